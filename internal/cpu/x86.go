@@ -1,0 +1,12 @@
+//go:build amd64 || 386
+
+package cpu
+
+// MXCSR's flush-to-zero and denormals-are-zero bits.
+const flushBits = 1<<15 | 1<<6
+
+// Pause tells the CPU that the caller is spinning. It is no preemption point.
+func Pause()
+
+func floatMode() FloatMode
+func setFloatMode(mode FloatMode)

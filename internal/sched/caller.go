@@ -1,0 +1,112 @@
+package sched
+
+import (
+	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
+)
+
+// callerMinSpin is how long a caller waits for its workers whatever the spin
+// setting: about the time that it takes one to leave.
+const callerMinSpin = 5 * time.Microsecond
+
+// lead is the caller's side of a loop, in a slot that it has reserved.
+func (l *loop) lead(body Body, job Job, lanes int) error {
+	l.counters.loops.Add(1)
+	for base := 0; base < job.Tiles && !l.stopped.Load(); {
+		tiles := min(job.Tiles-base, roundTiles)
+		l.body, l.flags, l.merged = body, job.Flags, job.Merged
+		l.base, l.tiles, l.laneCount = base, uint32(tiles), uint16(lanes)
+		l.nextEpoch()
+		l.publish()
+		l.summon(0, l.visit)
+		l.work(0, 0, &l.counters)
+		l.finish()
+		base += tiles
+	}
+	if l.panicked != nil {
+		panic(l.panicked)
+	}
+	return l.err
+}
+
+// release frees the slot of a finished loop.
+func (l *loop) release() {
+	if l.stopped.Load() {
+		l.panicked, l.err = nil, nil
+		l.stopped.Store(false)
+	}
+	l.reserved.Store(false)
+}
+
+func (l *loop) publish() {
+	t := l.ticket()/ticketStep*ticketStep + ticketStep
+	t |= ticket(l.laneCount)<<lanesShift | ticketOpen
+	if l.flags&YieldWorkers != 0 {
+		t |= ticketYield
+	}
+	l.published = true
+	l.current.Store(uint64(t))
+	l.scheduler.note(eventTicket, 0)
+}
+
+// finish returns once no worker is in the loop and none can enter. The caller
+// has seen every lane empty by now, so any tile still to run is with a seated
+// worker, who will not leave before it has run.
+func (l *loop) finish() {
+	if !l.published {
+		return
+	}
+	l.awaitWorkers() // with the ticket still open, for tiles that are given back
+	l.current.And(^uint64(ticketOpen))
+	l.scheduler.note(eventTicket, 0)
+	l.awaitWorkers() // for those that slipped in
+	l.published = false
+}
+
+func (l *loop) awaitWorkers() {
+	for l.anySeated() {
+		if l.anyUnclaimed() {
+			l.work(0, 0, &l.counters)
+		} else if !l.spinForWorkers() {
+			l.caller.prepare()
+			if l.mustWait() || !l.caller.cancel() {
+				l.caller.wait()
+			}
+		}
+	}
+}
+
+func (l *loop) mustWait() bool { return l.anySeated() && !l.anyUnclaimed() }
+
+// spinForWorkers reports false if the caller must still wait after its spin.
+func (l *loop) spinForWorkers() bool {
+	if l.spinFor(callerMinSpin) {
+		return true
+	}
+	s := l.scheduler
+	spin := s.spin
+	if s.inSection() {
+		// No longer: the worker may be waiting for this very processor.
+		spin = max(spin, DefaultSpin)
+	}
+	return spin > 0 && spinnerBudget() > 0 && l.spinFor(spin)
+}
+
+func (l *loop) spinFor(spin time.Duration) bool {
+	const pollsPerClockRead = 16
+	var start time.Duration
+	for {
+		for range pollsPerClockRead {
+			cpu.Pause()
+			if !l.mustWait() {
+				return true
+			}
+		}
+		if t := now(); start == 0 {
+			start = t
+		} else if t-start >= spin {
+			return false
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package sched
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
+	"github.com/pthreadpool/pthreadpool/internal/fault"
+)
+
+// ticket is all that an idle worker reads of a loop: from the low bit up,
+// whether it is open, its YieldWorkers flag, its lanes, and a serial number
+// that changes whenever there is a new reason to join.
+type ticket uint64
+
+const (
+	ticketOpen  ticket = 1 << 0
+	ticketYield ticket = 1 << 1
+	lanesShift         = 2
+	ticketStep  ticket = 1 << 16
+)
+
+func (t ticket) open() bool { return t&ticketOpen != 0 }
+func (t ticket) lanes() int { return int(t % ticketStep >> lanesShift) }
+
+// loop is a slot in which one caller at a time publishes a loop.
+type loop struct {
+	// The ticket and the description share a cache line. The caller writes the
+	// description before it opens the ticket; workers read it while seated.
+	current   atomic.Uint64 // a ticket
+	body      Body
+	base      int    // of this round's tiles, among those of the body
+	tiles     uint32 // in this round
+	flags     Flags
+	laneCount uint16
+	epoch     uint16 // marks the lanes that this round has touched
+	merged    bool
+	stopped   atomic.Bool
+	_         [cpu.LineSize]byte
+
+	// Rarely or never written.
+	scheduler *Scheduler
+	slot      int
+	lanes     []lane
+	caller    sleeper
+	visit     func(thread int)
+	failureMu sync.Mutex
+	panicked  *fault.PanicError
+	err       error
+	_         [cpu.LineSize]byte
+
+	// Workers never touch these.
+	reserved  atomic.Bool
+	published bool
+	boxes     boxes
+	counters  counters
+	_         [cpu.LineSize]byte
+}
+
+func (l *loop) init(s *Scheduler, slot int) {
+	l.scheduler, l.slot = s, slot
+	l.lanes = make([]lane, s.Threads())
+	l.caller.init()
+	l.visit = func(thread int) {
+		w := &s.workers[thread]
+		defer func() { w.drained[slot] = l.ticket() }()
+		if thread == 0 {
+			l.work(0, 0, &l.counters)
+		} else {
+			w.help(l)
+		}
+	}
+}
+
+func (l *loop) ticket() ticket { return ticket(l.current.Load()) }
+
+// join seats a worker at a lane, and reports whether it may read the loop. It
+// takes the seat and then reads the ticket, while finish closes the ticket and
+// then reads the seats, so at least one of them sees the other.
+func (l *loop) join(lane int) bool {
+	if !l.lanes[lane].seated.CompareAndSwap(false, true) {
+		return false
+	}
+	if t := l.ticket(); t.open() && lane < t.lanes() {
+		return true
+	}
+	l.leave(lane)
+	return false
+}
+
+func (l *loop) leave(lane int) {
+	l.lanes[lane].seated.Store(false)
+	l.caller.wake()
+}
+
+func (l *loop) anySeated() bool {
+	for lane := 1; lane < int(l.laneCount); lane++ {
+		if l.lanes[lane].seated.Load() {
+			return true
+		}
+	}
+	return false
+}
+
+// stop lets no further tile start. A thread that has claimed a chunk sees its
+// lane change, and one that claims later sees stopped.
+func (l *loop) stop() {
+	if l.stopped.Swap(true) {
+		return
+	}
+	for lane := range l.laneCount {
+		l.lanes[lane].span.Or(spanAlarm)
+	}
+}
+
+// fail keeps the first panic and the first error for the caller.
+func (l *loop) fail(panicked *fault.PanicError, err error) {
+	l.failureMu.Lock()
+	defer l.failureMu.Unlock()
+	if l.panicked == nil {
+		l.panicked = panicked
+	}
+	if l.err == nil {
+		l.err = err
+	}
+}

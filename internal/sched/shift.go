@@ -1,0 +1,66 @@
+package sched
+
+import "time"
+
+// Shift is a stretch of time in which threads serve as workers. Threads of
+// our own serve one shift for life. Those of a C pool serve one for each stay
+// in Go.
+type Shift struct {
+	scheduler *Scheduler
+	deadline  time.Duration // 0 for none
+	done      chan struct{}
+}
+
+// Begin starts a shift. Every Serve of the last one must have returned. With
+// a positive length the shift is brief: the workers end it themselves after
+// that time, between loops, or as soon as all of them would sleep.
+func (s *Scheduler) Begin(length time.Duration) *Shift {
+	shift := &Shift{scheduler: s, done: make(chan struct{})}
+	if length > 0 {
+		shift.deadline = now() + length
+	}
+	s.shift.Store(shift)
+	return shift
+}
+
+// End makes every Serve return once its worker has left the loop that it is
+// in. It does not wait, and may be called again.
+func (shift *Shift) End() {
+	s := shift.scheduler
+	if !s.shift.CompareAndSwap(shift, nil) {
+		return
+	}
+	for id := 1; id < len(s.workers); id++ {
+		s.workers[id].wake(nil)
+	}
+	close(shift.done)
+}
+
+// Done is closed by End.
+func (shift *Shift) Done() <-chan struct{} { return shift.done }
+
+func (shift *Shift) on() bool                     { return shift.scheduler.shift.Load() == shift }
+func (shift *Shift) brief() bool                  { return shift.deadline != 0 }
+func (shift *Shift) overdue(t time.Duration) bool { return shift.brief() && t > shift.deadline }
+
+// Wanted reports whether an open loop has a ticket that no worker has drained.
+// Such a loop may have called Recall too early, or counted on a shift that was
+// ending. No thread may be serving.
+func (s *Scheduler) Wanted() bool {
+	for slot := range s.loops {
+		l := &s.loops[slot]
+		if t := l.ticket(); t.open() && s.Limit() > 1 && !s.anyDrained(slot, t) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Scheduler) anyDrained(slot int, t ticket) bool {
+	for id := range s.workers {
+		if s.workers[id].drained[slot] == t {
+			return true
+		}
+	}
+	return false
+}

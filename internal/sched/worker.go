@@ -1,0 +1,150 @@
+package sched
+
+import (
+	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
+	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/shape"
+)
+
+const (
+	// A worker that ran tiles for this long paid for the cache lines that it
+	// took from the caller, and joins the next loop at once.
+	worthJoining = 400 * time.Nanosecond
+
+	// Any other worker looks this rarely, and joins only a loop that it sees
+	// twice, so that a caller of tiny loops keeps its cache lines.
+	holdBack = 600 * time.Nanosecond
+
+	noLane = shape.MaxThreads
+)
+
+// worker is the state of one worker thread.
+type worker struct {
+	scheduler *Scheduler
+	id        int
+	sleeper   sleeper
+	wokenFor  *loop // written by whoever wakes the worker
+	_         [cpu.LineSize]byte
+
+	// Only the worker writes these.
+	seen     [maxLoops]ticket // at the last poll
+	drained  [maxLoops]ticket // when it last found nothing more to do there
+	eager    bool
+	yield    bool // the last loop that it saw asked it not to spin
+	permit   permit
+	counters counters
+	_        [cpu.LineSize]byte
+}
+
+func (w *worker) init(s *Scheduler, id int) {
+	w.scheduler, w.id = s, id
+	w.sleeper.init()
+}
+
+// Serve makes the calling thread worker id, from 1 to Threads-1, until the
+// shift ends. One thread at a time may be a given worker.
+func (shift *Shift) Serve(id int) {
+	w := &shift.scheduler.workers[id]
+	w.eager = true
+	w.scheduler.claimPermits()
+	for goexited := true; goexited; {
+		goexited = fault.ContainGoexit(func() { w.serve(shift) })
+	}
+	w.permit.release()
+}
+
+func (w *worker) serve(shift *Shift) {
+	s := w.scheduler
+	lastNews := now()
+	for shift.on() {
+		news := s.errands.runOne() || w.poll()
+		t := now()
+		if news {
+			lastNews = t
+		}
+		switch {
+		case shift.overdue(t):
+			shift.End()
+		case !w.maySpin(t - lastNews):
+			w.park(shift)
+			w.eager, lastNews = true, now()
+		case w.eager:
+			cpu.Pause()
+		default:
+			for now()-t < holdBack {
+				cpu.Pause()
+			}
+		}
+	}
+}
+
+func (w *worker) maySpin(idle time.Duration) bool {
+	s := w.scheduler
+	if idle >= s.spin || w.yield {
+		if !s.inSection() || idle >= s.Spin() {
+			return false
+		}
+	}
+	return w.id < s.Limit() && w.permit.hold(s)
+}
+
+// poll looks at every slot once, helps where it should, and reports whether
+// any loop with a lane for this worker has come or gone since the last time.
+func (w *worker) poll() (news bool) {
+	for slot := range w.scheduler.loops {
+		l := &w.scheduler.loops[slot]
+		t, before := l.ticket(), w.seen[slot]
+		if t == before && !t.open() || l.laneOf(w.id) >= t.lanes() {
+			continue
+		}
+		if t != before {
+			w.seen[slot], w.yield, news = t, t&ticketYield != 0, true
+		}
+		if w.wants(l, t) && (w.eager || t == before) {
+			w.drained[slot] = t
+			start := now()
+			w.eager = w.help(l) && now()-start >= worthJoining
+			return true // the shift may have ended meanwhile
+		}
+	}
+	return news
+}
+
+func (w *worker) wants(l *loop, t ticket) bool {
+	return t.open() && t != w.drained[l.slot] && l.laneOf(w.id) < t.lanes()
+}
+
+// help works on l if it is still open, and reports whether it ran any tile.
+func (w *worker) help(l *loop) bool {
+	lane := l.laneOf(w.id)
+	if lane >= len(l.lanes) || !l.join(lane) {
+		return false
+	}
+	defer l.leave(lane)
+	w.scheduler.note(eventJoin, w.id)
+	return l.work(lane, w.id, &w.counters)
+}
+
+// laneOf is the lane that a worker takes in this slot, or noLane if it is
+// past the limit. Slots begin at different workers, so that small loops that
+// overlap do not all ask for the same ones.
+func (l *loop) laneOf(worker int) int {
+	helpers := l.scheduler.Limit() - 1
+	if worker > helpers {
+		return noLane
+	}
+	lane := worker - l.rotation(helpers)
+	if lane < 1 {
+		lane += helpers
+	}
+	return lane
+}
+
+// workerAt is the inverse of laneOf.
+func (l *loop) workerAt(lane, helpers int) *worker {
+	return &l.scheduler.workers[1+(lane-1+l.rotation(helpers))%helpers]
+}
+
+func (l *loop) rotation(helpers int) int { return (l.slot*helpers + maxLoops - 1) / maxLoops }

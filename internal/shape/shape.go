@@ -1,0 +1,72 @@
+// Package shape is the arithmetic of tiled loops. Tiles are numbered in the
+// order of the serial loop, last axis fastest.
+package shape
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+)
+
+// Axis is one dimension of a loop.
+type Axis struct {
+	Range, Tile int
+	Count       int // of tiles; set by Tiles
+}
+
+// Seek peels this axis off a tile's number. It returns where the tile starts
+// on this axis, and its number among the slower axes.
+func (a *Axis) Seek(tile int) (start, slower int) {
+	return int(uint(tile)%uint(a.Count)) * a.Tile, int(uint(tile) / uint(a.Count))
+}
+
+// Size is the extent of the tile at start, clipped at the edge.
+func (a *Axis) Size(start int) int { return min(a.Tile, a.Range-start) }
+
+// Step moves start to the next tile, and reports whether it wrapped to 0.
+func (a *Axis) Step(start *int) (wrapped bool) {
+	if a.Range-*start <= a.Tile { // start+Tile could overflow
+		*start = 0
+		return true
+	}
+	*start += a.Tile
+	return false
+}
+
+// Names gives the argument that holds an axis's "range" or "tile".
+type Names func(field string, axis int) string
+
+// Lettered names arguments rangeI, tileJ and so on.
+func Lettered(field string, axis int) string { return field + string(rune('I'+axis)) }
+
+// Tiles checks a shape, sets each axis's Count and returns their product. A
+// shape with an empty range has no tiles, and may have tile sizes of 0.
+func Tiles(name Names, axes ...*Axis) (int, error) {
+	empty := false
+	for n, axis := range axes {
+		if axis.Range < 0 {
+			return 0, fmt.Errorf("pthreadpool: %s is %d, but must not be negative", name("range", n), axis.Range)
+		}
+		empty = empty || axis.Range == 0
+	}
+	tiles := 1
+	for n, axis := range axes {
+		if axis.Tile < 0 || axis.Tile == 0 && !empty {
+			return 0, fmt.Errorf("pthreadpool: %s is %d, but must be at least 1", name("tile", n), axis.Tile)
+		}
+		if empty {
+			tiles = 0
+			continue
+		}
+		axis.Count = axis.Range
+		if axis.Tile > 1 {
+			axis.Count = (axis.Range-1)/axis.Tile + 1
+		}
+		high, low := bits.Mul(uint(tiles), uint(axis.Count))
+		if high != 0 || low > math.MaxInt {
+			return 0, fmt.Errorf("pthreadpool: %s is %d, which makes the tile count overflow int", name("range", n), axis.Range)
+		}
+		tiles = int(low)
+	}
+	return tiles, nil
+}
