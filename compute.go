@@ -1,0 +1,84 @@
+package pthreadpool
+
+import (
+	"github.com/pthreadpool/pthreadpool/internal/sched"
+	"github.com/pthreadpool/pthreadpool/internal/shape"
+)
+
+// Each shape has one body, for the method's kernel and for the Legacy function
+// with its argument. Choosing between the two is a branch that always predicts;
+// wrapping one in the other would be a second call for every tile.
+
+// Compute1D is the parallel form of
+//
+//	for i := range rangeI {
+//		kernel(i)
+//	}
+//
+// The package's documentation says what all loops guarantee.
+func (p *Pool) Compute1D(rangeI int, kernel func(i int), flags ...Flags) {
+	(&loop1D[noArgument]{kernel: kernel}).start(p, rangeI, flags)
+}
+
+type loop1D[A any] struct {
+	kernel   func(i int)
+	function func(A, int)
+	argument A
+}
+
+func (b *loop1D[A]) start(p *Pool, rangeI int, flags []Flags) {
+	run(p, b, mustCount(b.kernel != nil || b.function != nil, &shape.Axis{Range: rangeI, Tile: 1}), flags)
+}
+
+func (b loop1D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
+	for i := chunk.First; ; {
+		if b.kernel != nil {
+			b.kernel(i)
+		} else {
+			b.function(b.argument, i)
+		}
+		if i++; chunk.Over(i) {
+			return i, nil
+		}
+	}
+}
+
+// Compute2D is the parallel form of
+//
+//	for i := range rangeI {
+//		for j := range rangeJ {
+//			kernel(i, j)
+//		}
+//	}
+func (p *Pool) Compute2D(rangeI, rangeJ int, kernel func(i, j int), flags ...Flags) {
+	(&loop2D[noArgument]{kernel: kernel}).start(p, rangeI, rangeJ, flags)
+}
+
+type loop2D[A any] struct {
+	j        shape.Axis
+	kernel   func(i, j int)
+	function func(A, int, int)
+	argument A
+}
+
+func (b *loop2D[A]) start(p *Pool, rangeI, rangeJ int, flags []Flags) {
+	b.j = shape.Axis{Range: rangeJ, Tile: 1}
+	run(p, b, mustCount(b.kernel != nil || b.function != nil, &shape.Axis{Range: rangeI, Tile: 1}, &b.j), flags)
+}
+
+func (b loop2D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
+	j, i := b.j.Seek(chunk.First)
+	for next := chunk.First + 1; ; next++ {
+		if b.kernel != nil {
+			b.kernel(i, j)
+		} else {
+			b.function(b.argument, i, j)
+		}
+		if chunk.Over(next) {
+			return next, nil
+		}
+		if b.j.Step(&j) {
+			i++
+		}
+	}
+}

@@ -1,0 +1,47 @@
+//go:build cgo && unix
+
+package cpthreadpool
+
+// #include "binding.h"
+import "C"
+
+import (
+	"unsafe" // the executor's tasks are C function pointers
+
+	"github.com/pthreadpool/pthreadpool/internal/callstack"
+)
+
+// The Go halves of trampolines.c. None of them lets a panic reach C. A stale
+// handle means that C ran a callback after its loop returned; the Go data that
+// it stood for is gone, so there is nothing left to do.
+
+//export gopoolTile
+func gopoolTile(kernel C.uintptr_t, tile C.struct_gopool_numbers) {
+	if call, ok := kernels.lookup(handle(kernel)); ok {
+		var n numbers
+		for at, value := range tile.at {
+			n[at] = int(value)
+		}
+		call.run(n)
+	}
+}
+
+//export gopoolEnter
+func gopoolEnter(entry, thread C.uintptr_t) {
+	if enter, ok := entries.lookup(handle(entry)); ok {
+		enter(uintptr(thread))
+	}
+}
+
+//export gopoolSchedule
+func gopoolSchedule(executor C.uintptr_t, task, context unsafe.Pointer) {
+	if post, ok := executors.lookup(handle(executor)); ok {
+		post(func() { C.gopool_run_task(task, context) })
+	}
+}
+
+//export gopoolProbe
+func gopoolProbe() {
+	callstack.LearnCCallback()
+	close(probe.crossed)
+}

@@ -1,0 +1,162 @@
+package pthreadpool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+
+	"github.com/pthreadpool/pthreadpool/internal/sched"
+	"github.com/pthreadpool/pthreadpool/internal/shape"
+)
+
+const maxDims = 6
+
+// Dim is one dimension of a [Pool.For] loop.
+type Dim struct {
+	length, tile int
+	dynamic      bool
+}
+
+// Untiled is a dimension from 0 to n whose tiles have size 1.
+func Untiled(n int) Dim { return Dim{length: n, tile: 1} }
+
+// Tiled is a dimension from 0 to n in tiles of the given size. The last is clipped.
+func Tiled(n, tile int) Dim { return Dim{length: n, tile: tile} }
+
+// Dynamic is a dimension from 0 to n whose tiles are multiples of the given
+// size, as large as the balance between threads allows. The last is clipped.
+// Sizes differ from run to run, and a serial loop has one tile.
+func Dynamic(n, tile int) Dim { return Dim{length: n, tile: tile, dynamic: true} }
+
+// Tile is the part of a [Pool.For] loop that one kernel call covers.
+type Tile struct {
+	// Start and Size have an entry for each Dim, in order. The rest are 0.
+	Start, Size [maxDims]int
+	// Thread is under [Pool.Threads], and no two running tiles of one loop have
+	// the same. Loops that overlap or nest reuse the numbers, so scratch space
+	// indexed by it must belong to one call of For.
+	Thread int
+}
+
+// For runs kernel on every tile of 1 to 6 dimensions. In serial order the last
+// dimension is fastest, except that [Dynamic] ones are faster than the others.
+//
+// The first error from a kernel, or the end of ctx, stops new tiles from
+// starting. For then waits for the running ones and returns that error, or
+// ctx.Err(). A bad argument is an error too, and no tile runs. Otherwise For
+// guarantees what every loop does, panics included.
+func (p *Pool) For(ctx context.Context, dims []Dim, kernel func(tile Tile) error, flags ...Flags) error {
+	switch {
+	case ctx == nil:
+		return errors.New("pthreadpool: ctx is nil; pass context.Background()")
+	case kernel == nil:
+		return errNilKernel
+	case len(dims) < 1 || len(dims) > maxDims:
+		return fmt.Errorf("pthreadpool: dims has %d dimensions, but must have 1 to %d", len(dims), maxDims)
+	}
+	body := general{kernel: kernel}
+	tiles, err := body.arrange(dims)
+	if err != nil {
+		return err
+	}
+	if ctx.Done() != nil {
+		if body.ctx = ctx; ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	job := job(tiles, flags)
+	job.Merged = body.dynamic > 0
+	defer runtime.KeepAlive(p)
+	return sched.Run(p.schedulerOrNil(), &body, job)
+}
+
+// general is the body of For.
+type general struct {
+	kernel  func(Tile) error
+	ctx     context.Context // nil if it can never end
+	rank    uint8
+	dynamic uint8          // how many of the fastest axes are
+	order   [maxDims]uint8 // of the axes, fastest first
+	axes    [maxDims]shape.Axis
+}
+
+func (b *general) arrange(dims []Dim) (tiles int, err error) {
+	var axes [maxDims]*shape.Axis
+	for n, dim := range dims {
+		b.axes[n] = axis(dim.length, dim.tile)
+		axes[n] = &b.axes[n]
+	}
+	for _, dynamic := range []bool{true, false} {
+		b.dynamic = b.rank // the second round leaves the count of the first
+		for n := len(dims) - 1; n >= 0; n-- {
+			if dims[n].dynamic == dynamic {
+				b.order[b.rank] = uint8(n)
+				b.rank++
+			}
+		}
+	}
+	return shape.Tiles(dimName, axes[:len(dims)]...)
+}
+
+func dimName(field string, axis int) string { return fmt.Sprintf("the %s of dims[%d]", field, axis) }
+
+func (b general) Run(chunk sched.Chunk, thread int) (int, error) {
+	tile := Tile{Thread: thread}
+	b.seek(&tile, chunk.First)
+	for next := chunk.First; ; {
+		if b.ctx != nil {
+			if err := b.ctx.Err(); err != nil {
+				return next, err
+			}
+		}
+		if b.dynamic > 0 {
+			next += b.widen(&tile, chunk.End-next)
+		} else {
+			next++
+		}
+		if err := b.kernel(tile); err != nil || chunk.Over(next) {
+			return next, err
+		}
+		if b.dynamic > 0 {
+			b.seek(&tile, next)
+		} else {
+			b.step(&tile)
+		}
+	}
+}
+
+func (b *general) seek(tile *Tile, number int) {
+	for _, n := range b.order[:b.rank] {
+		tile.Start[n], number = b.axes[n].Seek(number)
+		tile.Size[n] = b.axes[n].Size(tile.Start[n])
+	}
+}
+
+func (b *general) step(tile *Tile) {
+	for _, n := range b.order[:b.rank] {
+		wrapped := b.axes[n].Step(&tile.Start[n])
+		tile.Size[n] = b.axes[n].Size(tile.Start[n])
+		if !wrapped {
+			return
+		}
+	}
+}
+
+// widen grows tile along the dynamic axes into the largest box of at most
+// budget consecutive tiles, and returns how many it took in.
+func (b *general) widen(tile *Tile, budget int) (merged int) {
+	merged = 1
+	for _, n := range b.order[:b.dynamic] {
+		axis, start := &b.axes[n], tile.Start[n]
+		toEdge := axis.Count - start/axis.Tile
+		count := min(budget/merged, toEdge)
+		if tile.Size[n] = axis.Range - start; count < toEdge {
+			tile.Size[n] = count * axis.Tile
+		}
+		if merged *= count; count < axis.Count {
+			break // only whole rows are consecutive along the next axis
+		}
+	}
+	return merged
+}

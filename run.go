@@ -1,0 +1,67 @@
+package pthreadpool
+
+import (
+	"errors"
+	"runtime"
+
+	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/sched"
+	"github.com/pthreadpool/pthreadpool/internal/shape"
+)
+
+// Flags change how one loop runs. Their values are the C library's, and as
+// there, other bits are ignored.
+type Flags uint32
+
+const (
+	// DisableDenormals flushes denormal inputs and results to zero in the loop's
+	// kernels, which many CPUs compute far faster. Each thread's mode is restored
+	// afterwards, even after a panic. It works on amd64, arm64 and 386.
+	DisableDenormals Flags = 1
+	// YieldWorkers puts the workers to sleep right after the loop, with no spin.
+	YieldWorkers Flags = 2
+)
+
+// PanicError is what a loop panics with after one of its kernels has panicked,
+// on whichever thread. It has two fields:
+//
+//	Value any    // what the kernel passed to panic
+//	Stack []byte // the kernel's stack at that moment
+//
+// Its Error method gives both, and Unwrap returns Value if that is an error.
+// It passes unchanged through the kernels of outer loops.
+type PanicError = fault.PanicError
+
+var (
+	errNilKernel   = errors.New("pthreadpool: kernel is nil")
+	errNilFunction = errors.New("pthreadpool: function, the kernel, is nil")
+)
+
+// mustCount checks a loop's arguments and returns the number of its tiles.
+func mustCount(hasKernel bool, axes ...*shape.Axis) int {
+	if !hasKernel {
+		panic(errNilKernel)
+	}
+	tiles, err := shape.Tiles(shape.Lettered, axes...)
+	if err != nil {
+		panic(err)
+	}
+	return tiles
+}
+
+func job(tiles int, flags []Flags) sched.Job {
+	job := sched.Job{Tiles: tiles}
+	for _, flag := range flags {
+		job.Flags |= sched.Flags(flag)
+	}
+	return job
+}
+
+// run runs a body that returns no errors.
+func run[B sched.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags []Flags) {
+	_ = sched.Run[B, P](p.schedulerOrNil(), body, job(tiles, flags))
+	runtime.KeepAlive(p) // or its cleanup could take the workers away
+}
+
+// noArgument is the argument type of a body that has a kernel, not a function.
+type noArgument struct{}
