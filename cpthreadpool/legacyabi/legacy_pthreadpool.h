@@ -1,0 +1,84 @@
+/* caffe2's legacy_pthreadpool API. A Go program gets the definitions by
+ * importing github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi.
+ *
+ * A loop calls its function once for each tile, with the argument, the tile's
+ * starts, and for tiled loops its sizes, clipped at the edge. It returns when
+ * all have run. Loops on one pool take turns.
+ *
+ * A loop runs on its caller if the pool is NULL, or if it is inside another of
+ * these loops. If any range is 0 it makes no call. Otherwise a tile size of 0, a
+ * NULL function, or more tiles than size_t can count abort the process, with a
+ * message that names the argument.
+ */
+#ifndef LEGACY_PTHREADPOOL_H
+#define LEGACY_PTHREADPOOL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The same type as the library's pthreadpool_t. */
+typedef struct pthreadpool *legacy_pthreadpool_t;
+
+typedef void (*legacy_pthreadpool_function_1d_t)(void *argument, size_t i);
+typedef void (*legacy_pthreadpool_function_1d_tiled_t)(void *argument, size_t i, size_t size_i);
+typedef void (*legacy_pthreadpool_function_2d_t)(void *argument, size_t i, size_t j);
+typedef void (*legacy_pthreadpool_function_2d_tiled_t)(void *argument, size_t i, size_t j, size_t size_i, size_t size_j);
+typedef void (*legacy_pthreadpool_function_3d_tiled_t)(void *argument, size_t i, size_t j, size_t k,
+                                                       size_t size_i, size_t size_j, size_t size_k);
+typedef void (*legacy_pthreadpool_function_4d_tiled_t)(void *argument, size_t i, size_t j, size_t k, size_t l,
+                                                       size_t size_i, size_t size_j, size_t size_k, size_t size_l);
+
+/* The count includes the caller, and 0 is Go's GOMAXPROCS. The result is NULL if
+ * the library did not load or the threads cannot be had. */
+legacy_pthreadpool_t legacy_pthreadpool_create(size_t threads_count);
+size_t legacy_pthreadpool_get_threads_count(legacy_pthreadpool_t pool);
+/* Not for a lent pool, which its Go owner closes. */
+void legacy_pthreadpool_destroy(legacy_pthreadpool_t pool);
+
+/* Flag 1 flushes denormals to zero, and flag 2 puts the workers to sleep afterwards. */
+void legacy_pthreadpool_parallelize_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_t function,
+                                       void *argument, size_t range_i, uint32_t flags);
+void legacy_pthreadpool_compute_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_t function,
+                                   void *argument, size_t range_i);
+void legacy_pthreadpool_compute_1d_tiled(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_tiled_t function,
+                                         void *argument, size_t range_i, size_t tile_i);
+void legacy_pthreadpool_compute_2d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_2d_t function,
+                                   void *argument, size_t range_i, size_t range_j);
+void legacy_pthreadpool_compute_2d_tiled(legacy_pthreadpool_t pool, legacy_pthreadpool_function_2d_tiled_t function,
+                                         void *argument, size_t range_i, size_t range_j, size_t tile_i, size_t tile_j);
+void legacy_pthreadpool_compute_3d_tiled(legacy_pthreadpool_t pool, legacy_pthreadpool_function_3d_tiled_t function,
+                                         void *argument, size_t range_i, size_t range_j, size_t range_k,
+                                         size_t tile_i, size_t tile_j, size_t tile_k);
+void legacy_pthreadpool_compute_4d_tiled(legacy_pthreadpool_t pool, legacy_pthreadpool_function_4d_tiled_t function,
+                                         void *argument, size_t range_i, size_t range_j, size_t range_k, size_t range_l,
+                                         size_t tile_i, size_t tile_j, size_t tile_k, size_t tile_l);
+
+#ifdef __cplusplus
+}
+#endif
+
+#ifdef USE_INTERNAL_PTHREADPOOL_IMPL
+#define pthreadpool_t legacy_pthreadpool_t
+#define pthreadpool_function_1d_t legacy_pthreadpool_function_1d_t
+#define pthreadpool_function_1d_tiled_t legacy_pthreadpool_function_1d_tiled_t
+#define pthreadpool_function_2d_t legacy_pthreadpool_function_2d_t
+#define pthreadpool_function_2d_tiled_t legacy_pthreadpool_function_2d_tiled_t
+#define pthreadpool_function_3d_tiled_t legacy_pthreadpool_function_3d_tiled_t
+#define pthreadpool_function_4d_tiled_t legacy_pthreadpool_function_4d_tiled_t
+#define pthreadpool_create legacy_pthreadpool_create
+#define pthreadpool_get_threads_count legacy_pthreadpool_get_threads_count
+#define pthreadpool_destroy legacy_pthreadpool_destroy
+#define pthreadpool_parallelize_1d legacy_pthreadpool_parallelize_1d
+#define pthreadpool_compute_1d legacy_pthreadpool_compute_1d
+#define pthreadpool_compute_1d_tiled legacy_pthreadpool_compute_1d_tiled
+#define pthreadpool_compute_2d legacy_pthreadpool_compute_2d
+#define pthreadpool_compute_2d_tiled legacy_pthreadpool_compute_2d_tiled
+#define pthreadpool_compute_3d_tiled legacy_pthreadpool_compute_3d_tiled
+#define pthreadpool_compute_4d_tiled legacy_pthreadpool_compute_4d_tiled
+#endif
+
+#endif

@@ -1,0 +1,39 @@
+//go:build unix
+
+package legacyabi
+
+// #include <stddef.h>
+import "C"
+
+import (
+	"math"
+	"unsafe" // pools and the library's functions are C pointers
+
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/bridge"
+)
+
+// The C functions reach the library through cpthreadpool, so that a process
+// has one copy of it.
+
+//export legacyabiCreate
+func legacyabiCreate(threads C.size_t) unsafe.Pointer {
+	pool, _ := cpthreadpool.Create(int(min(threads, math.MaxInt32))) // C hears of an error as NULL
+	return pool.Handle()
+}
+
+//export legacyabiThreadsCount
+func legacyabiThreadsCount(pool unsafe.Pointer) C.size_t {
+	return C.size_t(cpthreadpool.FromHandle(pool).ThreadsCount())
+}
+
+//export legacyabiDestroy
+func legacyabiDestroy(pool unsafe.Pointer) { cpthreadpool.FromHandle(pool).Destroy() }
+
+//export legacyabiParallelize1D
+func legacyabiParallelize1D() unsafe.Pointer {
+	if cpthreadpool.Load() != nil {
+		return nil
+	}
+	return bridge.C.Parallelize1D()
+}
