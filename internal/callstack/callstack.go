@@ -17,6 +17,7 @@ const (
 	Kernel    Marks = 1 << iota // a tile of any pool
 	Lend                        // the function given to any pool's Lend
 	Hook                        // a thread hook or callback
+	Operator                    // an operator of an inference session
 	CCallback                   // a call from C, once LearnCCallback has seen one
 )
 
@@ -35,7 +36,13 @@ func AsLend(work func()) { work() }
 //go:noinline
 func AsHook(work func()) { work() }
 
+// AsOperator runs work under the Operator mark.
+//
+//go:noinline
+func AsOperator(work func()) { work() }
+
 var (
+	operatorPC  = returnAddress(AsOperator)
 	kernelPC    = returnAddress(AsKernel)
 	lendPC      = returnAddress(AsLend)
 	hookPC      = returnAddress(AsHook)
@@ -48,8 +55,7 @@ func returnAddress(mark func(func())) uintptr {
 	return pc[0]
 }
 
-// Current returns the marks on the calling goroutine's stack.
-func Current() Marks {
+func current() Marks {
 	var marks Marks
 	walk(func(pc uintptr) {
 		switch pc {
@@ -59,6 +65,8 @@ func Current() Marks {
 			marks |= Lend
 		case hookPC:
 			marks |= Hook
+		case operatorPC:
+			marks |= Operator
 		case cCallbackPC.Load():
 			marks |= CCallback
 		}
@@ -67,7 +75,7 @@ func Current() Marks {
 }
 
 // Inside reports whether any of marks is on the calling goroutine's stack.
-func Inside(marks Marks) bool { return Current()&marks != 0 }
+func Inside(marks Marks) bool { return current()&marks != 0 }
 
 // LearnCCallback must be called from inside a call from C.
 func LearnCCallback() { cCallbackPC.Store(frameOf("runtime.cgocallbackg")) }

@@ -1,0 +1,8 @@
+// Package inference is ONNX Runtime's threading model: a session runs a graph
+// of operators on an intra-op pool, and in parallel mode also an inter-op pool.
+//
+// The intra-op pool runs the loops inside an operator. The inter-op pool runs
+// independent operators at the same time; it exists only in [Parallel] mode.
+// A session has pools of its own ([NewSession]), or shares those of an
+// [Environment], in which case it adds no thread.
+package inference

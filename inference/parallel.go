@@ -1,0 +1,115 @@
+package inference
+
+import (
+	"context"
+	"sync"
+
+	"github.com/pthreadpool/pthreadpool/internal/fault"
+)
+
+// parallelRun is one Run in Parallel mode. Its caller and any inter-op workers
+// take operators from ready.
+type parallelRun struct {
+	graph  graph
+	env    *Environment
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	mu       sync.Mutex
+	changed  sync.Cond // ready or running did
+	missing  []int     // by node, the inputs that have not ended
+	ready    []int
+	running  int
+	err      error
+	panicked *fault.PanicError
+}
+
+func runParallel(ctx context.Context, graph graph, env *Environment) error {
+	r := &parallelRun{graph: graph, env: env, missing: make([]int, len(graph))}
+	r.changed.L = &r.mu
+	r.ctx, r.cancel = context.WithCancel(ctx)
+	defer r.cancel()
+	for n, node := range graph {
+		if r.missing[n] = node.inputs; node.inputs == 0 {
+			r.ready = append(r.ready, n)
+		}
+	}
+	env.interOp.request(r, len(r.ready)-1)
+	defer env.interOp.withdraw(r)
+	defer r.awaitReady() // if an operator's Goexit ends the caller, the others still finish first
+
+	for r.awaitReady() {
+		r.runReady()
+	}
+	if r.panicked != nil {
+		panic(r.panicked)
+	}
+	return r.err
+}
+
+// awaitReady reports false once the run is over.
+func (r *parallelRun) awaitReady() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for len(r.ready) == 0 && r.running > 0 {
+		r.changed.Wait()
+	}
+	return len(r.ready) > 0
+}
+
+// runReady runs operators until none is ready.
+func (r *parallelRun) runReady() {
+	for n, ok := r.take(); ok; n, ok = r.take() {
+		r.runOne(n)
+	}
+}
+
+func (r *parallelRun) take() (n int, ok bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.ready) == 0 {
+		return 0, false
+	}
+	n, r.ready = r.ready[0], r.ready[1:]
+	r.running++
+	return n, true
+}
+
+func (r *parallelRun) runOne(n int) {
+	var err error
+	returned := false
+	defer func() {
+		var panicked *fault.PanicError
+		if !returned {
+			panicked = fault.Capture(recover())
+		}
+		r.finish(n, err, panicked)
+	}()
+	err = r.graph[n].call(r.ctx, r.env.intraOp)
+	returned = true
+}
+
+func (r *parallelRun) finish(n int, err error, panicked *fault.PanicError) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer r.changed.Signal()
+	r.running--
+	if r.err == nil {
+		r.err = err
+	}
+	if r.panicked == nil {
+		r.panicked = panicked
+	}
+	if r.err != nil || r.panicked != nil {
+		r.ready = nil
+		r.cancel()
+		return
+	}
+	before := len(r.ready)
+	for _, dependent := range r.graph[n].dependents {
+		if r.missing[dependent]--; r.missing[dependent] == 0 {
+			r.ready = append(r.ready, dependent)
+		}
+	}
+	r.env.interOp.request(r, len(r.ready)-before-1) // this thread takes one
+}
