@@ -1,0 +1,79 @@
+package gru
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
+	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
+	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+)
+
+func TestForwardMatchesFloat64WithoutAllocating(t *testing.T) {
+	for _, hidden := range []int{1, 37, 67, 128} {
+		w, inputs := RandomWeights(hidden), tensor.Random(9, 5*hidden, 2)
+		want := reference.GRU(tensor.Widen(inputs), w.Input, w.Recurrent, w.InputBias, w.RecurrentBias)
+		pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+			layer, err := New(hidden, w)
+			require.NoError(t, err)
+			outputs := make([]float32, len(inputs))
+			pooltest.AssertNoAllocations(t, func() error { return layer.Forward(pool, inputs, outputs) })
+			require.NoError(t, tensor.Compare(want, outputs), "hidden size %d", hidden)
+		})
+	}
+}
+
+// recorder is a serial Loops that notes what it is asked for.
+type recorder struct{ calls []string }
+
+func (r *recorder) Compute1DTiled(rangeI, _ int, kernel func(i, sizeI int), _ ...pthreadpool.Flags) {
+	r.calls = append(r.calls, "loop")
+	kernel(0, rangeI)
+}
+
+func (r *recorder) Section(body func()) {
+	r.calls = append(r.calls, "begin")
+	body()
+	r.calls = append(r.calls, "end")
+}
+
+func TestAPassIsOneSectionWithTwoLoopsAStep(t *testing.T) {
+	layer, err := New(3, RandomWeights(3))
+	require.NoError(t, err)
+	var loops recorder
+	require.NoError(t, layer.Forward(&loops, make([]float32, 6), make([]float32, 6)))
+	assert.Equal(t, []string{"begin", "loop", "loop", "loop", "loop", "end"}, loops.calls)
+}
+
+func TestSigmoidIsAccurate(t *testing.T) {
+	inputs := []float32{float32(math.Inf(-1)), -1e30, 1e30, float32(math.Inf(1))}
+	for n := -20000; n <= 20000; n++ {
+		inputs = append(inputs, float32(n)/499)
+	}
+	got := slices.Clone(inputs)
+	sigmoid(got)
+	worst := 0.0
+	for i, x := range inputs {
+		worst = max(worst, math.Abs(float64(got[i])-1/(1+math.Exp(-float64(x)))))
+	}
+	assert.Less(t, worst, 2e-7)
+}
+
+func TestBadSizesAreErrors(t *testing.T) {
+	_, err := New(0, Weights{})
+	require.ErrorContains(t, err, "at least 1")
+	_, err = New(4, RandomWeights(3))
+	require.ErrorContains(t, err, "Recurrent has 27 values, but must have 48")
+
+	layer, err := New(4, RandomWeights(4))
+	require.NoError(t, err)
+	var serial *pthreadpool.Pool
+	require.ErrorContains(t, layer.Forward(serial, make([]float32, 5), make([]float32, 5)), "multiple of 4")
+	require.ErrorContains(t, layer.Forward(serial, make([]float32, 8), make([]float32, 4)), "outputs has 4")
+	require.ErrorContains(t, layer.Forward(nil, nil, nil), "loops is nil")
+}

@@ -1,0 +1,81 @@
+package nn
+
+import (
+	"math"
+	"slices"
+
+	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+)
+
+// reluTile is large because a value costs almost nothing.
+const reluTile = 4096
+
+// ReLU replaces negative values with 0.
+type ReLU struct {
+	length        int
+	input, output []float32
+}
+
+// NewReLU takes the number of values.
+func NewReLU(length int) (*ReLU, error) {
+	if err := tensor.CheckDims("the input", length); err != nil {
+		return nil, err
+	}
+	return &ReLU{length: length}, nil
+}
+
+// Run may be given the same slice twice.
+func (r *ReLU) Run(pool *pthreadpool.Pool, input, output []float32) error {
+	if err := checkBuffers(input, output, r.length, r.length); err != nil {
+		return err
+	}
+	r.input, r.output = input, output
+	pthreadpool.LegacyCompute1DTiled(pool, (*ReLU).rectify, r, r.length, reluTile, flags)
+	return nil
+}
+
+func (r *ReLU) rectify(first, count int) {
+	output := r.output[first:][:count]
+	for i, value := range r.input[first:][:count] {
+		output[i] = max(value, 0)
+	}
+}
+
+// Softmax turns each row of a batch into probabilities.
+type Softmax struct {
+	batch, channels int
+	input, output   []float32
+}
+
+// NewSoftmax takes batch rows of channels values.
+func NewSoftmax(batch, channels int) (*Softmax, error) {
+	if err := tensor.CheckDims("the input", batch, channels); err != nil {
+		return nil, err
+	}
+	return &Softmax{batch: batch, channels: channels}, nil
+}
+
+// Run may be given the same slice twice.
+func (s *Softmax) Run(pool *pthreadpool.Pool, input, output []float32) error {
+	if err := checkBuffers(input, output, s.batch*s.channels, s.batch*s.channels); err != nil {
+		return err
+	}
+	s.input, s.output = input, output
+	pthreadpool.LegacyParallelize1D(pool, (*Softmax).normalize, s, s.batch, flags)
+	return nil
+}
+
+func (s *Softmax) normalize(row int) {
+	input, output := s.input[row*s.channels:][:s.channels], s.output[row*s.channels:][:s.channels]
+	largest, sum := slices.Max(input), 0.0 // subtracting the largest keeps Exp from overflowing
+	for i, value := range input {
+		power := math.Exp(float64(value - largest))
+		output[i] = float32(power)
+		sum += power
+	}
+	scale := float32(1 / sum)
+	for i := range output {
+		output[i] *= scale
+	}
+}

@@ -1,0 +1,83 @@
+package nn
+
+import (
+	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+)
+
+// BatchedMatMul is a batch of products a·bᵀ, as in attention's scores.
+type BatchedMatMul struct{ matrices }
+
+// NewBatchedMatMul takes an a of batch × m × k and a b of batch × n × k.
+func NewBatchedMatMul(batch, m, n, k int) (*BatchedMatMul, error) {
+	operands, err := newMatrices(batch, m, n, k)
+	if err != nil {
+		return nil, err
+	}
+	return &BatchedMatMul{operands}, nil
+}
+
+// Run sets c, batch × m × n, to the products.
+func (p *BatchedMatMul) Run(pool *pthreadpool.Pool, a, b, c []float32) error {
+	if err := p.bind(a, b, c); err != nil {
+		return err
+	}
+	pthreadpool.LegacyCompute3DTiled(pool, (*BatchedMatMul).multiply, p, p.batch, p.m, p.n, 1, 8, 2*tensor.Line, flags)
+	return nil
+}
+
+func (p *BatchedMatMul) multiply(item, row, column, _, rows, columns int) {
+	p.multiplyTile(tensor.Matrix{Values: p.b[item*p.n*p.k:], Stride: p.k}, item*p.m+row, column, rows, columns)
+}
+
+// Depthwise convolves each channel of a batch with a kernel of its own.
+type Depthwise struct {
+	images
+	kernel, bias []float32
+}
+
+// NewDepthwise takes a kernel of in.Channels × window.Size × window.Size.
+func NewDepthwise(in tensor.Shape, window tensor.Window, kernel, bias []float32) (*Depthwise, error) {
+	m, err := newImages(in, window, in.Channels)
+	if err != nil {
+		return nil, err
+	}
+	if err := tensor.CheckWeights(kernel, bias, in.Channels, window.Size, window.Size); err != nil {
+		return nil, err
+	}
+	return &Depthwise{m, kernel, bias}, nil
+}
+
+// Run convolves input.
+func (d *Depthwise) Run(pool *pthreadpool.Pool, input, output []float32) error {
+	if err := d.bind(input, output); err != nil {
+		return err
+	}
+	pthreadpool.LegacyCompute4DTiled(pool, (*Depthwise).convolve, d,
+		d.out.Batch, d.out.Channels, d.out.Height, d.out.Width, 1, 2, 8, 2*tensor.Line, flags)
+	return nil
+}
+
+func (d *Depthwise) convolve(image, firstChannel, firstY, firstX, _, channels, height, width int) {
+	taps := d.window.Size * d.window.Size
+	for channel := firstChannel; channel < firstChannel+channels; channel++ {
+		input, output := d.in.Plane(d.input, image, channel), d.out.Plane(d.output, image, channel)
+		for y := firstY; y < firstY+height; y++ {
+			for x := firstX; x < firstX+width; x++ {
+				output[y*d.out.Width+x] = d.bias[channel] + d.pixel(input, d.kernel[channel*taps:], y, x)
+			}
+		}
+	}
+}
+
+func (d *Depthwise) pixel(input, kernel []float32, y, x int) (sum float32) {
+	originY, top, bottom := d.window.Clip(y, d.in.Height)
+	originX, left, right := d.window.Clip(x, d.in.Width)
+	for row := top; row < bottom; row++ {
+		weights := kernel[(row-originY)*d.window.Size+left-originX:]
+		for i, value := range input[row*d.in.Width:][left:right] {
+			sum += weights[i] * value
+		}
+	}
+	return sum
+}

@@ -1,0 +1,34 @@
+package nn
+
+import (
+	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+)
+
+// FullyConnected is a dense layer at batch 1.
+type FullyConnected struct {
+	inputs                      int
+	kernel, bias, input, output []float32
+}
+
+// NewFullyConnected takes a kernel of outputs × inputs.
+func NewFullyConnected(inputs, outputs int, kernel, bias []float32) (*FullyConnected, error) {
+	if err := tensor.CheckWeights(kernel, bias, outputs, inputs); err != nil {
+		return nil, err
+	}
+	return &FullyConnected{inputs: inputs, kernel: kernel, bias: bias}, nil
+}
+
+// Run sets output to kernel·input + bias.
+func (f *FullyConnected) Run(pool *pthreadpool.Pool, input, output []float32) error {
+	if err := checkBuffers(input, output, f.inputs, len(f.bias)); err != nil {
+		return err
+	}
+	f.input, f.output = input, output
+	pthreadpool.LegacyCompute1DTiled(pool, (*FullyConnected).multiply, f, len(output), tensor.Line, flags)
+	return nil
+}
+
+func (f *FullyConnected) multiply(row, rows int) {
+	tensor.MatVec(f.output[row:row+rows], f.kernel[row*f.inputs:], f.input, f.bias[row:])
+}

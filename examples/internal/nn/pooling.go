@@ -1,0 +1,47 @@
+package nn
+
+import (
+	"math"
+
+	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+)
+
+// MaxPooling takes the largest value under each place of a window. It ignores
+// the padding, and leaves out places that reach beyond that.
+type MaxPooling struct{ images }
+
+// NewMaxPooling pools each channel of in.
+func NewMaxPooling(in tensor.Shape, window tensor.Window) (*MaxPooling, error) {
+	m, err := newImages(in, window, in.Channels)
+	if err != nil {
+		return nil, err
+	}
+	return &MaxPooling{m}, nil
+}
+
+// Run pools input into output.
+func (p *MaxPooling) Run(pool *pthreadpool.Pool, input, output []float32) error {
+	if err := p.bind(input, output); err != nil {
+		return err
+	}
+	pthreadpool.LegacyCompute2D(pool, (*MaxPooling).poolPlane, p, p.in.Batch, p.in.Channels, flags)
+	return nil
+}
+
+func (p *MaxPooling) poolPlane(image, channel int) {
+	input, output := p.in.Plane(p.input, image, channel), p.out.Plane(p.output, image, channel)
+	for y := range p.out.Height {
+		_, top, bottom := p.window.Clip(y, p.in.Height)
+		for x := range p.out.Width {
+			_, left, right := p.window.Clip(x, p.in.Width)
+			largest := float32(math.Inf(-1))
+			for row := top; row < bottom; row++ {
+				for _, value := range input[row*p.in.Width:][left:right] {
+					largest = max(largest, value)
+				}
+			}
+			output[y*p.out.Width+x] = largest
+		}
+	}
+}

@@ -1,0 +1,37 @@
+package nn
+
+/*
+#cgo noescape nn_multiply_panel
+#cgo nocallback nn_multiply_panel
+#include "microkernel.h"
+*/
+import "C"
+
+// NewVectorSGEMM is [NewSGEMM] with a vectorized C microkernel, which each tile
+// calls once. Without cgo its error wraps [errors.ErrUnsupported].
+func NewVectorSGEMM(m, n, k int) (*SGEMM, error) {
+	g, err := newSGEMM(m, n, k)
+	if err != nil {
+		return nil, err
+	}
+	g.pack, g.multiply = (*SGEMM).packPanel, (*SGEMM).multiplyInC
+	return g, nil
+}
+
+// This compiles only while Go and C agree on a panel's width.
+var _ [C.NN_PANEL_COLUMNS]float32 = [panelColumns]float32{}
+
+// packPanel never writes past b's last column, so the rest of that panel stays 0.
+func (g *SGEMM) packPanel(column, depth, columns, depths int) {
+	panel := g.packed[column*g.k:]
+	for p := depth; p < depth+depths; p++ {
+		copy(panel[p*panelColumns:], g.b[p*g.n+column:][:columns])
+	}
+}
+
+// multiplyInC passes only memory that holds no pointers, and C keeps none of it.
+// The call stays on this thread, so DisableDenormals covers it.
+func (g *SGEMM) multiplyInC(column, row, columns, rows int) {
+	C.nn_multiply_panel((*C.float)(&g.a[row*g.k]), (*C.float)(&g.packed[column*g.k]), (*C.float)(&g.c[row*g.n+column]),
+		C.size_t(rows), C.size_t(columns), C.size_t(g.k), C.size_t(g.n))
+}

@@ -1,0 +1,13 @@
+//go:build !cgo
+
+package nn
+
+import (
+	"errors"
+	"fmt"
+)
+
+// NewVectorSGEMM needs cgo.
+func NewVectorSGEMM(_, _, _ int) (*SGEMM, error) {
+	return nil, fmt.Errorf("the C microkernel needs cgo; use NewSGEMM: %w", errors.ErrUnsupported)
+}

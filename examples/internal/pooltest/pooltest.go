@@ -1,0 +1,40 @@
+// Package pooltest runs the examples' tests on several kinds of pool.
+package pooltest
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pthreadpool/pthreadpool"
+)
+
+// New starts a pool that is closed when the test ends.
+func New(t *testing.T, options ...pthreadpool.Option) *pthreadpool.Pool {
+	t.Helper()
+	pool, err := pthreadpool.New(options...)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, pool.Close()) })
+	return pool
+}
+
+// Each runs test on a nil pool, on 2 and 7 threads, and on goroutines.
+func Each(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
+	t.Run("nil", func(t *testing.T) { test(t, nil) })
+	t.Run("2", func(t *testing.T) { test(t, New(t, pthreadpool.WithThreads(2))) })
+	t.Run("7", func(t *testing.T) { test(t, New(t, pthreadpool.WithThreads(7))) })
+	t.Run("3 goroutines", func(t *testing.T) {
+		test(t, New(t, pthreadpool.WithThreads(3), pthreadpool.WithEngine(pthreadpool.EngineGo)))
+	})
+}
+
+// AssertNoAllocations runs run a few times. It must neither fail nor allocate.
+func AssertNoAllocations(t *testing.T, run func() error) {
+	t.Helper()
+	assert.Zero(t, testing.AllocsPerRun(5, func() {
+		if err := run(); err != nil {
+			t.Fatal(err)
+		}
+	}), "allocations")
+}

@@ -1,0 +1,86 @@
+package tensor
+
+// The loops here keep several sums in registers, because one sum would wait for
+// each addition. Cutting every row to one length removes their bounds checks.
+
+// Matrix is a view of rows that start Stride values apart.
+type Matrix struct {
+	Values []float32
+	Stride int
+}
+
+// From is the part of m whose first value is at the given row and column.
+func (m Matrix) From(row, column int) Matrix {
+	return Matrix{m.Values[row*m.Stride+column:], m.Stride}
+}
+
+// Row is the first n values of a row.
+func (m Matrix) Row(row, n int) []float32 { return m.Values[row*m.Stride:][:n] }
+
+// MatVec sets y to weights·x + bias, where weights has len(y) rows of len(x).
+func MatVec(y, weights, x, bias []float32) {
+	w, row := Matrix{weights, len(x)}, 0
+	for ; row+4 <= len(y); row += 4 {
+		s0, s1, s2, s3 := dot1x4(x, w.From(row, 0))
+		y[row], y[row+1], y[row+2], y[row+3] = s0+bias[row], s1+bias[row+1], s2+bias[row+2], s3+bias[row+3]
+	}
+	for ; row < len(y); row++ {
+		y[row] = dot(x, w.Row(row, len(x))) + bias[row]
+	}
+}
+
+// MulTransposed sets c, rows × columns, to a·bᵀ. Rows of a and b have depth
+// values. It is fastest for a multiple of 4 rows.
+func MulTransposed(c, a, b Matrix, rows, columns, depth int) {
+	row := 0
+	for ; row+4 <= rows; row += 4 {
+		four, column := a.From(row, 0), 0
+		for ; column+2 <= columns; column += 2 {
+			dot4x2(c.From(row, column), four, b.Row(column, depth), b.Row(column+1, depth))
+		}
+		if column < columns {
+			out := c.From(row, column).Values
+			out[0], out[c.Stride], out[2*c.Stride], out[3*c.Stride] = dot1x4(b.Row(column, depth), four)
+		}
+	}
+	for ; row < rows; row++ {
+		for column := range columns {
+			c.Values[row*c.Stride+column] = dot(a.Row(row, depth), b.Row(column, depth))
+		}
+	}
+}
+
+func dot(x, y []float32) (sum float32) {
+	y = y[:len(x)]
+	for k, value := range x {
+		sum += value * y[k]
+	}
+	return sum
+}
+
+func dot1x4(x []float32, m Matrix) (s0, s1, s2, s3 float32) {
+	m0, m1, m2, m3 := m.Row(0, len(x)), m.Row(1, len(x)), m.Row(2, len(x)), m.Row(3, len(x))
+	for k, value := range x {
+		s0 += m0[k] * value
+		s1 += m1[k] * value
+		s2 += m2[k] * value
+		s3 += m3[k] * value
+	}
+	return s0, s1, s2, s3
+}
+
+func dot4x2(c, a Matrix, x, y []float32) {
+	a0, a1, a2, a3 := a.Row(0, len(x)), a.Row(1, len(x)), a.Row(2, len(x)), a.Row(3, len(x))
+	y = y[:len(x)]
+	var x0, x1, x2, x3, y0, y1, y2, y3 float32
+	for k, xk := range x {
+		yk := y[k]
+		x0, y0 = x0+a0[k]*xk, y0+a0[k]*yk
+		x1, y1 = x1+a1[k]*xk, y1+a1[k]*yk
+		x2, y2 = x2+a2[k]*xk, y2+a2[k]*yk
+		x3, y3 = x3+a3[k]*xk, y3+a3[k]*yk
+	}
+	c0, c1, c2, c3 := c.Row(0, 2), c.Row(1, 2), c.Row(2, 2), c.Row(3, 2)
+	c0[0], c1[0], c2[0], c3[0] = x0, x1, x2, x3
+	c0[1], c1[1], c2[1], c3[1] = y0, y1, y2, y3
+}

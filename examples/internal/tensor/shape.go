@@ -1,0 +1,67 @@
+package tensor
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Shape is the size of a batch of images.
+type Shape struct{ Batch, Channels, Height, Width int }
+
+// Pixels counts the values in one channel of one image.
+func (s Shape) Pixels() int { return s.Height * s.Width }
+
+// Len counts all the values.
+func (s Shape) Len() int { return s.Batch * s.Channels * s.Pixels() }
+
+// Check reports a shape that no buffer can have.
+func (s Shape) Check(name string) error {
+	return CheckDims(name, s.Batch, s.Channels, s.Height, s.Width)
+}
+
+// Plane is one channel of one image, in NCHW order.
+func (s Shape) Plane(values []float32, image, channel int) []float32 {
+	return values[(image*s.Channels+channel)*s.Pixels():][:s.Pixels()]
+}
+
+// Window is the square that a convolution or a pooling slides over an image.
+type Window struct{ Size, Stride, Padding int }
+
+// Output is the shape that the window makes of in, with the given channels.
+func (w Window) Output(in Shape, channels int) (Shape, error) {
+	if err := errors.Join(in.Check("the input"), CheckDims("the window", w.Size, w.Size)); err != nil {
+		return Shape{}, err
+	}
+	switch {
+	case w.Stride < 1:
+		return Shape{}, fmt.Errorf("the stride is %d, but must be at least 1", w.Stride)
+	case w.Padding < 0 || w.Padding >= w.Size:
+		return Shape{}, fmt.Errorf("the padding is %d, but must be 0 to %d", w.Padding, w.Size-1)
+	case min(in.Height, in.Width)+2*w.Padding < w.Size:
+		return Shape{}, fmt.Errorf("a window of %d does not fit an image of %d × %d with padding %d",
+			w.Size, in.Height, in.Width, w.Padding)
+	}
+	places := func(extent int) int { return (extent+2*w.Padding-w.Size)/w.Stride + 1 }
+	out := Shape{in.Batch, channels, places(in.Height), places(in.Width)}
+	return out, out.Check("the output")
+}
+
+// Clip places the window for an output position along one axis. It starts at
+// origin, which may lie in the padding, and covers the image from first to end.
+func (w Window) Clip(position, extent int) (origin, first, end int) {
+	origin = position*w.Stride - w.Padding
+	return origin, max(origin, 0), min(origin+w.Size, extent)
+}
+
+// CheckWeights reports a layer that lacks one bias, and a kernel of the given
+// dimensions, for each of its outputs.
+func CheckWeights(kernel, bias []float32, outputs int, dims ...int) error {
+	if err := CheckDims("kernel", append([]int{outputs}, dims...)...); err != nil {
+		return err
+	}
+	count := outputs
+	for _, dim := range dims {
+		count *= dim
+	}
+	return errors.Join(CheckLen("kernel", kernel, count), CheckLen("bias", bias, outputs))
+}
