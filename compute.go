@@ -8,6 +8,9 @@ import (
 // Each shape has one body, for the method's kernel and for the Legacy function
 // with its argument. Choosing between the two is a branch that always predicts;
 // wrapping one in the other would be a second call for every tile.
+//
+// The methods must not be inlined: in another package the compiler no longer
+// knows that the body does not escape, and allocates it.
 
 // Compute1D is the parallel form of
 //
@@ -16,6 +19,8 @@ import (
 //	}
 //
 // The package's documentation says what all loops guarantee.
+//
+//go:noinline
 func (p *Pool) Compute1D(rangeI int, kernel func(i int), flags ...Flags) {
 	(&loop1D[noArgument]{kernel: kernel}).start(p, rangeI, flags)
 }
@@ -50,6 +55,8 @@ func (b loop1D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 //			kernel(i, j)
 //		}
 //	}
+//
+//go:noinline
 func (p *Pool) Compute2D(rangeI, rangeJ int, kernel func(i, j int), flags ...Flags) {
 	(&loop2D[noArgument]{kernel: kernel}).start(p, rangeI, rangeJ, flags)
 }

@@ -10,6 +10,8 @@ import (
 //	for i := 0; i < rangeI; i += tileI {
 //		kernel(i, min(tileI, rangeI-i))
 //	}
+//
+//go:noinline
 func (p *Pool) Compute1DTiled(rangeI, tileI int, kernel func(i, sizeI int), flags ...Flags) {
 	(&tiled1D[noArgument]{kernel: kernel}).start(p, rangeI, tileI, flags)
 }
@@ -46,6 +48,8 @@ func (b tiled1D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 //			kernel(i, j, min(tileI, rangeI-i), min(tileJ, rangeJ-j))
 //		}
 //	}
+//
+//go:noinline
 func (p *Pool) Compute2DTiled(rangeI, rangeJ, tileI, tileJ int, kernel func(i, j, sizeI, sizeJ int), flags ...Flags) {
 	(&tiled2D[noArgument]{kernel: kernel}).start(p, rangeI, rangeJ, tileI, tileJ, flags)
 }
@@ -81,6 +85,8 @@ func (b tiled2D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 }
 
 // Compute3DTiled is [Pool.Compute2DTiled] with a third, fastest, dimension.
+//
+//go:noinline
 func (p *Pool) Compute3DTiled(rangeI, rangeJ, rangeK, tileI, tileJ, tileK int,
 	kernel func(i, j, k, sizeI, sizeJ, sizeK int), flags ...Flags,
 ) {
@@ -119,6 +125,8 @@ func (b tiled3D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 }
 
 // Compute4DTiled is [Pool.Compute3DTiled] with a fourth, fastest, dimension.
+//
+//go:noinline
 func (p *Pool) Compute4DTiled(rangeI, rangeJ, rangeK, rangeL, tileI, tileJ, tileK, tileL int,
 	kernel func(i, j, k, l, sizeI, sizeJ, sizeK, sizeL int), flags ...Flags,
 ) {

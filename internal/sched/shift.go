@@ -9,6 +9,7 @@ type Shift struct {
 	scheduler *Scheduler
 	deadline  time.Duration // 0 for none
 	done      chan struct{}
+	last      [maxLoops]ticket // as End found them; written before done is closed
 }
 
 // Begin starts a shift. Every Serve of the last one must have returned. With
@@ -23,17 +24,33 @@ func (s *Scheduler) Begin(length time.Duration) *Shift {
 	return shift
 }
 
-// End makes every Serve return once its worker has left the loop that it is
-// in. It does not wait, and may be called again.
+// End makes every Serve return once the loops that are open now have no tile
+// left for it. It does not wait, and may be called again.
 func (shift *Shift) End() {
 	s := shift.scheduler
 	if !s.shift.CompareAndSwap(shift, nil) {
 		return
 	}
+	for slot := range s.loops {
+		shift.last[slot] = s.loops[slot].ticket()
+	}
 	for id := 1; id < len(s.workers); id++ {
 		s.workers[id].wake(nil)
 	}
 	close(shift.done)
+}
+
+// finishShift helps the loops that another worker may have joined before the
+// end. No new shift can begin until that worker is out, so leaving it alone
+// with a long loop would idle all the others.
+func (w *worker) finishShift(shift *Shift) {
+	<-shift.done
+	for slot := range w.scheduler.loops {
+		if l, t := &w.scheduler.loops[slot], shift.last[slot]; l.ticket() == t && w.wants(l, t) {
+			w.drained[slot] = t
+			w.help(l)
+		}
+	}
 }
 
 // Done is closed by End.

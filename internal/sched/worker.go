@@ -59,7 +59,7 @@ func (w *worker) serve(shift *Shift) {
 	s := w.scheduler
 	lastNews := now()
 	for shift.on() {
-		news := s.errands.runOne() || w.poll()
+		news := s.errands.runOne() || w.poll(shift)
 		t := now()
 		if news {
 			lastNews = t
@@ -78,6 +78,7 @@ func (w *worker) serve(shift *Shift) {
 			}
 		}
 	}
+	w.finishShift(shift)
 }
 
 func (w *worker) maySpin(idle time.Duration) bool {
@@ -92,7 +93,7 @@ func (w *worker) maySpin(idle time.Duration) bool {
 
 // poll looks at every slot once, helps where it should, and reports whether
 // any loop with a lane for this worker has come or gone since the last time.
-func (w *worker) poll() (news bool) {
+func (w *worker) poll(shift *Shift) (news bool) {
 	for slot := range w.scheduler.loops {
 		l := &w.scheduler.loops[slot]
 		t, before := l.ticket(), w.seen[slot]
@@ -102,7 +103,7 @@ func (w *worker) poll() (news bool) {
 		if t != before {
 			w.seen[slot], w.yield, news = t, t&ticketYield != 0, true
 		}
-		if w.wants(l, t) && (w.eager || t == before) {
+		if w.wants(l, t) && (w.eager || t == before) && shift.on() {
 			w.drained[slot] = t
 			start := now()
 			w.eager = w.help(l) && now()-start >= worthJoining

@@ -28,11 +28,12 @@ type residents struct {
 	lastID atomic.Int32
 
 	mu      sync.Mutex
-	changed sync.Cond // busy or loans went down
+	changed sync.Cond // busy, serving or loans went down
 	busy    bool
 	shift   *sched.Shift // the latest
 	shared  bool         // C code may know the handle
 	closed  bool
+	serving int // the workers in Go
 	loans   int
 	afterLoan
 }
@@ -84,11 +85,10 @@ func (r *residents) drive(shift *sched.Shift, shared bool) {
 	if !r.awaitCallbacks(shift) {
 		return
 	}
-	var serving sync.RWMutex
 	r.enter(true, func(worker int) {
 		if worker != 0 {
-			serving.RLock()
-			defer serving.RUnlock()
+			r.countServing(1)
+			defer r.countServing(-1)
 			shift.Serve(worker)
 			return
 		}
@@ -97,11 +97,22 @@ func (r *residents) drive(shift *sched.Shift, shared bool) {
 		}
 		<-shift.Done()
 		// Wait for the workers here, because the C library would spin.
-		serving.Lock()
-		defer serving.Unlock()
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for r.serving > 0 {
+			r.changed.Wait()
+		}
 	})
 	if shared {
 		r.pool.LetOthersIn()
+	}
+}
+
+func (r *residents) countServing(change int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.serving += change; r.serving == 0 {
+		r.changed.Broadcast()
 	}
 }
 

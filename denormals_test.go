@@ -1,0 +1,86 @@
+//go:build amd64 || arm64 || 386
+
+package pthreadpool_test
+
+import (
+	"math"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
+)
+
+// Variables, so that the compiler cannot do the arithmetic.
+var smallestNormal, denormal, half, huge float32 = 0x1p-126, 0x1p-130, 0.5, 0x1p30
+
+func flushesResults() bool { return math.Float32bits(smallestNormal*half) == 0 }
+func flushesInputs() bool  { return math.Float32bits(denormal*huge) == 0 }
+func flushing() bool       { return flushesResults() || flushesInputs() }
+
+func assertFlushing(t *testing.T, want bool) {
+	assert.Equal(t, want, flushesResults(), "results")
+	assert.Equal(t, want, flushesInputs(), "inputs")
+}
+
+func TestDenormalsFlagReachesEveryShape(t *testing.T) {
+	eachPoolAndShape(t, func(t *testing.T, pool *pp.Pool, s shape) {
+		s.bind(func(box) { assertFlushing(t, true) })(pool, someDims, pp.YieldWorkers, pp.DisableDenormals)
+		s.bind(func(box) { assertFlushing(t, false) })(pool, someDims)
+	})
+}
+
+func TestDenormalsAreFlushedAndRestoredOnEveryThread(t *testing.T) {
+	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
+		runtime.LockOSThread() // so that the checks see the thread that ran the loops
+		defer runtime.UnlockOSThread()
+		for _, end := range []func(){func() {}, func() { panic("kernel") }} {
+			_ = testenv.PanicOf(func() {
+				testenv.OnEveryThread(pool, func(int) {
+					pool.Compute1D(1, func(int) {}, pp.DisableDenormals) // restores to flushing
+					assertFlushing(t, true)
+					end()
+				}, pp.DisableDenormals)
+			})
+			testenv.OnEveryThread(pool, func(int) { assertFlushing(t, false) })
+		}
+	})
+}
+
+func TestPoolCanFlushDenormalsByDefault(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		for _, threads := range []int{1, 3} {
+			pool := engine.New(threads, pp.WithDenormalsDisabled())
+			testenv.OnEveryThread(pool, func(int) { assertFlushing(t, true) })
+			pp.Reduce(pool, 1, 1, 0, func(int, int) int { return 0 }, func(int, int) int {
+				assertFlushing(t, true)
+				return 0
+			})
+			assertFlushing(t, false)
+		}
+	})
+}
+
+func TestFlushingDoesNotLeakToOtherThreads(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		if !testenv.Isolated(t) {
+			return
+		}
+		pool := engine.New(3)
+		check := func() { assert.False(t, flushing()) }
+		require.False(t, returns(func() {
+			testenv.OnEveryThread(pool, func(int) {
+				onManyThreads(10, check)
+				time.Sleep(time.Millisecond)
+				assertFlushing(t, true)
+				runtime.Goexit()
+			}, pp.DisableDenormals)
+		}))
+		onManyThreads(60, check)
+		testenv.OnEveryThread(pool, func(int) { check() })
+	})
+}

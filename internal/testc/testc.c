@@ -1,0 +1,54 @@
+//go:build linux && cgo
+
+#define _GNU_SOURCE
+#include "_cgo_export.h"
+
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+void testc_meet(void *argument, size_t item) {
+	struct testc_meeting *meeting = argument;
+	meeting->ids[item] = (int)syscall(SYS_gettid);
+	__atomic_add_fetch(&meeting->arrived, 1, __ATOMIC_SEQ_CST);
+	while (__atomic_load_n(&meeting->arrived, __ATOMIC_SEQ_CST) < meeting->expected) {
+		usleep(50);
+	}
+}
+
+static void record8(struct testc_log *log, size_t a, size_t b, size_t c, size_t d, size_t e, size_t f, size_t g, size_t h) {
+	size_t call[8] = {a, b, c, d, e, f, g, h};
+	memcpy(log->calls[__atomic_fetch_add(&log->count, 1, __ATOMIC_SEQ_CST)], call, sizeof call);
+}
+static void record6(void *log, size_t a, size_t b, size_t c, size_t d, size_t e, size_t f) { record8(log, a, b, c, d, e, f, 0, 0); }
+static void record4(void *log, size_t a, size_t b, size_t c, size_t d) { record6(log, a, b, c, d, 0, 0); }
+static void record2(void *log, size_t a, size_t b) { record4(log, a, b, 0, 0); }
+static void record1(void *log, size_t a) { record2(log, a, 0); }
+
+void *testc_recorder(int parameters) {
+	void *recorders[] = {[1] = record1, [2] = record2, [4] = record4, [6] = record6, [8] = record8};
+	return recorders[parameters];
+}
+
+static void *run(void *handle) {
+	testcRun((uintptr_t)handle);
+	return NULL;
+}
+
+int testc_start(pthread_t *thread, size_t stack_size, uintptr_t handle) {
+	pthread_attr_t attributes;
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, stack_size);
+	int error = pthread_create(thread, &attributes, run, (void *)handle);
+	pthread_attr_destroy(&attributes);
+	return error;
+}
+
+size_t testc_stack_size(void) {
+	pthread_attr_t attributes;
+	size_t size = 0;
+	pthread_getattr_np(pthread_self(), &attributes);
+	pthread_attr_getstacksize(&attributes, &size);
+	pthread_attr_destroy(&attributes);
+	return size;
+}

@@ -1,0 +1,76 @@
+//go:build linux && cgo
+
+// Package testc is the C that tests need, since test files cannot use cgo.
+package testc
+
+/*
+#cgo CFLAGS: -pthread
+#cgo LDFLAGS: -pthread
+#include <stdlib.h>
+#include "testc.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"runtime/cgo"
+	"syscall"
+	"unsafe" // the kernels and their arguments are C's
+
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+)
+
+// ThreadsOf runs a C loop in which every thread of pool waits for all others,
+// and returns the ids of those that are not the caller.
+func ThreadsOf(pool *cpthreadpool.Pool) (ids []int) {
+	meeting := C.struct_testc_meeting{expected: C.int(pool.ThreadsCount())}
+	err := pool.Compute1DC(pool.ThreadsCount(), cpthreadpool.CKernel{Function: C.testc_meet, Argument: unsafe.Pointer(&meeting)})
+	if err != nil {
+		panic(err)
+	}
+	for _, id := range meeting.ids[1:pool.ThreadsCount()] { // the caller has the first item
+		ids = append(ids, int(id))
+	}
+	return ids
+}
+
+// Record calls loop with a C kernel of the given number of size_t parameters,
+// and returns the arguments of each call of it.
+func Record(parameters int, loop func(kernel cpthreadpool.CKernel)) (calls [][8]int) {
+	log := (*C.struct_testc_log)(C.calloc(1, C.sizeof_struct_testc_log))
+	defer C.free(unsafe.Pointer(log))
+	loop(cpthreadpool.CKernel{Function: C.testc_recorder(C.int(parameters)), Argument: unsafe.Pointer(log)})
+	for _, recorded := range log.calls[:log.count] {
+		var call [8]int
+		for n, value := range recorded {
+			call[n] = int(value)
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+// Thread is a pthread that C created.
+type Thread struct{ id C.pthread_t }
+
+// StartThread calls run on a new pthread with a stack of the given size.
+func StartThread(stackSize int, run func()) (*Thread, error) {
+	thread, handle := &Thread{}, cgo.NewHandle(run)
+	if code := C.testc_start(&thread.id, C.size_t(stackSize), C.uintptr_t(handle)); code != 0 {
+		handle.Delete()
+		return nil, fmt.Errorf("pthread_create: %w", syscall.Errno(code))
+	}
+	return thread, nil
+}
+
+//export testcRun
+func testcRun(handle C.uintptr_t) {
+	defer cgo.Handle(handle).Delete()
+	cgo.Handle(handle).Value().(func())()
+}
+
+// Join waits for the thread's end.
+func (t *Thread) Join() { C.pthread_join(t.id, nil) }
+
+// StackSize is that of the calling thread.
+func StackSize() int { return int(C.testc_stack_size()) }

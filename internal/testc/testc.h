@@ -1,0 +1,18 @@
+#include <pthread.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct testc_meeting {
+	int expected, arrived;
+	int ids[64];
+};
+
+struct testc_log {
+	size_t count;
+	size_t calls[1 << 14][8];
+};
+
+void testc_meet(void *meeting, size_t item);
+void *testc_recorder(int parameters);
+int testc_start(pthread_t *thread, size_t stack_size, uintptr_t handle);
+size_t testc_stack_size(void);

@@ -1,0 +1,89 @@
+package pthreadpool_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
+)
+
+func add[T int | float32 | string](a, b T) T { return a + b }
+
+func TestReduceGivesTheDocumentedBitsOnAnyPool(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	values := make([]float32, 2500)
+	var leftToRight float32
+	for i := range values {
+		values[i] = float32(random.NormFloat64() * math.Pow(10, float64(random.IntN(8))))
+		leftToRight += values[i]
+	}
+	// 2500 tiles are 452 groups of 3, then 572 of 2.
+	var want float32
+	for rest := values; len(rest) > 0; {
+		if len(rest) > 572*2 {
+			want, rest = want+(rest[0]+rest[1]+rest[2]), rest[3:]
+		} else {
+			want, rest = want+(rest[0]+rest[1]), rest[2:]
+		}
+	}
+	require.NotEqual(t, leftToRight, want, "the order must matter")
+	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
+		for range 20 {
+			got := pp.Reduce(pool, len(values), 1, 0, func(i, _ int) float32 { return values[i] }, add)
+			require.Equal(t, math.Float32bits(want), math.Float32bits(got))
+		}
+	})
+}
+
+func TestReduceKeepsTheOrderOfItsOperands(t *testing.T) {
+	describe := func(i, size int) string { return " " + strconv.Itoa(i) + "+" + strconv.Itoa(size) }
+	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
+		for _, n := range []int{0, 1, 10, 3071, 3073, 7000} {
+			want := "start"
+			for i := 0; i < n; i += 3 {
+				want += describe(i, min(3, n-i))
+			}
+			require.Equal(t, want, pp.Reduce(pool, n, 3, "start", describe, add))
+		}
+	})
+}
+
+func TestReduceNeedsConstantMemory(t *testing.T) {
+	if !testenv.Isolated(t) {
+		return
+	}
+	pool := testenv.Engine{T: t, Kind: pp.EngineGo}.New(2)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	assert.Equal(t, 1<<20, pp.Reduce(pool, 1<<20, 1, 0, func(_, size int) int { return size }, add))
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(64<<10))
+}
+
+func TestReduceFaults(t *testing.T) {
+	one := func(int, int) int { return 1 }
+	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
+		require.ErrorContains(t, testenv.PanicOf(func() { pp.Reduce(pool, 5, 0, 0, one, add) }), "tileI is 0")
+		require.ErrorContains(t, testenv.PanicOf(func() { pp.Reduce(pool, 5, 1, 0, nil, add) }), "kernel is nil")
+		require.ErrorContains(t, testenv.PanicOf(func() { pp.Reduce(pool, 5, 1, 0, one, nil) }), "combine is nil")
+		fail := func(int, int) int { panic("combine") }
+		assert.Equal(t, "combine", panicErrorOf(t, func() { pp.Reduce(pool, 5, 1, 0, one, fail) }).Value)
+
+		// Each group is endless too, so the panic must stop the others midway.
+		assert.Equal(t, "kernel", panicErrorOf(t, func() {
+			pp.Reduce(pool, math.MaxInt, 1, 0, func(i, _ int) int {
+				if i == 100000 {
+					panic("kernel")
+				}
+				return 0
+			}, add)
+		}).Value)
+	})
+}
