@@ -28,12 +28,26 @@ func activate(next, state, fromInput, fromState []float32) {
 	}
 }
 
-// sigmoid replaces each x with 1/(1+e⁻ˣ), to within 2e-7. It splits e⁻ˣ into
-// 2ⁿ·eʳ with |r| ≤ ln(2)/2, where a short Taylor series is enough.
+const (
+	tableSize    = 2048
+	stepsPerUnit = 32
+)
+
+// sigmoidTable has the function's values from -32 to 32.
+var sigmoidTable = func() (table [tableSize]float32) {
+	for i := range table {
+		table[i] = float32(1 / (1 + math.Exp(-float64(i-tableSize/2)/stepsPerUnit)))
+	}
+	return table
+}()
+
+// sigmoid replaces each x with 1/(1+e⁻ˣ), to within 2e-7. It takes the nearest
+// tabled value s and two terms of Taylor's series, whose derivatives are
+// polynomials in s.
 func sigmoid(values []float32) {
 	const (
-		saturated = 30      // beyond it the result is within 1e-13 of 0 or 1
-		rounder   = 3 << 22 // adding it leaves the nearest integer in the low bits
+		saturated = 30                  // beyond it the result is within 1e-13 of 0 or 1
+		rounder   = 3<<22 + tableSize/2 // adding it leaves the nearest index in the low bits
 	)
 	for i, x := range values {
 		if x > saturated {
@@ -41,11 +55,8 @@ func sigmoid(values []float32) {
 		} else if x < -saturated {
 			x = -saturated
 		}
-		rounded := float32(rounder - x*math.Log2E)
-		r := (rounder-rounded)*math.Ln2 - x
-		square := r * r
-		series := 1 + r + square*(1.0/2+r*(1.0/6)+square*(1.0/24+r*(1.0/120)+square*(1.0/720)))
-		power := math.Float32frombits((math.Float32bits(rounded) + 127) << 23)
-		values[i] = 1 / (1 + power*series)
+		rounded := x*stepsPerUnit + rounder
+		s, offset := sigmoidTable[math.Float32bits(rounded)%tableSize], x-(rounded-rounder)/stepsPerUnit
+		values[i] = s + offset*s*(1-s)*(1+offset*(0.5-s))
 	}
 }

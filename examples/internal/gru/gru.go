@@ -115,10 +115,10 @@ func newProduct(weights, bias []float32) *product {
 	return p
 }
 
-// multiply gives each tile one whole cache line of the result, so that no two
+// multiply gives each tile whole cache lines of the result, so that no two
 // threads write to the same line.
 func (p *product) multiply(loops Loops, x []float32) []float32 {
 	p.x = x
-	loops.Compute1DTiled(len(p.y), tensor.Line, p.kernel)
+	loops.Compute1DTiled(len(p.y), 3*tensor.Line, p.kernel)
 	return p.y
 }

@@ -22,7 +22,7 @@ func (p *BatchedMatMul) Run(pool *pthreadpool.Pool, a, b, c []float32) error {
 	if err := p.bind(a, b, c); err != nil {
 		return err
 	}
-	pthreadpool.LegacyCompute3DTiled(pool, (*BatchedMatMul).multiply, p, p.batch, p.m, p.n, 1, 8, 2*tensor.Line, flags)
+	pthreadpool.LegacyCompute3DTiled(pool, (*BatchedMatMul).multiply, p, p.batch, p.m, p.n, 1, 6, 2*tensor.Line, flags)
 	return nil
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	channelTile = 4  // output channels, the rows of the microkernel
+	channelTile = 3  // output channels, the rows of the microkernel
 	patchTile   = 64 // patches; whole cache lines of products
 )
 

@@ -7,7 +7,7 @@ import (
 
 const (
 	panelColumns = 16  // of b that are packed together and stay in cache while a streams by
-	tileRows     = 24  // a multiple of the rows of both microkernels, 4 and 6
+	tileRows     = 24  // a multiple of the rows of both microkernels, 3 and 6
 	packDepth    = 128 // rows of b in one tile of the packing loop
 )
 

@@ -30,22 +30,17 @@ func MatVec(y, weights, x, bias []float32) {
 }
 
 // MulTransposed sets c, rows × columns, to a·bᵀ. Rows of a and b have depth
-// values. It is fastest for a multiple of 4 rows.
+// values. It is fastest for a multiple of 3 rows and of 2 columns.
 func MulTransposed(c, a, b Matrix, rows, columns, depth int) {
-	row := 0
-	for ; row+4 <= rows; row += 4 {
-		four, column := a.From(row, 0), 0
-		for ; column+2 <= columns; column += 2 {
-			dot4x2(c.From(row, column), four, b.Row(column, depth), b.Row(column+1, depth))
+	for row := 0; row < rows; row += 3 {
+		column := 0
+		for ; row+3 <= rows && column+2 <= columns; column += 2 {
+			dot3x2(c.From(row, column), a.From(row, 0), b.Row(column, depth), b.Row(column+1, depth))
 		}
-		if column < columns {
-			out := c.From(row, column).Values
-			out[0], out[c.Stride], out[2*c.Stride], out[3*c.Stride] = dot1x4(b.Row(column, depth), four)
-		}
-	}
-	for ; row < rows; row++ {
-		for column := range columns {
-			c.Values[row*c.Stride+column] = dot(a.Row(row, depth), b.Row(column, depth))
+		for ; column < columns; column++ {
+			for r := row; r < min(row+3, rows); r++ {
+				c.Values[r*c.Stride+column] = dot(a.Row(r, depth), b.Row(column, depth))
+			}
 		}
 	}
 }
@@ -69,18 +64,18 @@ func dot1x4(x []float32, m Matrix) (s0, s1, s2, s3 float32) {
 	return s0, s1, s2, s3
 }
 
-func dot4x2(c, a Matrix, x, y []float32) {
-	a0, a1, a2, a3 := a.Row(0, len(x)), a.Row(1, len(x)), a.Row(2, len(x)), a.Row(3, len(x))
+// dot3x2 is the largest block whose sums and products all fit amd64's registers.
+func dot3x2(c, a Matrix, x, y []float32) {
+	a0, a1, a2 := a.Row(0, len(x)), a.Row(1, len(x)), a.Row(2, len(x))
 	y = y[:len(x)]
-	var x0, x1, x2, x3, y0, y1, y2, y3 float32
+	var x0, x1, x2, y0, y1, y2 float32
 	for k, xk := range x {
 		yk := y[k]
 		x0, y0 = x0+a0[k]*xk, y0+a0[k]*yk
 		x1, y1 = x1+a1[k]*xk, y1+a1[k]*yk
 		x2, y2 = x2+a2[k]*xk, y2+a2[k]*yk
-		x3, y3 = x3+a3[k]*xk, y3+a3[k]*yk
 	}
-	c0, c1, c2, c3 := c.Row(0, 2), c.Row(1, 2), c.Row(2, 2), c.Row(3, 2)
-	c0[0], c1[0], c2[0], c3[0] = x0, x1, x2, x3
-	c0[1], c1[1], c2[1], c3[1] = y0, y1, y2, y3
+	c0, c1, c2 := c.Row(0, 2), c.Row(1, 2), c.Row(2, 2)
+	c0[0], c1[0], c2[0] = x0, x1, x2
+	c0[1], c1[1], c2[1] = y0, y1, y2
 }
