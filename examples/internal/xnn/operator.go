@@ -1,0 +1,92 @@
+//go:build xnnpack && cgo
+
+package xnn
+
+/*
+#cgo LDFLAGS: -lXNNPACK
+#include <stdlib.h>
+#include <xnnpack.h>
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"unsafe" // for the pool's handle, and for slices of C memory
+
+	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+)
+
+// Operator is an XNNPACK operator with its buffers. It serves one Run at a time.
+type Operator struct {
+	// Input and Output are C memory, because XNNPACK keeps pointers to them
+	// between calls. Fill and read them, but do not replace them or use them
+	// after Close.
+	Input, Output []float32
+
+	op    C.xnn_operator_t
+	setup setupFunc
+}
+
+type setupFunc func(op C.xnn_operator_t, input, output *C.float, pool C.pthreadpool_t) C.enum_xnn_status
+
+var initialize = sync.OnceValue(func() error { return check("initialization", C.xnn_initialize(nil)) })
+
+func newOperator(inputLen, outputLen int, create func(*C.xnn_operator_t) C.enum_xnn_status, setup setupFunc) (*Operator, error) {
+	if err := initialize(); err != nil {
+		return nil, err
+	}
+	var op C.xnn_operator_t
+	if err := check("creation", create(&op)); err != nil {
+		return nil, err
+	}
+	return &Operator{Input: allocate(inputLen), Output: allocate(outputLen), op: op, setup: setup}, nil
+}
+
+// Run computes Output from Input on a handle from Lend, or with nil serially.
+func (o *Operator) Run(handle unsafe.Pointer) error {
+	if o.op == nil {
+		return errors.New("xnn: the operator is closed")
+	}
+	// Setup fits the tiles to the pool, and is cheap when repeated.
+	pool := C.pthreadpool_t(handle)
+	if err := check("setup", o.setup(o.op, floats(o.Input), floats(o.Output), pool)); err != nil {
+		return err
+	}
+	return check("run", C.xnn_run_operator(o.op, pool))
+}
+
+// Close frees the operator and its buffers. It may be called again, or on nil.
+func (o *Operator) Close() {
+	if o == nil || o.op == nil {
+		return
+	}
+	C.xnn_delete_operator(o.op)
+	C.free(unsafe.Pointer(floats(o.Input)))
+	C.free(unsafe.Pointer(floats(o.Output)))
+	*o = Operator{}
+}
+
+// allocate leaves room for the bytes that XNNPACK reads past the end.
+func allocate(n int) []float32 {
+	values := unsafe.Slice((*float32)(C.malloc(C.size_t(4*n+C.XNN_EXTRA_BYTES))), n)
+	clear(values)
+	return values
+}
+
+func floats(values []float32) *C.float { return (*C.float)(&values[0]) }
+
+func check(step string, status C.enum_xnn_status) error {
+	if status != C.xnn_status_success {
+		return fmt.Errorf("xnn: XNNPACK's %s failed with xnn_status %d", step, status)
+	}
+	return nil
+}
+
+// ToNHWC reorders images of the given shape from NCHW.
+func ToNHWC[T any](images []T, shape tensor.Shape) []T {
+	reordered := make([]T, len(images))
+	tensor.Transpose(reordered, images, shape.Channels, shape.Pixels())
+	return reordered
+}

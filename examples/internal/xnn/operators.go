@@ -1,0 +1,125 @@
+//go:build xnnpack && cgo
+
+package xnn
+
+// #include <xnnpack.h>
+import "C"
+
+import (
+	"errors"
+	"math"
+
+	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+)
+
+// unbounded turns off the clamp that most operators apply to their output.
+var unbounded = C.float(math.Inf(1))
+
+// NewConvolution takes a kernel of outputChannels × in.Channels × size × size.
+func NewConvolution(in tensor.Shape, outputChannels int, window tensor.Window, kernel, bias []float32) (*Operator, error) {
+	return newGrouped(in, outputChannels, 1, window, kernel, bias)
+}
+
+// NewDepthwise takes a kernel of in.Channels × size × size.
+func NewDepthwise(in tensor.Shape, window tensor.Window, kernel, bias []float32) (*Operator, error) {
+	return newGrouped(in, in.Channels, in.Channels, window, kernel, bias)
+}
+
+func newGrouped(in tensor.Shape, outputChannels, groups int, w tensor.Window, kernel, bias []float32) (*Operator, error) {
+	out, err := w.Output(in, outputChannels)
+	if err != nil {
+		return nil, err
+	}
+	filters := tensor.Shape{Batch: outputChannels, Channels: in.Channels / groups, Height: w.Size, Width: w.Size}
+	if err := tensor.CheckWeights(kernel, bias, outputChannels, filters.Channels, w.Size, w.Size); err != nil {
+		return nil, err
+	}
+	kernel = ToNHWC(kernel, filters)
+	pad, size, stride := C.uint32_t(w.Padding), C.uint32_t(w.Size), C.uint32_t(w.Stride)
+	return newOperator(in.Len(), out.Len(),
+		func(op *C.xnn_operator_t) C.enum_xnn_status {
+			return C.xnn_create_convolution2d_nhwc_f32(pad, pad, pad, pad, size, size, stride, stride, 1, 1,
+				C.uint32_t(groups), C.size_t(filters.Channels), C.size_t(out.Channels/groups),
+				C.size_t(in.Channels), C.size_t(out.Channels), floats(kernel), floats(bias), -unbounded, unbounded, 0, op)
+		},
+		func(op C.xnn_operator_t, input, output *C.float, pool C.pthreadpool_t) C.enum_xnn_status {
+			return C.xnn_setup_convolution2d_nhwc_f32(op, C.size_t(in.Batch), C.size_t(in.Height), C.size_t(in.Width),
+				input, output, pool)
+		})
+}
+
+// NewMaxPooling needs a window of at least 2 × 2.
+func NewMaxPooling(in tensor.Shape, w tensor.Window) (*Operator, error) {
+	out, err := w.Output(in, in.Channels)
+	if err != nil {
+		return nil, err
+	}
+	pad, size, stride, channels := C.uint32_t(w.Padding), C.uint32_t(w.Size), C.uint32_t(w.Stride), C.size_t(in.Channels)
+	return newOperator(in.Len(), out.Len(),
+		func(op *C.xnn_operator_t) C.enum_xnn_status {
+			return C.xnn_create_max_pooling2d_nhwc_f32(pad, pad, pad, pad, size, size, stride, stride, 1, 1,
+				channels, channels, channels, -unbounded, unbounded, 0, op)
+		},
+		func(op C.xnn_operator_t, input, output *C.float, pool C.pthreadpool_t) C.enum_xnn_status {
+			return C.xnn_setup_max_pooling2d_nhwc_f32(op, C.size_t(in.Batch), C.size_t(in.Height), C.size_t(in.Width),
+				input, output, pool)
+		})
+}
+
+// NewFullyConnected takes a kernel of outputs × inputs. Its Input is batch ×
+// inputs and its Output batch × outputs.
+func NewFullyConnected(batch, inputs, outputs int, kernel, bias []float32) (*Operator, error) {
+	if err := errors.Join(
+		tensor.CheckWeights(kernel, bias, outputs, inputs),
+		tensor.CheckDims("the input", batch, inputs),
+		tensor.CheckDims("the output", batch, outputs),
+	); err != nil {
+		return nil, err
+	}
+	return newOperator(batch*inputs, batch*outputs,
+		func(op *C.xnn_operator_t) C.enum_xnn_status {
+			in, out := C.size_t(inputs), C.size_t(outputs)
+			return C.xnn_create_fully_connected_nc_f32(in, out, in, out, floats(kernel), floats(bias), -unbounded, unbounded, 0, op)
+		},
+		func(op C.xnn_operator_t, input, output *C.float, pool C.pthreadpool_t) C.enum_xnn_status {
+			return C.xnn_setup_fully_connected_nc_f32(op, C.size_t(batch), input, output, pool)
+		})
+}
+
+// NewSGEMM is the product of a, m × k, and a b of k × n as a fully connected
+// layer. XNNPACK packs a once, here. Input is bᵀ and Output is (a·b)ᵀ.
+func NewSGEMM(m, n, k int, a []float32) (*Operator, error) {
+	if err := tensor.CheckDims("a", m, k); err != nil {
+		return nil, err
+	}
+	return NewFullyConnected(n, k, m, a, make([]float32, m))
+}
+
+// NewReLU takes the number of values.
+func NewReLU(length int) (*Operator, error) {
+	if err := tensor.CheckDims("the input", length); err != nil {
+		return nil, err
+	}
+	return newOperator(length, length,
+		func(op *C.xnn_operator_t) C.enum_xnn_status {
+			return C.xnn_create_clamp_nc_f32(1, 1, 1, 0, unbounded, 0, op)
+		},
+		func(op C.xnn_operator_t, input, output *C.float, pool C.pthreadpool_t) C.enum_xnn_status {
+			return C.xnn_setup_clamp_nc_f32(op, C.size_t(length), input, output, pool)
+		})
+}
+
+// NewSoftmax takes batch rows of channels values.
+func NewSoftmax(batch, channels int) (*Operator, error) {
+	if err := tensor.CheckDims("the input", batch, channels); err != nil {
+		return nil, err
+	}
+	return newOperator(batch*channels, batch*channels,
+		func(op *C.xnn_operator_t) C.enum_xnn_status {
+			row := C.size_t(channels)
+			return C.xnn_create_softmax_nc_f32(row, row, row, 0, op)
+		},
+		func(op C.xnn_operator_t, input, output *C.float, pool C.pthreadpool_t) C.enum_xnn_status {
+			return C.xnn_setup_softmax_nc_f32(op, C.size_t(batch), input, output, pool)
+		})
+}

@@ -1,0 +1,51 @@
+//go:build xnnpack && cgo
+
+package xnn
+
+import (
+	"runtime"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+	"github.com/pthreadpool/pthreadpool/examples/internal/xnn/threadspy"
+)
+
+func TestXNNPACKAndGoShareOneSetOfThreads(t *testing.T) {
+	const threads = 3
+	runtime.LockOSThread() // so that the caller has one id
+	defer runtime.UnlockOSThread()
+	before := threadspy.Started()
+	pool := nativePool(t, threads)
+	network, err := NewNetwork(3, 8, 8)
+	require.NoError(t, err)
+	defer network.Close()
+	image := tensor.Random(1, 3*8*8, 1)
+
+	// No loop is sure to reach every worker, so repeat until both sides have.
+	var mu sync.Mutex
+	ranGo, ranC := map[int]bool{}, map[int]bool{}
+	threadspy.TakeTileThreads()
+	for deadline := time.Now().Add(time.Minute); len(ranGo) < threads || len(ranC) < threads; {
+		require.True(t, time.Now().Before(deadline), "Go ran on %v and XNNPACK on %v", ranGo, ranC)
+		_, err := network.Run(pool, image)
+		require.NoError(t, err)
+		for _, id := range threadspy.TakeTileThreads() {
+			ranC[id] = true
+		}
+		pool.Compute1D(4*threads, func(int) {
+			time.Sleep(time.Millisecond)
+			mu.Lock()
+			defer mu.Unlock()
+			ranGo[syscall.Gettid()] = true
+		})
+	}
+	assert.Equal(t, ranGo, ranC)
+	assert.Len(t, ranGo, threads)
+	assert.Equal(t, threads-1, threadspy.Started()-before, "threads that C libraries started")
+}
