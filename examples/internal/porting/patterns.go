@@ -1,0 +1,55 @@
+package porting
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+)
+
+// rowMedians sorts a copy of each row, in scratch space for each thread.
+func rowMedians(ctx context.Context, pool *pthreadpool.Pool, medians, data []float32, columns int) error {
+	stride := (columns + 15) &^ 15 // whole cache lines of float32
+	scratch := tensor.Aligned(pool.Threads() * stride)
+	dims := []pthreadpool.Dim{pthreadpool.Dynamic(len(medians), 16)}
+	return pool.For(ctx, dims, func(tile pthreadpool.Tile) error {
+		mine := scratch[tile.Thread*stride:][:columns]
+		for row := tile.Start[0]; row < tile.Start[0]+tile.Size[0]; row++ {
+			copy(mine, data[row*columns:])
+			slices.Sort(mine)
+			medians[row] = mine[columns/2]
+		}
+		return nil
+	})
+}
+
+func paddedAt(row []float32, x, padding int) float32 {
+	if at := x - padding; uint(at) < uint(len(row)) { // at >= 0 && at < len(row)
+		return row[at]
+	}
+	return 0
+}
+
+func serialSum(values []float32) (sum float32) {
+	for _, value := range values {
+		sum += value
+	}
+	return sum
+}
+
+const sumTile = 4096
+
+func sumBySlots(pool *pthreadpool.Pool, values []float32) float32 {
+	slots := make([]float32, (len(values)+sumTile-1)/sumTile)
+	pool.Compute1DTiled(len(values), sumTile, func(i, size int) {
+		slots[i/sumTile] = serialSum(values[i : i+size])
+	})
+	return serialSum(slots)
+}
+
+func sumByReduce(pool *pthreadpool.Pool, values []float32) float32 {
+	return pthreadpool.Reduce(pool, len(values), sumTile, 0,
+		func(i, size int) float32 { return serialSum(values[i : i+size]) },
+		func(left, right float32) float32 { return left + right })
+}

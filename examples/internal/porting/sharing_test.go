@@ -1,0 +1,24 @@
+//go:build cgo && unix
+
+package porting
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
+)
+
+func TestSharingThreadsWithC(t *testing.T) {
+	if err := cpthreadpool.Load(); err != nil {
+		t.Skip(err)
+	}
+	for _, threads := range []int{1, 2, 7} {
+		pool := pooltest.New(t, pthreadpool.WithThreads(threads), pthreadpool.WithEngine(pthreadpool.EngineNative))
+		checkBias(t, func(data, bias []float32) { require.NoError(t, addBiasInC(pool, data, bias, rows, columns)) })
+	}
+	checkBias(t, func(data, bias []float32) { require.NoError(t, addBiasOnThreadsOfC(data, bias, rows, columns)) })
+}
