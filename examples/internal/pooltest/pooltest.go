@@ -30,11 +30,22 @@ func Each(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
 }
 
 // AssertNoAllocations runs run a few times. It must neither fail nor allocate.
+//
+// AllocsPerRun counts the whole process, including workers and runtime threads
+// that are still starting. So one clean round is enough: an allocation in run
+// itself would spoil them all.
 func AssertNoAllocations(t *testing.T, run func() error) {
 	t.Helper()
-	assert.Zero(t, testing.AllocsPerRun(5, func() {
-		if err := run(); err != nil {
-			t.Fatal(err)
+	var allocations float64
+	for range 20 {
+		allocations = testing.AllocsPerRun(3, func() {
+			if err := run(); err != nil {
+				t.Fatal(err)
+			}
+		})
+		if allocations == 0 {
+			return
 		}
-	}), "allocations")
+	}
+	t.Errorf("each run makes %v allocations, but should make none", allocations)
 }

@@ -57,7 +57,10 @@ func TestBias(t *testing.T) {
 		checkBias(t, func(data, bias []float32) { newBiasLayer(bias, columns).run(pool, data) })
 
 		layer, data := newBiasLayer(make([]float32, rows), columns), make([]float32, rows*columns)
-		assert.Zero(t, testing.AllocsPerRun(5, func() { layer.run(pool, data) }))
+		pooltest.AssertNoAllocations(t, func() error {
+			layer.run(pool, data)
+			return nil
+		})
 	})
 }
 
