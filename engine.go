@@ -78,18 +78,28 @@ func (c *config) start() (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := sched.New(c.threads, c.spin, c.flags)
-	var source threads.Source
-	if engine == EngineGo || c.usesHooks() {
-		source, err = threads.FromCrew(s, c.hooks, c.setup, engine == EngineNative)
-	} else {
-		var pool bridge.Pool
-		if pool, err = bridge.C.Create(c.threads); err == nil {
-			source, err = threads.FromCPool(s, pool, c.setup, false)
+	if engine == EngineNative && !c.usesHooks() {
+		pool, err := bridge.C.Create(c.threads)
+		if err != nil {
+			return nil, err
 		}
+		return c.startOn(pool, false)
 	}
+	s := sched.New(c.threads, c.spin, c.flags)
+	source, err := threads.FromCrew(s, c.hooks, c.setup, engine == EngineNative)
 	if err != nil {
 		return nil, err
 	}
 	return newPool(s, engine, source), nil
+}
+
+// startOn takes its size from the C pool, since a serial build of the library
+// has one thread whatever it was asked for.
+func (c *config) startOn(pool bridge.Pool, shared bool) (*Pool, error) {
+	s := sched.New(pool.Threads(), c.spin, c.flags)
+	source, err := threads.FromCPool(s, pool, c.setup, shared)
+	if err != nil {
+		return nil, err
+	}
+	return newPool(s, EngineNative, source), nil
 }

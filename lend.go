@@ -8,7 +8,6 @@ import (
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/bridge"
 	"github.com/pthreadpool/pthreadpool/internal/callstack"
-	"github.com/pthreadpool/pthreadpool/internal/sched"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 	"github.com/pthreadpool/pthreadpool/internal/threads"
 )
@@ -83,14 +82,8 @@ func Wrap(handle unsafe.Pointer, options ...Option) (*Pool, error) {
 		return nil, fmt.Errorf("pthreadpool: WithThreads(%d) differs from the handle's %d threads; use SetActiveThreads",
 			c.threads, pool.Threads())
 	}
-	size, err := shape.PoolSize(pool.Threads())
-	if err != nil {
+	if _, err := shape.PoolSize(pool.Threads()); err != nil {
 		return nil, err
 	}
-	s := sched.New(size, c.spin, c.flags)
-	source, err := threads.FromCPool(s, pool, threads.Setup{}, true)
-	if err != nil {
-		return nil, err
-	}
-	return newPool(s, EngineNative, source), nil
+	return c.startOn(pool, true)
 }

@@ -212,3 +212,22 @@ func TestWrapErrors(t *testing.T) {
 		require.ErrorContains(t, err, message)
 	}
 }
+
+// The runtime loses a preemption signal only if it is still on its way as the
+// thread leaves Go. Blocking it holds that window open.
+func TestPreemptionSurvivesASignalThatLandedInC(t *testing.T) {
+	if testenv.NeedNative(t); !testenv.Isolated(t, "GOMAXPROCS=2") {
+		return
+	}
+	pool := testenv.Native(t).New(2)
+	testenv.OnEveryThread(pool, func(thread int) {
+		if thread == 1 {
+			testc.BlockPreemptionSignal()
+			for !testc.PreemptionSignalPending() {
+				spinUntil(new(uint32), 1e8)
+			}
+		}
+	})
+	borrow(t, pool) // its C kernel unblocks the signal
+	assertWorkerIsPreemptible(t, pool)
+}

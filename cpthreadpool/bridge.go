@@ -16,7 +16,7 @@ func (library) Create(threads int) (bridge.Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &bridgedPool{handle: pool.handle, threads: threads, owned: true}, nil
+	return &bridgedPool{handle: pool.handle, threads: pool.ThreadsCount(), owned: true}, nil
 }
 
 func (library) CreateOnExecutor(threads int, post func(task func())) (bridge.Pool, error) {

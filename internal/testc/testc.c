@@ -7,7 +7,21 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+void testc_mask_sigurg(int how) {
+	sigset_t set;
+	sigemptyset(&set);
+	sigaddset(&set, SIGURG);
+	pthread_sigmask(how, &set, NULL);
+}
+
+int testc_sigurg_pending(void) {
+	sigset_t set;
+	sigpending(&set);
+	return sigismember(&set, SIGURG);
+}
+
 void testc_meet(void *argument, size_t item) {
+	testc_mask_sigurg(SIG_UNBLOCK);
 	struct testc_meeting *meeting = argument;
 	meeting->ids[item] = (int)syscall(SYS_gettid);
 	__atomic_add_fetch(&meeting->arrived, 1, __ATOMIC_SEQ_CST);

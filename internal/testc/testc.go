@@ -74,3 +74,10 @@ func (t *Thread) Join() { C.pthread_join(t.id, nil) }
 
 // StackSize is that of the calling thread.
 func StackSize() int { return int(C.testc_stack_size()) }
+
+// BlockPreemptionSignal holds back SIGURG on this thread until it next takes
+// part in ThreadsOf.
+func BlockPreemptionSignal() { C.testc_mask_sigurg(C.SIG_BLOCK) }
+
+// PreemptionSignalPending reports whether a SIGURG is being held back.
+func PreemptionSignalPending() bool { return C.testc_sigurg_pending() != 0 }

@@ -1,4 +1,5 @@
 #include <pthread.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,6 +13,8 @@ struct testc_log {
 	size_t calls[1 << 14][8];
 };
 
+void testc_mask_sigurg(int how);
+int testc_sigurg_pending(void);
 void testc_meet(void *meeting, size_t item);
 void *testc_recorder(int parameters);
 int testc_start(pthread_t *thread, size_t stack_size, uintptr_t handle);

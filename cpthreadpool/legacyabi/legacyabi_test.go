@@ -1,0 +1,49 @@
+//go:build unix && cgo
+
+package legacyabi_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
+)
+
+// Each line is a loop's calls, and how many of the 7*5*4*3 cells it marked once.
+const loops = `1d 7/420
+1d_tiled 3/420
+2d 35/420
+2d_tiled 3/420
+3d_tiled 18/420
+4d_tiled 36/420
+empty 0/0
+nested 28/0
+`
+
+func TestUnportedC(t *testing.T) {
+	run := testenv.BuildProgram(t, "./testdata/client")
+	expect := func(t *testing.T, scenario, firstLine string, env ...string) {
+		output, err := run(env, scenario)
+		require.NoError(t, err, output)
+		assert.Equal(t, firstLine+"\n"+loops, output)
+	}
+	t.Run("serial", func(t *testing.T) {
+		expect(t, "null", "threads 1, flushed 1")
+		expect(t, "created", "threads 1, flushed 1", "PTHREADPOOL_LIBRARY=/no/such/library.so")
+	})
+	t.Run("parallel", func(t *testing.T) {
+		testenv.NeedNative(t)
+		expect(t, "created", "threads 3, flushed 3")
+		expect(t, "lent", "threads 3, flushed 3", "PTHREADPOOL_ENGINE=native")
+	})
+	for scenario, message := range map[string]string{
+		"zero tile": "pthreadpool: legacy_pthreadpool_compute_2d_tiled: tile_j is 0",
+		"overflow":  "pthreadpool: legacy_pthreadpool_compute_2d: range_j makes the tile count overflow",
+	} {
+		output, err := run(nil, scenario)
+		require.Error(t, err)
+		assert.Contains(t, output, message)
+	}
+}
