@@ -22,7 +22,7 @@ func TestForwardMatchesFloat64WithoutAllocating(t *testing.T) {
 			layer, err := New(hidden, w)
 			require.NoError(t, err)
 			outputs := make([]float32, len(inputs))
-			pooltest.AssertNoAllocations(t, func() error { return layer.Forward(pool, inputs, outputs) })
+			pooltest.AssertNoAllocations(t, pool, func() error { return layer.Forward(pool, inputs, outputs) })
 			require.NoError(t, tensor.Compare(want, outputs), "hidden size %d", hidden)
 		})
 	}

@@ -29,7 +29,7 @@ func check(t *testing.T, size any, run runFunc, input []float32, want []float64)
 			require.NoError(t, run(pool, tensor.Random(99, len(input), 1), output)) // soils the scratch space
 			require.NoError(t, run(pool, input, output))
 			require.NoError(t, tensor.Compare(want, output))
-			pooltest.AssertNoAllocations(t, func() error { return run(pool, input, output) })
+			pooltest.AssertNoAllocations(t, pool, func() error { return run(pool, input, output) })
 		})
 	})
 }

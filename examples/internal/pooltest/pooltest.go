@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
 // New starts a pool that is closed when the test ends.
@@ -29,23 +30,13 @@ func Each(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
 	})
 }
 
-// AssertNoAllocations runs run a few times. It must neither fail nor allocate.
-//
-// AllocsPerRun counts the whole process, including workers and runtime threads
-// that are still starting. So one clean round is enough: an allocation in run
-// itself would spoil them all.
-func AssertNoAllocations(t *testing.T, run func() error) {
+// AssertNoAllocations runs run on pool. It must neither fail nor allocate.
+func AssertNoAllocations(t *testing.T, pool *pthreadpool.Pool, run func() error) {
 	t.Helper()
-	var allocations float64
-	for range 20 {
-		allocations = testing.AllocsPerRun(3, func() {
-			if err := run(); err != nil {
-				t.Fatal(err)
-			}
-		})
-		if allocations == 0 {
-			return
+	testenv.OnEveryThread(pool, func(int) {}) // workers start in the background, and that allocates
+	require.Zero(t, testing.AllocsPerRun(20, func() {
+		if err := run(); err != nil {
+			t.Fatal(err)
 		}
-	}
-	t.Errorf("each run makes %v allocations, but should make none", allocations)
+	}))
 }

@@ -57,7 +57,7 @@ func TestBias(t *testing.T) {
 		checkBias(t, func(data, bias []float32) { newBiasLayer(bias, columns).run(pool, data) })
 
 		layer, data := newBiasLayer(make([]float32, rows), columns), make([]float32, rows*columns)
-		pooltest.AssertNoAllocations(t, func() error {
+		pooltest.AssertNoAllocations(t, pool, func() error {
 			layer.run(pool, data)
 			return nil
 		})

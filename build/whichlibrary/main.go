@@ -1,0 +1,20 @@
+// Whichlibrary prints the path of the C library that would load, if any. It
+// fails only for a PTHREADPOOL_LIBRARY that is set and wrong.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log"
+
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/bridge"
+)
+
+func main() {
+	log.SetFlags(0)
+	if err := cpthreadpool.Load(); errors.Is(err, bridge.ErrBadSetting) {
+		log.Fatal(err)
+	}
+	fmt.Print(cpthreadpool.Path())
+}
