@@ -32,7 +32,10 @@ type loop1D[A any] struct {
 }
 
 func (b *loop1D[A]) start(p *Pool, rangeI int, flags []Flags) {
-	run(p, b, mustCount(b.kernel != nil || b.function != nil, &shape.Axis{Range: rangeI, Tile: 1}), flags)
+	if hasKernel := b.kernel != nil || b.function != nil; !hasKernel || rangeI < 0 {
+		mustCount(hasKernel, &shape.Axis{Range: rangeI, Tile: 1}) // panics
+	}
+	run(p, b, rangeI, flags)
 }
 
 func (b loop1D[A]) Run(chunk sched.Chunk, _ int) (int, error) {

@@ -72,6 +72,10 @@ func checksumOf(c contend.Contender) uint64 {
 	return sum.Load()
 }
 
+// warmUp outlasts the burst of wake-ups with which Go's monitor thread greets a
+// program that has been idle.
+const warmUp = 6 * time.Millisecond
+
 var samples = make([]float64, 0, 1<<16)
 
 // timeSlice warms up, while it finds a batch that is long enough for the clock,
@@ -88,7 +92,7 @@ func timeSlice(run func(), budget, idle, leastBatch time.Duration) reading {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before) // before the warm-up, since it stops the world
 	runs := 0
-	for start := time.Now(); time.Since(start) < budget/8; {
+	for start := time.Now(); time.Since(start) < warmUp; {
 		if runs += batch; timeBatch() < leastBatch {
 			batch *= 2
 		}
@@ -137,10 +141,13 @@ func timeService(run func(), callers int, budget time.Duration) reading {
 }
 
 func cpuAtRest(run func(), budget, rest time.Duration) reading {
+	// The kernel's account of a running thread lags by a tick, so the count
+	// starts while all sleep, and includes the loops themselves.
+	time.Sleep(rest / 3)
+	before := cpuTime()
 	for start := time.Now(); time.Since(start) < budget; {
 		run()
 	}
-	before := cpuTime()
 	time.Sleep(rest)
 	return reading{median: float64(cpuTime() - before)}
 }

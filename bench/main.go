@@ -20,7 +20,7 @@ import (
 
 var (
 	roundsFlag   = flag.Int("rounds", 5, "turns that each contender gets in each case")
-	sliceFlag    = flag.Duration("slice", 8*time.Millisecond, "length of a turn")
+	sliceFlag    = flag.Duration("slice", 6*time.Millisecond, "length of a turn")
 	casesFlag    = flag.String("cases", "", "run only the cases that match this expression")
 	onlyFlag     = flag.String("contenders", "", "run only the contenders that match this expression")
 	cpusFlag     = flag.Int("cpus", runtime.GOMAXPROCS(0), "sweep thread counts up to this")

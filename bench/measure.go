@@ -39,11 +39,11 @@ func (c *benchCase) measure(rounds int, slice time.Duration) (lacking []string, 
 	request, idle, leastBatch := "time", c.idle, 20*time.Microsecond
 	switch {
 	case c.rest:
-		request, idle, rounds = "rest", 150*time.Millisecond, (rounds+2)/3
+		request, slice, idle, rounds = "rest", 100*time.Microsecond, 150*time.Millisecond, (rounds+2)/3
 	case c.idle > 0:
 		leastBatch, slice = 0, 2*slice
 	case c.tail:
-		leastBatch = 0
+		leastBatch, slice = 0, 2*slice
 	case c.busy > 0: // each turn waits for the busy goroutines' time slices
 		rounds = (rounds + 1) / 2
 	case c.table == otherTable && c.callers == 0: // few contenders, on noisier kernels

@@ -25,7 +25,7 @@ import (
 // in nanoseconds, and each answer three numbers:
 //
 //	time BUDGET IDLE LEAST_BATCH -> median, p99, allocations
-//	rest BUDGET IDLE 0           -> CPU time in IDLE after running for BUDGET, 0, 0
+//	rest BUDGET IDLE 0           -> CPU time of running for BUDGET, then resting for IDLE, 0, 0
 type process struct {
 	name     string
 	command  *exec.Cmd

@@ -91,7 +91,7 @@ static double time_batch(long batch) {
 // The same steps as timeSlice in child.go.
 static void time_slice(double budget, double idle, double least_batch) {
 	long batch = 1;
-	for (double start = now(); now() - start < budget / 8;) {
+	for (double start = now(); now() - start < 6e6;) {
 		if (time_batch(batch) < least_batch) {
 			batch *= 2;
 		}
@@ -135,10 +135,11 @@ int main(int argc, char **argv) {
 			time_slice(budget, idle, least_batch);
 			continue;
 		}
+		usleep(idle / 3000);
+		double before = cpu_time();
 		for (double start = now(); now() - start < budget;) {
 			run_all();
 		}
-		double before = cpu_time();
 		usleep(idle / 1000);
 		std::cout << cpu_time() - before << " 0 0" << std::endl;
 	}

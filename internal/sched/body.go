@@ -1,6 +1,10 @@
 package sched
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
+)
 
 // Body is a loop's shape and kernel.
 type Body interface {
@@ -13,22 +17,17 @@ type Body interface {
 // Chunk is a run of tiles that one thread has claimed.
 type Chunk struct {
 	First, End int
-
-	// The lane that the tiles came from, and its value after the claim. A
-	// thief or a failure changes it, which calls the thread back.
-	lane    *atomic.Uint64
-	claimed uint64
+	signal     *atomic.Uint32 // of its lane
 }
 
 // Over reports whether a Body must return rather than run the tile next.
-func (c Chunk) Over(next int) bool { return next == c.End || c.lane.Load() != c.claimed }
+func (c Chunk) Over(next int) bool { return next == c.End || c.signal.Load() != signalGoOn }
 
-// Stopped reports whether the loop has failed, for a Body whose tiles have
-// parts. It may miss a failure, which Over then reports.
-func (c Chunk) Stopped() bool { return c.lane.Load()&spanAlarm != 0 }
+// Stopped reports whether the loop has failed, for a Body whose tiles have parts.
+func (c Chunk) Stopped() bool { return c.signal.Load() == signalStopped }
 
-// unchanging stands in for the lane of a loop that no other thread knows of.
-var unchanging atomic.Uint64
+// alwaysGoOn is the signal of a loop that no other thread knows of.
+var alwaysGoOn atomic.Uint32
 
 // boxes holds one heap cell for each type of Body that a slot has run, so that
 // showing a body to other threads allocates only the first time.
@@ -40,7 +39,11 @@ func boxFor[B any, P BodyPointer[B]](cache *boxes) P {
 			return found
 		}
 	}
-	box := P(new(B))
+	box := P(&new(struct {
+		_    [cpu.LineSize]byte
+		body B
+		_    [cpu.LineSize]byte
+	}).body)
 	*cache = append(*cache, box)
 	return box
 }

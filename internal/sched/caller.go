@@ -10,19 +10,27 @@ import (
 // setting: about the time that it takes one to leave.
 const callerMinSpin = 5 * time.Microsecond
 
+// soloAfter is how many loops in a row must end before any worker comes for the
+// next to be solo. Its caller then has every tile in its own lane, and runs
+// them in two chunks. A worker that does come has to steal.
+const soloAfter = 3
+
 // lead is the caller's side of a loop, in a slot that it has reserved.
 func (l *loop) lead(body Body, job Job, lanes int) error {
 	l.counters.loops.Add(1)
-	for base := 0; base < job.Tiles && !l.stopped.Load(); {
-		tiles := min(job.Tiles-base, roundTiles)
+	for base := 0; base < job.Tiles && !l.stopped.Load(); base += int(l.tiles) {
 		l.body, l.flags, l.merged = body, job.Flags, job.Merged
-		l.base, l.tiles, l.laneCount = base, uint32(tiles), uint16(lanes)
+		l.base, l.tiles, l.laneCount = base, uint32(min(job.Tiles-base, roundTiles)), uint16(lanes)
+		l.solo = l.unhelped == soloAfter && !job.Merged
 		l.nextEpoch()
-		l.publish()
+		published := l.publish()
 		l.summon(0, l.visit)
-		l.work(0, 0, &l.counters)
+		if l.work(0, 0, &l.counters) == l.tiles && l.ticket() == published {
+			l.unhelped = min(l.unhelped+1, soloAfter)
+		} else {
+			l.unhelped = 0
+		}
 		l.finish()
-		base += tiles
 	}
 	if l.panicked != nil {
 		panic(l.panicked)
@@ -39,7 +47,7 @@ func (l *loop) release() {
 	l.reserved.Store(false)
 }
 
-func (l *loop) publish() {
+func (l *loop) publish() ticket {
 	t := l.ticket()/ticketStep*ticketStep + ticketStep
 	t |= ticket(l.laneCount)<<lanesShift | ticketOpen
 	if l.flags&YieldWorkers != 0 {
@@ -48,31 +56,30 @@ func (l *loop) publish() {
 	l.published = true
 	l.current.Store(uint64(t))
 	l.scheduler.note(eventTicket, 0)
+	return t
 }
 
 // finish returns once no worker is in the loop and none can enter. The caller
 // has seen every lane empty by now, so any tile still to run is with a seated
 // worker, who will not leave before it has run.
 func (l *loop) finish() {
-	if !l.published {
-		return
+	for open := true; open; open = l.ticket().open() { // again if tiles were offered meanwhile
+		l.current.And(^uint64(ticketOpen))
+		l.scheduler.note(eventTicket, 0)
+		for l.anySeated() {
+			l.helpOrWait()
+		}
 	}
-	l.awaitWorkers() // with the ticket still open, for tiles that are given back
-	l.current.And(^uint64(ticketOpen))
-	l.scheduler.note(eventTicket, 0)
-	l.awaitWorkers() // for those that slipped in
 	l.published = false
 }
 
-func (l *loop) awaitWorkers() {
-	for l.anySeated() {
-		if l.anyUnclaimed() {
-			l.work(0, 0, &l.counters)
-		} else if !l.spinForWorkers() {
-			l.caller.prepare()
-			if l.mustWait() || !l.caller.cancel() {
-				l.caller.wait()
-			}
+func (l *loop) helpOrWait() {
+	if l.anyUnclaimed() {
+		l.work(0, 0, &l.counters)
+	} else if !l.spinForWorkers() {
+		l.caller.prepare()
+		if l.mustWait() || !l.caller.cancel() {
+			l.caller.wait()
 		}
 	}
 }
@@ -94,10 +101,9 @@ func (l *loop) spinForWorkers() bool {
 }
 
 func (l *loop) spinFor(spin time.Duration) bool {
-	const pollsPerClockRead = 16
 	var start time.Duration
 	for {
-		for range pollsPerClockRead {
+		for range 4 * pollsPerClockRead {
 			cpu.Pause()
 			if !l.mustWait() {
 				return true

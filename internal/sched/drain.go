@@ -1,157 +1,159 @@
 package sched
 
-import "github.com/pthreadpool/pthreadpool/internal/fault"
+import (
+	"github.com/pthreadpool/pthreadpool/internal/callstack"
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
+	"github.com/pthreadpool/pthreadpool/internal/fault"
+)
 
+// A chunk is its lane's size shifted right by one of these, and at least a tile.
+// Chunks thus shrink towards the end, and the threads finish together.
 const (
-	// A thread's first chunk is one tile, so that long tiles spread out from
-	// the start. Each later one may be this many times larger.
-	chunkGrowth = 8
-
-	// In company, a thread claims at most this fraction of its lane. Chunks
-	// thus shrink towards the end, and the threads finish together.
-	chunkFraction = 3
+	takeAll     = 0  // while the caller of a solo loop sees no worker
+	takeHalf    = 1  // usually
+	takeQuarter = 2  // for a merged chunk, which cannot be given back
+	takeEighth  = 3  // after giving back, since the tiles have turned out long
+	takeOne     = 31 // at first, so that long tiles spread out from the start
 )
 
 // drainer is one thread's part in one loop.
 type drainer struct {
 	*loop
 	lane, thread int
-	victim       int    // the lane to look at first when this one is empty
-	ceiling      uint32 // on the next chunk
-	alone        bool   // the caller, for as long as it has seen no worker
+	victim       int // the lane to look at first when this one is empty
 	ran, steals  uint32
+	returned     bool
 }
 
-// work runs tiles until none is unclaimed, and reports whether it ran any. It
-// leaves its own lane empty unless the loop has stopped.
-func (l *loop) work(lane, thread int, tally *counters) bool {
-	d := drainer{loop: l, lane: lane, thread: thread, victim: lane, ceiling: 1, alone: lane == 0}
-	returned := false
+// work runs tiles until none is unclaimed, and returns how many. It leaves its
+// own lane empty unless the loop has stopped.
+func (l *loop) work(lane, thread int, tally *counters) (ran uint32) {
+	d := drainer{loop: l, lane: lane, thread: thread, victim: lane}
 	defer func() {
-		if !returned {
+		if !d.returned {
 			l.stop() // first, since taking the stack is slow
 			l.fail(fault.Capture(recover()), nil)
 		}
 		tally.add(d.ran, d.steals)
 	}()
-	asKernel(l.flags, d.drain)
-	returned = true
-	return d.ran > 0
+	if l.flags&DisableDenormals != 0 {
+		defer cpu.DisableDenormals().Restore()
+	}
+	callstack.AsKernel(d.drain)
+	d.returned = true
+	return d.ran
 }
 
 func (d *drainer) drain() {
+	l, own := d.loop, &d.lanes[d.lane]
+	take, usually := uint32(takeOne), uint32(takeHalf)
+	if l.merged {
+		take, usually = takeQuarter, takeQuarter
+	}
 	for {
-		tiles, claimed, ok := d.claim()
-		if !ok {
-			tiles, claimed, ok = d.steal()
+		word := own.span.Load()
+		s := l.spanOf(d.lane, word)
+		if s.size() == 0 {
+			if d.ran == l.tiles || !d.steal() {
+				return
+			}
+			if !l.merged {
+				take = takeOne
+			}
+			continue
 		}
-		if !ok || d.stopped.Load() {
+
+		cut := s.next + max(s.size()>>take, 1)
+		own.resetSignal(cut - s.next) // first, or it could undo a thief's request
+		if !own.span.CompareAndSwap(word, l.pack(span{cut, s.end})) {
+			continue
+		}
+		l.scheduler.note(eventClaim, d.thread)
+		if l.stopped.Load() {
 			return
 		}
-		d.run(tiles, claimed)
-	}
-}
+		chunk := Chunk{l.base + int(s.next), l.base + int(cut), &own.signal}
+		next, err := l.body.Run(chunk, d.thread)
+		d.ran += uint32(next - chunk.First)
 
-func (d *drainer) run(tiles span, claimed uint64) {
-	chunk := Chunk{d.base + int(tiles.next), d.base + int(tiles.end), &d.lanes[d.lane].span, claimed}
-	next, err := d.body.Run(chunk, d.thread)
-	d.ran += uint32(next - chunk.First)
-	d.ceiling = min(d.ceiling*chunkGrowth, roundTiles)
-	if err != nil {
-		d.stop()
-		d.fail(nil, err)
-	} else if next < chunk.End {
-		d.giveBack(uint32(chunk.End - next))
-	}
-}
-
-// split cuts the next chunk off the front of s. A chunk of several tiles never
-// empties s, so a thief can always call its thread back by taking the rest.
-func (d *drainer) split(s span) (chunk, rest span) {
-	// Lane 1 stands for all workers: it is the first to be woken.
-	d.alone = d.alone && !d.lanes[1].seated.Load()
-	size := s.size() / chunkFraction
-	switch {
-	case d.merged: // as large as it may be, since nothing can shorten it later
-	case d.alone:
-		size = min(s.size()-1, d.ceiling)
-	default:
-		size = min(size, d.ceiling)
-	}
-	cut := s.next + max(size, 1)
-	return span{s.next, cut}, span{cut, s.end}
-}
-
-// claim takes a chunk from the thread's own lane.
-func (d *drainer) claim() (chunk span, claimed uint64, ok bool) {
-	for {
-		word, s, _ := d.read(d.lane)
-		if s.size() == 0 {
-			return span{}, 0, false
-		}
-		chunk, rest := d.split(s)
-		claimed = pack(d.epoch, rest)
-		if d.lanes[d.lane].span.CompareAndSwap(word, claimed) {
-			d.scheduler.note(eventClaim, d.thread)
-			return chunk, claimed, true
+		switch {
+		case err != nil:
+			l.stop()
+			l.fail(nil, err)
+			return
+		case next < chunk.End:
+			d.giveBack(uint32(chunk.End - next))
+			usually, take = takeEighth, takeEighth
+		case l.solo && d.ran == 1 && !l.lanes[1].seated.Load() && own.span.Load() == l.pack(span{1, l.tiles}):
+			take = takeAll
+		default:
+			take = usually
 		}
 	}
 }
 
-// steal moves tiles from another lane into the thread's own, which is empty,
-// and claims a chunk of them. It fails once it has seen every lane empty.
-func (d *drainer) steal() (chunk span, claimed uint64, ok bool) {
+// steal moves the back half of another lane into the thread's own, which is
+// empty. It fails once it has seen every lane empty, and has then asked for
+// the rest of every chunk.
+func (d *drainer) steal() bool {
 	for range d.laneCount {
 		if d.victim != d.lane {
 			if loot := d.rob(d.victim); loot.size() > 0 {
 				d.steals++
-				chunk, rest := d.split(loot)
-				claimed = pack(d.epoch, rest)
-				d.lanes[d.lane].span.Store(claimed)
-				if rest.size() > 0 {
-					d.caller.wake() // it may have looked while the tiles were in neither lane
+				d.lanes[d.lane].span.Store(d.pack(loot))
+				// Others may have looked while the tiles were in neither lane.
+				if d.solo && loot.size() > 1 {
+					d.offer(d.thread)
+				} else {
+					d.caller.wake()
 				}
-				return chunk, claimed, true
+				return true
 			}
 		}
 		if d.victim++; d.victim == int(d.laneCount) {
 			d.victim = 0
 		}
 	}
-	return span{}, 0, false
+	for lane := range int(d.laneCount) {
+		if lane != d.lane {
+			d.lanes[lane].askBack()
+		}
+	}
+	return false
 }
 
-// rob takes the back half of a lane. A caller that is still alone takes all of
-// an untouched one; its worker, should it come, will steal in turn.
 func (d *drainer) rob(victim int) span {
-	for {
+	for !d.stopped.Load() {
 		d.scheduler.note(eventProbe, d.thread)
-		word, s, touched := d.read(victim)
+		word := d.lanes[victim].span.Load()
+		s := d.spanOf(victim, word)
 		if s.size() == 0 {
-			return span{}
+			break
 		}
-		cut := s.next
-		if d.alone = d.alone && !touched; !d.alone {
-			cut += s.size() / 2
-			d.ceiling = 1
-		}
-		if d.lanes[victim].span.CompareAndSwap(word, pack(d.epoch, span{s.next, cut})) {
+		cut := s.next + s.size()/2
+		if d.lanes[victim].span.CompareAndSwap(word, d.pack(span{s.next, cut})) {
 			d.scheduler.note(eventSteal, d.thread)
 			return span{cut, s.end}
 		}
 	}
+	return span{}
 }
 
 // giveBack returns the last tiles of the thread's chunk to the front of its
 // lane, where they came from: only this thread moves that end.
 func (d *drainer) giveBack(tiles uint32) {
-	d.alone, d.ceiling = false, 1
-	word := d.lanes[d.lane].span.Add(-uint64(tiles))
-	if s, _ := unpack(d.epoch, word); s.size() == tiles && !d.stopped.Load() {
-		// The lane was empty, so the thieves may have gone.
-		d.current.Add(uint64(ticketStep))
-		d.scheduler.note(eventTicket, d.thread)
-		d.caller.wake()
-		d.summon(d.thread, nil)
+	d.lanes[d.lane].span.Add(-uint64(tiles))
+	if !d.stopped.Load() {
+		d.offer(d.thread)
 	}
+}
+
+// offer calls back the threads that found nothing to do.
+func (l *loop) offer(thread int) {
+	for t := l.ticket(); !l.current.CompareAndSwap(uint64(t), uint64((t+ticketStep)|ticketOpen)); {
+		t = l.ticket()
+	}
+	l.scheduler.note(eventTicket, thread)
+	l.caller.wake()
+	l.summon(thread, nil)
 }

@@ -9,9 +9,33 @@ import (
 // lane holds one thread's unclaimed tiles. The thread takes from the front,
 // and is the only one to add any. Thieves take from the back.
 type lane struct {
-	span   atomic.Uint64 // from the low bit up: next, end, epoch, alarm
+	span atomic.Uint64 // from the low bit up: next, end, epoch
+
+	signal atomic.Uint32 // the thread reads this between tiles
 	seated atomic.Bool
-	_      [cpu.LineSize - 12]byte
+	_      [cpu.LineSize - 16]byte
+}
+
+const (
+	signalGoOn    = iota // the thread has a chunk of several tiles
+	signalReturn         // it has not, or a thief asks for the rest of it
+	signalStopped        // the loop has failed
+)
+
+func (n *lane) resetSignal(chunkSize uint32) {
+	signal := uint32(signalGoOn)
+	if chunkSize == 1 {
+		signal = signalReturn
+	}
+	if n.signal.Load() != signal {
+		n.signal.Store(signal)
+	}
+}
+
+func (n *lane) askBack() {
+	if n.signal.Load() == signalGoOn {
+		n.signal.CompareAndSwap(signalGoOn, signalReturn)
+	}
 }
 
 const (
@@ -19,8 +43,7 @@ const (
 	// roundTiles is the most tiles that a lane can count. Longer loops run as
 	// several rounds.
 	roundTiles = 1<<tileBits - 1
-	maxEpoch   = 1<<15 - 1
-	spanAlarm  = 1 << 63 // changes a span without changing its meaning
+	maxEpoch   = 1<<16 - 1
 )
 
 // span is the tiles from next up to end.
@@ -28,30 +51,29 @@ type span struct{ next, end uint32 }
 
 func (s span) size() uint32 { return s.end - s.next }
 
-func pack(epoch uint16, s span) uint64 {
-	return uint64(epoch)<<(2*tileBits) | uint64(s.end)<<tileBits | uint64(s.next)
+func (l *loop) pack(s span) uint64 {
+	return uint64(l.epoch)<<(2*tileBits) | uint64(s.end)<<tileBits | uint64(s.next)
 }
 
-// unpack reports false for a lane that nobody has touched in this epoch.
-func unpack(epoch uint16, word uint64) (s span, touched bool) {
-	return span{uint32(word) & roundTiles, uint32(word>>tileBits) & roundTiles},
-		uint16(word>>(2*tileBits))&maxEpoch == epoch
-}
-
-// read returns a lane's tiles. An untouched lane has its equal share, which
-// spares the caller a write to every lane, and gives a thread the same tiles
-// in every loop of the same size.
-func (l *loop) read(lane int) (word uint64, s span, touched bool) {
-	word = l.lanes[lane].span.Load()
-	if s, touched = unpack(l.epoch, word); !touched {
-		s = span{l.shareStart(lane), l.shareStart(lane + 1)}
+// spanOf reads a lane's word. A lane that nobody has touched in this epoch has
+// its share, which spares the caller a write to every lane, and gives a thread
+// the same tiles in every loop of the same size.
+func (l *loop) spanOf(lane int, word uint64) span {
+	if uint16(word>>(2*tileBits)) == l.epoch {
+		return span{uint32(word) & roundTiles, uint32(word>>tileBits) & roundTiles}
 	}
-	return word, s, touched
+	return l.shareOf(uint32(lane))
 }
 
-func (l *loop) shareStart(lane int) uint32 {
-	lanes := uint32(l.laneCount)
-	return uint32(lane)*(l.tiles/lanes) + min(uint32(lane), l.tiles%lanes)
+func (l *loop) shareOf(lane uint32) span {
+	if l.solo {
+		if lane == 0 {
+			return span{0, l.tiles}
+		}
+		return span{}
+	}
+	size, larger := l.tiles/uint32(l.laneCount), l.tiles%uint32(l.laneCount)
+	return span{lane*size + min(lane, larger), (lane+1)*size + min(lane+1, larger)}
 }
 
 // nextEpoch makes every lane untouched.
@@ -70,7 +92,7 @@ func (l *loop) anyUnclaimed() bool {
 		return false
 	}
 	for lane := range int(l.laneCount) {
-		if _, s, _ := l.read(lane); s.size() > 0 {
+		if l.spanOf(lane, l.lanes[lane].span.Load()).size() > 0 {
 			return true
 		}
 	}

@@ -35,6 +35,7 @@ type loop struct {
 	laneCount uint16
 	epoch     uint16 // marks the lanes that this round has touched
 	merged    bool
+	solo      bool // the caller's share is every tile
 	stopped   atomic.Bool
 	_         [cpu.LineSize]byte
 
@@ -52,14 +53,16 @@ type loop struct {
 	// Workers never touch these.
 	reserved  atomic.Bool
 	published bool
+	unhelped  int // loops in a row to which no worker came
 	boxes     boxes
 	counters  counters
 	_         [cpu.LineSize]byte
 }
 
-func (l *loop) init(s *Scheduler, slot int) {
-	l.scheduler, l.slot = s, slot
-	l.lanes = make([]lane, s.Threads())
+// newLoop allocates each loop by itself: Go starts an object of this size on a
+// cache line, or just behind.
+func newLoop(s *Scheduler, slot int) *loop {
+	l := &loop{scheduler: s, slot: slot, lanes: make([]lane, s.Threads())}
 	l.caller.init()
 	l.visit = func(thread int) {
 		w := &s.workers[thread]
@@ -70,6 +73,7 @@ func (l *loop) init(s *Scheduler, slot int) {
 			w.help(l)
 		}
 	}
+	return l
 }
 
 func (l *loop) ticket() ticket { return ticket(l.current.Load()) }
@@ -103,13 +107,13 @@ func (l *loop) anySeated() bool {
 }
 
 // stop lets no further tile start. A thread that has claimed a chunk sees its
-// lane change, and one that claims later sees stopped.
+// signal change, and one that claims later sees stopped.
 func (l *loop) stop() {
 	if l.stopped.Swap(true) {
 		return
 	}
 	for lane := range l.laneCount {
-		l.lanes[lane].span.Or(spanAlarm)
+		l.lanes[lane].signal.Store(signalStopped)
 	}
 }
 

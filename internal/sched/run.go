@@ -39,7 +39,9 @@ func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job Job) (err error) {
 	box := boxFor[B, P](&l.boxes)
 	*box = *body
 	defer func() {
-		l.finish() // has anything left to do only after a runtime.Goexit
+		if l.published { // a kernel has called runtime.Goexit
+			l.finish()
+		}
 		var none B
 		*box = none // an idle pool must not keep the kernel alive
 		l.release()
@@ -55,7 +57,7 @@ func (s *Scheduler) reserve(tiles int) (l *loop, lanes int) {
 		return nil, 0
 	}
 	for slot := range s.loops {
-		l = &s.loops[slot]
+		l = s.loops[slot]
 		if !l.reserved.Load() && l.reserved.CompareAndSwap(false, true) {
 			return l, lanes
 		}
@@ -64,7 +66,7 @@ func (s *Scheduler) reserve(tiles int) (l *loop, lanes int) {
 }
 
 func runSerial[B Body](body *B, job Job) (ran int, err error) {
-	onCaller(job.Flags, func() { ran, err = (*body).Run(Chunk{End: job.Tiles, lane: &unchanging}, 0) })
+	onCaller(job.Flags, func() { ran, err = (*body).Run(Chunk{End: job.Tiles, signal: &alwaysGoOn}, 0) })
 	return ran, err
 }
 
@@ -77,15 +79,18 @@ func Finish(s *Scheduler, flags Flags, work func()) {
 }
 
 func onCaller(flags Flags, work func()) {
-	if panicked := fault.Catch(func() { asKernel(flags, work) }); panicked != nil {
-		panic(panicked)
-	}
-}
-
-// asKernel runs work in the state that kernels expect.
-func asKernel(flags Flags, work func()) {
+	returned := false
+	defer func() {
+		if returned {
+			return
+		}
+		if recovered := recover(); recovered != nil {
+			panic(fault.Capture(recovered))
+		}
+	}()
 	if flags&DisableDenormals != 0 {
 		defer cpu.DisableDenormals().Restore()
 	}
 	callstack.AsKernel(work)
+	returned = true
 }

@@ -37,7 +37,7 @@ type Scheduler struct {
 	id      uint64
 	spin    time.Duration
 	flags   Flags    // added to those of every loop
-	loops   []loop   // the slots in which callers publish
+	loops   []*loop  // the slots in which callers publish
 	workers []worker // by thread index; 0 stands for the callers and never serves
 
 	// Recall is called when a loop wants workers while no shift is on. It may
@@ -68,13 +68,13 @@ func New(threads int, spin time.Duration, flags Flags) *Scheduler {
 		id:      lastID.Add(1),
 		spin:    spin,
 		flags:   flags,
-		loops:   make([]loop, min(threads, maxLoops)),
+		loops:   make([]*loop, min(threads, maxLoops)),
 		workers: make([]worker, threads),
 		Recall:  func(func(int)) {},
 	}
 	s.limit.Store(int32(threads))
 	for slot := range s.loops {
-		s.loops[slot].init(s, slot)
+		s.loops[slot] = newLoop(s, slot)
 	}
 	for id := range s.workers {
 		s.workers[id].init(s, id)

@@ -46,7 +46,7 @@ func (shift *Shift) End() {
 func (w *worker) finishShift(shift *Shift) {
 	<-shift.done
 	for slot := range w.scheduler.loops {
-		if l, t := &w.scheduler.loops[slot], shift.last[slot]; l.ticket() == t && w.wants(l, t) {
+		if l, t := w.scheduler.loops[slot], shift.last[slot]; l.ticket() == t && w.wants(l, t) {
 			w.drained[slot] = t
 			w.help(l)
 		}
@@ -65,7 +65,7 @@ func (shift *Shift) overdue(t time.Duration) bool { return shift.brief() && t > 
 // ending. No thread may be serving.
 func (s *Scheduler) Wanted() bool {
 	for slot := range s.loops {
-		l := &s.loops[slot]
+		l := s.loops[slot]
 		if t := l.ticket(); t.open() && s.Limit() > 1 && !s.anyDrained(slot, t) {
 			return true
 		}

@@ -56,7 +56,7 @@ func (w *worker) park(shift *Shift) {
 func (w *worker) needed(shift *Shift) bool {
 	s := w.scheduler
 	for slot := range s.loops {
-		if l := &s.loops[slot]; w.wants(l, l.ticket()) {
+		if l := s.loops[slot]; w.wants(l, l.ticket()) {
 			return true
 		}
 	}

@@ -9,13 +9,16 @@ import (
 )
 
 const (
-	// A worker that ran tiles for this long paid for the cache lines that it
-	// took from the caller, and joins the next loop at once.
-	worthJoining = 400 * time.Nanosecond
+	// A worker that was in a loop for this long paid for the cache lines that it
+	// took from the caller.
+	worthJoining = 800 * time.Nanosecond
 
-	// Any other worker looks this rarely, and joins only a loop that it sees
-	// twice, so that a caller of tiny loops keeps its cache lines.
-	holdBack = 600 * time.Nanosecond
+	// After this many loops in a row that were not, it holds back: it looks only
+	// once in holdBack, and joins only a loop that it sees twice.
+	shortLoopsToHoldBack = 2
+	holdBack             = 1200 * time.Nanosecond
+
+	pollsPerClockRead = 4
 
 	noLane = shape.MaxThreads
 )
@@ -29,13 +32,14 @@ type worker struct {
 	_         [cpu.LineSize]byte
 
 	// Only the worker writes these.
-	seen     [maxLoops]ticket // at the last poll
-	drained  [maxLoops]ticket // when it last found nothing more to do there
-	eager    bool
-	yield    bool // the last loop that it saw asked it not to spin
-	permit   permit
-	counters counters
-	_        [cpu.LineSize]byte
+	seen       [maxLoops]ticket // at the last poll
+	drained    [maxLoops]ticket // when it last found nothing more to do there
+	clock      time.Duration    // as last read, which is too slow to do on the way into a loop
+	shortLoops int
+	yield      bool // the last loop that it saw asked it not to spin
+	permit     permit
+	counters   counters
+	_          [cpu.LineSize]byte
 }
 
 func (w *worker) init(s *Scheduler, id int) {
@@ -47,7 +51,7 @@ func (w *worker) init(s *Scheduler, id int) {
 // shift ends. One thread at a time may be a given worker.
 func (shift *Shift) Serve(id int) {
 	w := &shift.scheduler.workers[id]
-	w.eager = true
+	w.shortLoops = 0
 	w.scheduler.claimPermits()
 	for goexited := true; goexited; {
 		goexited = fault.ContainGoexit(func() { w.serve(shift) })
@@ -56,30 +60,33 @@ func (shift *Shift) Serve(id int) {
 }
 
 func (w *worker) serve(shift *Shift) {
-	s := w.scheduler
-	lastNews := now()
-	for shift.on() {
-		news := s.errands.runOne() || w.poll(shift)
-		t := now()
-		if news {
-			lastNews = t
+	w.clock = now()
+	for lastNews := w.clock; shift.on(); {
+		news := w.scheduler.errands.runOne() || w.poll(shift)
+		for polls := 1; w.eager() && !news && polls < pollsPerClockRead; polls++ {
+			cpu.Pause()
+			news = w.poll(shift)
+		}
+		if w.clock = now(); news {
+			lastNews = w.clock
 		}
 		switch {
-		case shift.overdue(t):
+		case shift.overdue(w.clock):
 			shift.End()
-		case !w.maySpin(t - lastNews):
+		case !w.maySpin(w.clock - lastNews):
 			w.park(shift)
-			w.eager, lastNews = true, now()
-		case w.eager:
-			cpu.Pause()
-		default:
-			for now()-t < holdBack {
+			w.clock = now()
+			w.shortLoops, lastNews = 0, w.clock
+		case !w.eager():
+			for until := w.clock + holdBack; w.clock < until; w.clock = now() {
 				cpu.Pause()
 			}
 		}
 	}
 	w.finishShift(shift)
 }
+
+func (w *worker) eager() bool { return w.shortLoops < shortLoopsToHoldBack }
 
 func (w *worker) maySpin(idle time.Duration) bool {
 	s := w.scheduler
@@ -95,7 +102,7 @@ func (w *worker) maySpin(idle time.Duration) bool {
 // any loop with a lane for this worker has come or gone since the last time.
 func (w *worker) poll(shift *Shift) (news bool) {
 	for slot := range w.scheduler.loops {
-		l := &w.scheduler.loops[slot]
+		l := w.scheduler.loops[slot]
 		t, before := l.ticket(), w.seen[slot]
 		if t == before && !t.open() || l.laneOf(w.id) >= t.lanes() {
 			continue
@@ -103,10 +110,13 @@ func (w *worker) poll(shift *Shift) (news bool) {
 		if t != before {
 			w.seen[slot], w.yield, news = t, t&ticketYield != 0, true
 		}
-		if w.wants(l, t) && (w.eager || t == before) && shift.on() {
+		if w.wants(l, t) && (w.eager() || t == before) && shift.on() {
 			w.drained[slot] = t
-			start := now()
-			w.eager = w.help(l) && now()-start >= worthJoining
+			if w.help(l) && now()-w.clock >= worthJoining || !w.eager() {
+				w.shortLoops = 0
+			} else {
+				w.shortLoops++
+			}
 			return true // the shift may have ended meanwhile
 		}
 	}
@@ -125,7 +135,7 @@ func (w *worker) help(l *loop) bool {
 	}
 	defer l.leave(lane)
 	w.scheduler.note(eventJoin, w.id)
-	return l.work(lane, w.id, &w.counters)
+	return l.work(lane, w.id, &w.counters) > 0
 }
 
 // laneOf is the lane that a worker takes in this slot, or noLane if it is
