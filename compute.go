@@ -39,12 +39,15 @@ func (b *loop1D[A]) start(p *Pool, rangeI int, flags []Flags) {
 }
 
 func (b loop1D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
-	for i := chunk.First; ; {
-		if b.kernel != nil {
-			b.kernel(i)
-		} else {
-			b.function(b.argument, i)
+	// Items can be so small that even that branch shows, so here it is outside.
+	for i := chunk.First; b.kernel != nil; {
+		b.kernel(i)
+		if i++; chunk.Over(i) {
+			return i, nil
 		}
+	}
+	for i := chunk.First; ; {
+		b.function(b.argument, i)
 		if i++; chunk.Over(i) {
 			return i, nil
 		}

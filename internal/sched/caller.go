@@ -103,7 +103,7 @@ func (l *loop) spinForWorkers() bool {
 func (l *loop) spinFor(spin time.Duration) bool {
 	var start time.Duration
 	for {
-		for range 4 * pollsPerClockRead {
+		for range 2 * pollsPerClockRead {
 			cpu.Pause()
 			if !l.mustWait() {
 				return true

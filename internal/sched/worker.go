@@ -9,16 +9,7 @@ import (
 )
 
 const (
-	// A worker that was in a loop for this long paid for the cache lines that it
-	// took from the caller.
-	worthJoining = 800 * time.Nanosecond
-
-	// After this many loops in a row that were not, it holds back: it looks only
-	// once in holdBack, and joins only a loop that it sees twice.
-	shortLoopsToHoldBack = 2
-	holdBack             = 1200 * time.Nanosecond
-
-	pollsPerClockRead = 4
+	pollsPerClockRead = 8
 
 	noLane = shape.MaxThreads
 )
@@ -32,14 +23,13 @@ type worker struct {
 	_         [cpu.LineSize]byte
 
 	// Only the worker writes these.
-	seen       [maxLoops]ticket // at the last poll
-	drained    [maxLoops]ticket // when it last found nothing more to do there
-	clock      time.Duration    // as last read, which is too slow to do on the way into a loop
-	shortLoops int
-	yield      bool // the last loop that it saw asked it not to spin
-	permit     permit
-	counters   counters
-	_          [cpu.LineSize]byte
+	seen    [maxLoops]ticket // at the last poll
+	drained [maxLoops]ticket // when it last found nothing more to do there
+	yield   bool             // the last loop that it saw asked it not to spin
+	patience
+	permit   permit
+	counters counters
+	_        [cpu.LineSize]byte
 }
 
 func (w *worker) init(s *Scheduler, id int) {
@@ -60,33 +50,32 @@ func (shift *Shift) Serve(id int) {
 }
 
 func (w *worker) serve(shift *Shift) {
-	w.clock = now()
-	for lastNews := w.clock; shift.on(); {
-		news := w.scheduler.errands.runOne() || w.poll(shift)
-		for polls := 1; w.eager() && !news && polls < pollsPerClockRead; polls++ {
-			cpu.Pause()
-			news = w.poll(shift)
+	clock := now()
+	for lastNews := clock; shift.on(); {
+		found := w.poll(shift)
+		// The clock is too slow to read on the way into a loop.
+		before := clock
+		if clock = now(); found != nothing {
+			lastNews = clock
 		}
-		if w.clock = now(); news {
-			lastNews = w.clock
+		if found >= cameTooLate {
+			w.judge(found == helped, clock-before)
 		}
 		switch {
-		case shift.overdue(w.clock):
+		case shift.overdue(clock):
 			shift.End()
-		case !w.maySpin(w.clock - lastNews):
+		case !w.maySpin(clock - lastNews):
 			w.park(shift)
-			w.clock = now()
-			w.shortLoops, lastNews = 0, w.clock
+			clock = now()
+			w.shortLoops, lastNews = 0, clock
 		case !w.eager():
-			for until := w.clock + holdBack; w.clock < until; w.clock = now() {
+			for until := clock + w.holdBack(); clock < until; clock = now() {
 				cpu.Pause()
 			}
 		}
 	}
 	w.finishShift(shift)
 }
-
-func (w *worker) eager() bool { return w.shortLoops < shortLoopsToHoldBack }
 
 func (w *worker) maySpin(idle time.Duration) bool {
 	s := w.scheduler
@@ -98,29 +87,42 @@ func (w *worker) maySpin(idle time.Duration) bool {
 	return w.id < s.Limit() && w.permit.hold(s)
 }
 
-// poll looks at every slot once, helps where it should, and reports whether
-// any loop with a lane for this worker has come or gone since the last time.
-func (w *worker) poll(shift *Shift) (news bool) {
-	for slot := range w.scheduler.loops {
-		l := w.scheduler.loops[slot]
-		t, before := l.ticket(), w.seen[slot]
-		if t == before && !t.open() || l.laneOf(w.id) >= t.lanes() {
-			continue
-		}
-		if t != before {
-			w.seen[slot], w.yield, news = t, t&ticketYield != 0, true
-		}
-		if w.wants(l, t) && (w.eager() || t == before) && shift.on() {
-			w.drained[slot] = t
-			if w.help(l) && now()-w.clock >= worthJoining || !w.eager() {
-				w.shortLoops = 0
-			} else {
-				w.shortLoops++
-			}
-			return true // the shift may have ended meanwhile
-		}
+// finding is the outcome of a poll.
+type finding int
+
+const (
+	nothing finding = iota
+	news            // a loop with a lane for this worker has come or gone, or an errand has
+	cameTooLate
+	helped
+)
+
+// poll looks at every slot, several times if the worker is eager, and helps
+// the first loop that it should.
+func (w *worker) poll(shift *Shift) (found finding) {
+	if w.scheduler.errands.runOne() {
+		return news
 	}
-	return news
+	for range pollsPerClockRead {
+		for slot, l := range w.scheduler.loops {
+			t, before := l.ticket(), w.seen[slot]
+			if t == before && (!t.open() || t == w.drained[slot]) || l.laneOf(w.id) >= t.lanes() {
+				continue
+			}
+			w.seen[slot], w.yield, found = t, t&ticketYield != 0, news
+			if w.wants(l, t) && (w.eager() || t == before) && shift.on() {
+				if w.drained[slot] = t; w.help(l) {
+					return helped
+				}
+				return cameTooLate
+			}
+		}
+		if !w.eager() {
+			break
+		}
+		cpu.Pause()
+	}
+	return found
 }
 
 func (w *worker) wants(l *loop, t ticket) bool {
@@ -130,7 +132,7 @@ func (w *worker) wants(l *loop, t ticket) bool {
 // help works on l if it is still open, and reports whether it ran any tile.
 func (w *worker) help(l *loop) bool {
 	lane := l.laneOf(w.id)
-	if lane >= len(l.lanes) || !l.join(lane) {
+	if lane >= len(l.lanes) || !w.timedJoin(l, lane) {
 		return false
 	}
 	defer l.leave(lane)

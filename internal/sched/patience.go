@@ -1,0 +1,50 @@
+package sched
+
+import "time"
+
+// Joining a loop moves some ten cache lines between two cores, and only a loop
+// that lasts longer gains from it. So that callers of tiny loops keep their
+// lines, a worker that has joined several in a row holds back: it looks seldom,
+// and joins only a loop that it sees twice. This affects speed alone.
+const (
+	shortLoopsToHoldBack = 2
+
+	// In units of patience.move.
+	worthJoining = 8
+	holdBackFor  = 12
+
+	// A move takes several times longer between chiplets or sockets than within
+	// one, and the system may shift a thread at any time.
+	joinsPerMeasurement       = 16
+	shortestMove, longestMove = 80 * time.Nanosecond, 400 * time.Nanosecond
+)
+
+type patience struct {
+	shortLoops int
+	joins      uint
+	move       time.Duration // of one line, with the reading of the clock
+}
+
+func (p *patience) eager() bool             { return p.shortLoops < shortLoopsToHoldBack }
+func (p *patience) holdBack() time.Duration { return holdBackFor * p.move }
+
+// judge takes note of a join. A loop that the worker saw twice was long
+// enough, however little of it was left.
+func (p *patience) judge(ranTiles bool, took time.Duration) {
+	if ranTiles && took >= worthJoining*p.move || !p.eager() {
+		p.shortLoops = 0
+	} else {
+		p.shortLoops++
+	}
+}
+
+// timedJoin is l.join, which moves the seat's line from the caller.
+func (p *patience) timedJoin(l *loop, lane int) bool {
+	if p.joins++; p.joins%joinsPerMeasurement != 1 && p.eager() {
+		return l.join(lane)
+	}
+	start := now()
+	joined := l.join(lane)
+	p.move = max((3*p.move+min(now()-start, longestMove))/4, shortestMove)
+	return joined
+}
