@@ -10,19 +10,19 @@ const (
 	shortLoopsToHoldBack = 2
 
 	// In units of patience.move.
-	worthJoining = 8
-	holdBackFor  = 12
+	worthJoining = 16
+	holdBackFor  = 22
 
 	// A move takes several times longer between chiplets or sockets than within
 	// one, and the system may shift a thread at any time.
 	joinsPerMeasurement       = 16
-	shortestMove, longestMove = 80 * time.Nanosecond, 400 * time.Nanosecond
+	shortestMove, longestMove = 40 * time.Nanosecond, 250 * time.Nanosecond
 )
 
 type patience struct {
 	shortLoops int
 	joins      uint
-	move       time.Duration // of one line, with the reading of the clock
+	move       time.Duration // of one line
 }
 
 func (p *patience) eager() bool             { return p.shortLoops < shortLoopsToHoldBack }
@@ -43,8 +43,9 @@ func (p *patience) timedJoin(l *loop, lane int) bool {
 	if p.joins++; p.joins%joinsPerMeasurement != 1 && p.eager() {
 		return l.join(lane)
 	}
-	start := now()
+	before, start := now(), now()
 	joined := l.join(lane)
-	p.move = max((3*p.move+min(now()-start, longestMove))/4, shortestMove)
+	took := now() - start - (start - before) // less the clock's own time
+	p.move = max((3*p.move+min(max(took, 0), longestMove))/4, shortestMove)
 	return joined
 }

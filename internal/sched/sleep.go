@@ -47,6 +47,7 @@ func (w *worker) park(shift *Shift) {
 	// Waking is a tree, so that the caller pays for one thread only.
 	if l := w.wokenFor; l != nil {
 		w.counters.wakeUps.Add(1)
+		s.note(eventWoken, w.id)
 		if t := l.ticket(); t.open() {
 			l.wakeWorkers(w.id, l.laneOf(w.id)+1, 2)
 		}

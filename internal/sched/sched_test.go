@@ -1,0 +1,195 @@
+package sched
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+type tileFunc func(tile, thread int)
+
+func (f tileFunc) Run(chunk Chunk, thread int) (int, error) {
+	for tile := chunk.First; ; {
+		f(tile, thread)
+		if tile++; chunk.Over(tile) {
+			return tile, nil
+		}
+	}
+}
+
+func run(t *testing.T, s *Scheduler, tiles int, kernel tileFunc) {
+	assert.NoError(t, Run(s, &kernel, Job{Tiles: tiles}))
+}
+
+func serve(s *Scheduler) (stop func()) {
+	shift := s.Begin(0)
+	var workers sync.WaitGroup
+	for id := 1; id < s.Threads(); id++ {
+		workers.Go(func() { shift.Serve(id) })
+	}
+	return func() {
+		shift.End()
+		workers.Wait()
+	}
+}
+
+func await(done func() bool) {
+	for !done() {
+		runtime.Gosched()
+	}
+}
+
+func TestALaneUntouchedForAWholeCycleOfEpochsIsNotTakenForEmpty(t *testing.T) {
+	s := New(3, 0, 0)
+	for gap := maxEpoch - 2; gap <= maxEpoch; gap++ {
+		for loop := range gap + 2 {
+			tiles, ran := 2, 0
+			if loop == 0 || loop == gap+1 {
+				tiles = 3
+			}
+			s.loops[0].unhelped = 0 // give the third lane its share
+			run(t, s, tiles, func(int, int) { ran++ })
+			if ran != tiles {
+				require.Equal(t, tiles, ran, "loop %d", loop)
+			}
+		}
+	}
+}
+
+func TestTheLastRoundMayHaveFewerTilesThanLanes(t *testing.T) {
+	s := New(4, 0, 0)
+	defer serve(s)()
+	var covered atomic.Int64
+	body := chunkFunc(func(c Chunk) { covered.Add(int64(c.End - c.First)) })
+	require.NoError(t, Run(s, &body, Job{Tiles: 2*roundTiles + 1, Merged: true}))
+	assert.EqualValues(t, 2*roundTiles+1, covered.Load())
+}
+
+type chunkFunc func(Chunk)
+
+func (f chunkFunc) Run(chunk Chunk, _ int) (int, error) {
+	f(chunk)
+	return chunk.End, nil
+}
+
+func makeSolo(t *testing.T, s *Scheduler) {
+	for range soloAfter {
+		run(t, s, 2, func(int, int) {}) // with no worker yet
+	}
+}
+
+func TestASoloLoopStillReachesEveryWorker(t *testing.T) {
+	for range 200 {
+		s := New(7, 0, 0)
+		makeSolo(t, s)
+		stop := serve(s)
+		var arrived sync.WaitGroup
+		arrived.Add(7)
+		run(t, s, 7, func(int, int) {
+			arrived.Done()
+			arrived.Wait()
+		})
+		assert.True(t, s.loops[0].solo)
+		stop()
+	}
+}
+
+func TestAChunkIsGivenBackToAWorkerThatHasGoneToSleep(t *testing.T) {
+	s := New(2, 0, 0)
+	makeSolo(t, s)
+	var stop func()
+	helped := make(chan struct{})
+	run(t, s, 100, func(tile, thread int) {
+		switch tile {
+		case 1: // the caller has just claimed all the rest
+			stop = serve(s)
+			await(s.workers[1].sleeper.asleep.Load)
+		case 2:
+			<-helped
+		case 99:
+			assert.Equal(t, 1, thread)
+			close(helped)
+		}
+	})
+	stop()
+}
+
+func TestAChunkIsGivenBackToACallerThatHasGoneToSleep(t *testing.T) {
+	s := New(2, 0, 0)
+	defer serve(s)()
+	claimed, helped := make(chan struct{}), make(chan struct{})
+	run(t, s, 200, func(tile, thread int) {
+		switch tile {
+		case 0:
+			<-claimed
+		case 101: // the first of the worker's second chunk, which ends at 150
+			close(claimed)
+			await(s.loops[0].caller.asleep.Load)
+		case 102:
+			<-helped
+		case 149:
+			assert.Zero(t, thread)
+			close(helped)
+		}
+	})
+}
+
+func TestSectionsLengthenTheSpinUntilTheLastOneEnds(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	s := New(2, 0, 0)
+	w := &s.workers[1]
+	defer w.permit.release()
+	s.claimPermits()
+	w.yield = true
+	assert.False(t, w.maySpin(0))
+	s.Section(func() {
+		assert.Panics(t, func() { s.Section(func() { panic("body") }) })
+		assert.Equal(t, runtime.NumCPU() > 1, w.maySpin(9*time.Millisecond))
+		assert.False(t, w.maySpin(10*time.Millisecond))
+	})
+	assert.False(t, w.maySpin(0))
+}
+
+func TestASpinnerMakesRoomForAnotherPool(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	if spinnerBudget() != 1 {
+		t.Skip("needs two CPUs")
+	}
+	first, second := New(2, time.Hour, 0), New(2, time.Hour, 0)
+	var a, b permit
+	defer b.release()
+	first.claimPermits()
+	assert.True(t, a.hold(first) && a.hold(first))
+	second.claimPermits()
+	assert.False(t, b.hold(second))
+	assert.False(t, a.hold(first))
+	a.release()
+	assert.True(t, b.hold(second))
+}
+
+func TestEverySlotMapsWorkersAndLanesOneToOne(t *testing.T) {
+	s := New(20, 0, 0)
+	for limit := 2; limit <= 20; limit++ {
+		s.SetLimit(limit)
+		for _, l := range s.loops {
+			for lane := 1; lane < limit; lane++ {
+				require.Equal(t, lane, l.laneOf(l.workerAt(lane, limit-1).id))
+			}
+			require.Equal(t, noLane, l.laneOf(limit))
+		}
+	}
+}
+
+// BenchmarkCounters is all that a thread does for Stats in one loop, at most.
+func BenchmarkCounters(b *testing.B) {
+	var c counters
+	for b.Loop() {
+		c.loops.Add(1)
+		c.add(1, 1)
+	}
+}
