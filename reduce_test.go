@@ -33,7 +33,7 @@ func TestReduceGivesTheDocumentedBitsOnAnyPool(t *testing.T) {
 			want, rest = want+(rest[0]+rest[1]), rest[2:]
 		}
 	}
-	require.NotEqual(t, leftToRight, want, "the order must matter")
+	require.NotEqual(t, want, leftToRight, "the order must matter")
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
 		for range 20 {
 			got := pp.Reduce(pool, len(values), 1, 0, func(i, _ int) float32 { return values[i] }, add)

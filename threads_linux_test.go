@@ -52,7 +52,9 @@ func TestCallbacksRunOnceOnEachWorkersThread(t *testing.T) {
 
 func nameOf(t *testing.T, thread int) string {
 	name, err := os.ReadFile(fmt.Sprintf("/proc/self/task/%d/comm", thread))
-	assert.NoError(t, err)
+	if err != nil {
+		t.Error(err) // not require: this runs on other goroutines too
+	}
 	return strings.TrimSpace(string(name))
 }
 

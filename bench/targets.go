@@ -18,7 +18,7 @@ func speedUp(base, name string) func(*benchCase) float64 {
 	return func(c *benchCase) float64 { return c.speedUp(base, name) }
 }
 
-func timeOver(name, base string) func(*benchCase) float64 { return speedUp(name, base) }
+func ourTimeOver(base string) func(*benchCase) float64 { return speedUp("ours", base) }
 
 // between compares two of a case's own contenders, by position.
 func between(base, name int) func(*benchCase) float64 {
@@ -40,17 +40,17 @@ func overBestPeer(c *benchCase) float64 {
 var targets = []target{
 	{"replay", "speed-up", speedUp("serial", "ours"), true, 1.92},
 	{"replay", "time ÷ best peer's", overBestPeer, false, 1},
-	{"2 empty items", "time ÷ WaitGroup's", timeOver("ours", "waitgroup"), false, 0.15},
-	{"2 empty items", "time ÷ C fork's", timeOver("ours", "c-fork"), false, 0.5},
-	{"100,000 empty", "time ÷ C fork's", timeOver("ours", "c-fork"), false, 0.6},
-	{"100,000 empty", "time ÷ C 2021's", timeOver("ours", "c-bookworm"), false, 0.6},
-	{"16 × 100 ns", "time ÷ serial", timeOver("ours", "serial"), false, 0.8},
+	{"2 empty items", "time ÷ WaitGroup's", ourTimeOver("waitgroup"), false, 0.15},
+	{"2 empty items", "time ÷ C fork's", ourTimeOver("c-fork"), false, 0.5},
+	{"100,000 empty", "time ÷ C fork's", ourTimeOver("c-fork"), false, 0.6},
+	{"100,000 empty", "time ÷ C 2021's", ourTimeOver("c-bookworm"), false, 0.6},
+	{"16 × 100 ns", "time ÷ serial", ourTimeOver("serial"), false, 0.8},
 	{"16 × 1 µs$", "speed-up", speedUp("serial", "ours"), true, 1.8},
 	{"p99", "p99 ÷ best peer's", overBestPeer, false, 1},
-	{"16 × 1 µs after", "time ÷ serial", timeOver("ours", "serial"), false, 1.2},
-	{"64 × 31 µs after", "time ÷ serial", timeOver("ours", "serial"), false, 0.56},
-	{"32 heavy", "time ÷ serial", timeOver("ours", "serial"), false, 0.6},
-	{"16 × 10 µs,", "time ÷ serial", timeOver("ours", "serial"), false, 1.15},
+	{"16 × 1 µs after", "time ÷ serial", ourTimeOver("serial"), false, 1.2},
+	{"64 × 31 µs after", "time ÷ serial", ourTimeOver("serial"), false, 0.56},
+	{"32 heavy", "time ÷ serial", ourTimeOver("serial"), false, 0.6},
+	{"16 × 10 µs,", "time ÷ serial", ourTimeOver("serial"), false, 1.15},
 	{"For:", "time ÷ the methods'", between(1, 0), false, 1.1},
 	{"pools in turn: a replay", "time ÷ one pool's", between(1, 0), false, 1.15},
 	{"Go and lent C", "time ÷ two C loops", between(1, 0), false, 1.5},

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Sourced by the scripts beside it.
+# shellcheck disable=SC2034 # the variables are for those scripts
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 unpacked=$root/third_party/pthreadpool
@@ -7,6 +8,7 @@ unpacked=$root/third_party/pthreadpool
 # In order of preference: forky packages the Google fork.
 suites=(forky trixie bookworm)
 out=$root/out
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/pthreadpool-go
 
 # library_of SUITE [ARCHITECTURE] prints the path of an unpacked library, if any.
 library_of() {

@@ -26,16 +26,17 @@ check() {
 	[ "$got" = "$want" ] || { cat log; exit 1; }
 }
 
-check holds loop WIDE
+check holds loop REUSE
 check holds shift
 if [ "${1:-}" != quick ]; then
-	check holds loop
-	check holds loop WIDE CLOSE_EARLY
+	check holds loop WIDE
+	check holds loop OFFER
+	check holds loop REUSE CLOSE_EARLY
 fi
-check fails loop WITHOUT_TICKET_CHECK_WHEN_SEATED
-check fails loop WITHOUT_SECOND_CLOSE
-check fails loop WITHOUT_CALLERS_SECOND_LOOK
-check fails loop WITHOUT_WORKERS_SECOND_LOOK
+check fails loop REUSE WITHOUT_TICKET_CHECK_WHEN_SEATED
+check fails loop OFFER WITHOUT_SECOND_CLOSE
+check fails loop REUSE WITHOUT_CALLERS_SECOND_LOOK
+check fails loop REUSE WITHOUT_WORKERS_SECOND_LOOK
 check fails loop WIDE WITHOUT_WAKE_TREE
 check fails shift WITHOUT_LOOK_AT_RELEASE
 check fails shift WITHOUT_WAIT_IN_BORROW

@@ -91,7 +91,7 @@ func (c call) runGo(p *Pool, hasKernel bool, tile func(numbers)) error {
 		p = nil // the workers could not call Go yet, and the library would wait for them
 	}
 	kernel := &goKernel{tile: tile, flushes: c.flags&DisableDenormals != 0}
-	h := kernels.insert(kernel)
+	h := kernels.insert(kernel.run)
 	defer kernels.remove(h)
 	cGoLoop(c.function, p.Handle(), h, c.numbers, c.flags&^DisableDenormals)
 	if panicked := kernel.panicked.Load(); panicked != nil {

@@ -17,12 +17,12 @@ import (
 
 //export gopoolTile
 func gopoolTile(kernel C.uintptr_t, tile C.struct_gopool_numbers) {
-	if call, ok := kernels.lookup(handle(kernel)); ok {
+	if run, ok := kernels.lookup(handle(kernel)); ok {
 		var n numbers
 		for at, value := range tile.at {
 			n[at] = int(value)
 		}
-		call.run(n)
+		run(n)
 	}
 }
 

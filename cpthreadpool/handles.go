@@ -32,7 +32,7 @@ type tenant[T any] struct {
 
 // The tables. Each handle lives for one C call, or for one executor's pool.
 var (
-	kernels   handleTable[*goKernel]
+	kernels   handleTable[func(numbers)]
 	entries   handleTable[func(thread uintptr)]
 	executors handleTable[func(task func())]
 )

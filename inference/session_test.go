@@ -147,23 +147,25 @@ func TestAFailureCancelsAndAwaitsTheRunningOperators(t *testing.T) {
 
 func TestTheFirstErrorPanicOrCancellationStopsARun(t *testing.T) {
 	eachMode(t, func(t *testing.T, options inference.Options) {
-		var middle func() error
+		var middle func()
+		var result error
 		session := newSession(t, options, graphOf(func(_ context.Context, name string, _ *pthreadpool.Pool) error {
 			assert.Equal(t, "middle", name)
-			return middle()
+			middle()
+			return result
 		}, "middle", "last middle"))
 
-		middle = func() error { return io.EOF }
+		middle, result = func() {}, io.EOF
 		err := session.Run(t.Context())
 		require.ErrorIs(t, err, io.EOF)
 		require.ErrorContains(t, err, `operator "middle"`)
 
-		middle = func() error { panic("operator") }
+		middle = func() { panic("operator") }
 		var panicked *pthreadpool.PanicError
 		require.ErrorAs(t, testenv.PanicOf(func() { _ = session.Run(t.Context()) }), &panicked)
 
 		ctx, cancel := context.WithCancel(t.Context())
-		middle = func() error { cancel(); return nil }
+		middle, result = cancel, nil
 		assert.Equal(t, context.Canceled, session.Run(ctx))
 		middle = nil
 		assert.Equal(t, context.Canceled, session.Run(ctx))

@@ -100,7 +100,7 @@ func newPeer(kind string, threads int, drain func()) (fanOut peer, stop func()) 
 
 func viaErrgroup(drain func()) peer {
 	var group errgroup.Group
-	task := func() error {
+	task := func() error { //nolint:unparam // errgroup asks for this signature
 		drain()
 		return nil
 	}

@@ -29,7 +29,7 @@ type Loop struct {
 	Steps                        uint64 // of spin for each cell, times 65536
 }
 
-// Checksum, if not nil, gets the result of every tile that spins.
+// Checksum gets the result of every tile that spins, unless it is nil.
 var Checksum *atomic.Uint64
 
 // spin is a chain of dependent operations that no compiler can shorten.

@@ -5,17 +5,22 @@
  * the inlines bear. A loop's lanes are merged into one count of unclaimed tiles.
  * Tiles wait for each other here, so that a lost wake-up becomes a deadlock.
  *
- * -DWIDE has a loop that needs all three workers beside one that needs one.
- * Otherwise a slot is used twice, and a chunk is given back.
+ * All at once is too much to search, so there are three scenarios. -DWIDE has a
+ * loop that needs all three workers, and -DREUSE two loops in one slot, each
+ * beside a second caller's loop. -DOFFER has one caller, and a chunk given back.
+ * -DCLOSE_EARLY lets the shift end at any time.
  * Each -DWITHOUT_... removes one guard, and must make the check fail.
  */
 #define WORKERS 3
-#ifdef WIDE
-#define LANES(slot) (slot == 0 -> 4 : 2)
+#if defined(WIDE)
+#define LANES(slot) (4 - 2 * slot)
 #define LOOPS(slot) 1
+#elif defined(OFFER)
+#define LANES(slot) (3 - slot)
+#define LOOPS(slot) (1 - slot)
 #else
-#define LANES(slot) (slot == 0 -> 3 : 2)
-#define LOOPS(slot) (slot == 0 -> 1 : 2)
+#define LANES(slot) 2
+#define LOOPS(slot) (2 - slot)
 #endif
 
 /* Slot 1 begins at worker 3. */
@@ -79,7 +84,7 @@ inline work(waits) {
 	do
 	:: atomic { L.unclaimed > 0 -> assert(L.valid); L.unclaimed-- };
 		atomic { !waits || L.unclaimed == 0 || !on -> L.unfinished-- }
-#ifndef WIDE
+#ifdef OFFER
 	:: atomic { L.unclaimed > 1 && slot == 0 && !offered && !waits -> offered = true; L.unclaimed = L.unclaimed - 2 };
 		atomic { L.unfinished--; L.unclaimed++ }; /* giveBack */
 		atomic { L.open = true; L.serial++ };     /* offer */

@@ -96,7 +96,7 @@ func TestManyCoreModel(t *testing.T) {
 		m := runModel(t, threads, tiles)
 		lanes, waves := min(threads, tiles), slices.Max(m.wave)
 		assert.Equal(t, bits.Len(uint(lanes-1)), waves, "waking is a binary tree")
-		assert.Equal(t, 1, len(slices.DeleteFunc(slices.Clone(m.wave), func(wave int) bool { return wave != 1 })), "the caller wakes one")
+		assert.Len(t, slices.DeleteFunc(slices.Clone(m.wave), func(wave int) bool { return wave != 1 }), 1, "the caller wakes one")
 		assert.Zero(t, slices.Max(append(m.wave[lanes:], 0)), "workers with no lane sleep on")
 		if tiles > 1000 {
 			assert.Less(t, m.total(eventTicket), m.total(eventClaim)/2, "the ticket takes no write for each chunk")

@@ -164,7 +164,8 @@ func TestASpinnerMakesRoomForAnotherPool(t *testing.T) {
 	var a, b permit
 	defer b.release()
 	first.claimPermits()
-	assert.True(t, a.hold(first) && a.hold(first))
+	assert.True(t, a.hold(first))
+	assert.True(t, a.hold(first), "and keeps it")
 	second.claimPermits()
 	assert.False(t, b.hold(second))
 	assert.False(t, a.hold(first))

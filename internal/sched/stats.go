@@ -43,4 +43,3 @@ func (s *Scheduler) Stats() Stats {
 	}
 	return stats
 }
-

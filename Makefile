@@ -1,0 +1,32 @@
+# docs/development.md describes each target.
+.PHONY: test bench bench-long deps stress model platforms installs lint
+
+LOOPS ?= 100000000
+SEED ?= 1
+
+test: deps
+	@build/test.sh
+
+bench: deps
+	@build/bench.sh $(BENCHFLAGS)
+
+bench-long: deps
+	@build/bench.sh -rounds 31 -slice 8ms $(BENCHFLAGS)
+
+deps:
+	@build/deps.sh
+
+stress: deps
+	@build/stress.sh $(LOOPS) $(SEED)
+
+model:
+	@build/model.sh
+
+platforms: deps
+	@build/platforms.sh
+
+installs: deps
+	@build/installs.sh all
+
+lint:
+	@build/lint.sh

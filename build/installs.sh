@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# Runs the README's example from a module outside the checkout, installed in each
+# way that users do. "quick" leaves out the ways that rebuild much or need Go 1.25.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+module=github.com/pthreadpool/pthreadpool version=v0.0.1
+use_best_library
+unset PTHREADPOOL_ENGINE
+best=${PTHREADPOOL_LIBRARY:+native}
+best=${best:-go}
+
+scratch=$(mktemp -d)
+trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
+
+# A release of the working tree: a git repository, and a module zip behind a file proxy.
+(cd "$root" && go mod download)
+mkdir "$scratch/repository"
+tar -C "$root" --exclude=./.git --exclude=./out --exclude='./third_party/pthreadpool/*/*' -c . | tar -C "$scratch/repository" -x
+git_() { git -C "$scratch/repository" -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false "$@"; }
+git_ init -q && git_ add -A && git_ commit -qm release && git_ tag $version
+served=$scratch/proxy/$module/@v
+mkdir -p "$served"
+git_ archive --format=zip --prefix=$module@$version/ -o "$served/$version.zip" $version . ':!bench'
+cp "$root/go.mod" "$served/$version.mod"
+echo "{\"Version\":\"$version\"}" >"$served/$version.info"
+echo $version >"$served/list"
+
+# Nothing below uses the network: dependencies come from the user's module cache.
+dependencies=file://$(go env GOMODCACHE)/cache/download
+export GOPROXY=file://$scratch/proxy,$dependencies GOSUMDB=off GOFLAGS=-trimpath GOMODCACHE=$scratch/modules GOWORK=off
+
+new_program() {
+	mkdir "$scratch/$1" && cd "$scratch/$1"
+	# shellcheck disable=SC2016 # Markdown's fences
+	sed -n '/^```go$/,/^```$/{/^```go$/d;/^```$/q;p}' "$root/README.md" >main.go
+	go mod init example 2>/dev/null
+	go mod edit -go=1.25.0
+	go get $module@$version 2>get.log || { cat get.log; exit 1; }
+}
+
+# expect NAME ENGINE COMMAND...
+expect() {
+	local name=$1 want="$2 [0 0 0 2 4 6 8 10]" got
+	shift 2
+	got=$("$@")
+	[ "$got" = "$want" ] || { echo "FAIL install $name: got '$got', want '$want'"; exit 1; }
+	echo "ok   install $name"
+}
+
+step "installs"
+new_program from-zip
+expect "from a module zip" "$best" go run .
+compiled=$(go list -deps -f '{{with .Module}}{{.Path}}{{end}}' . | sort -u | grep -vxE "example|$module|golang.org/x/sys" || true)
+[ -z "$compiled" ] || { echo "FAIL users would also compile $compiled"; exit 1; }
+expect "with CGO_ENABLED=0" go env CGO_ENABLED=0 go run .
+go mod vendor
+expect "after go mod vendor" "$best" env GOPROXY=off go run -mod=vendor .
+rm -r vendor
+if [ "$best" = native ]; then
+	mkdir lib && ln -s "$PTHREADPOOL_LIBRARY" lib/libpthreadpool.so
+	expect "with the pthreadpool_link tag" native env -u PTHREADPOOL_LIBRARY LIBRARY_PATH="$PWD/lib" go run -tags pthreadpool_link .
+fi
+
+(
+	export GOMODCACHE=$scratch/modules-from-git GONOPROXY=$module GIT_ALLOW_PROTOCOL=file GIT_CONFIG_COUNT=1
+	export GIT_CONFIG_KEY_0=url.file://$scratch/repository.insteadOf GIT_CONFIG_VALUE_0=https://$module
+	new_program from-git
+	expect "from git" "$best" go run .
+)
+[ "$1" = all ] || exit 0
+
+if [ "$best" = native ]; then
+	# Debian packages no static library, so this links the tests' serial stand-in.
+	mkdir static
+	for shape in 1d 1d_tiled 2d 2d_tiled 3d_tiled 4d_tiled; do echo "void pthreadpool_compute_$shape(void) {}"; done |
+		cat "$root/cpthreadpool/testdata/static/standin.c" - | cc -c -xc -o static/standin.o -
+	ar rcs static/libpthreadpool.a static/standin.o
+	expect "as a static program" native env -u PTHREADPOOL_LIBRARY CGO_LDFLAGS="-L$PWD/static" \
+		go run -tags pthreadpool_link -ldflags '-extldflags -static' .
+fi
+
+oldest=$tools/go1.25
+if [ ! -x "$oldest/bin/go" ] && command -v micromamba >/dev/null; then
+	micromamba create -y -q -p "$oldest" -c conda-forge go=1.25 >/dev/null || true
+fi
+if [ -x "$oldest/bin/go" ]; then
+	expect "on $("$oldest/bin/go" env GOVERSION)" "$best" env -u GOROOT GOTOOLCHAIN=local CC=cc CGO_ENABLED="$(go env CGO_ENABLED)" "$oldest/bin/go" run .
+else
+	echo "Go 1.25 is left out: micromamba could not supply it."
+fi

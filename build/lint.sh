@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Checks the Go, the C, and the exported API against api.txt.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+cd "$root"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+tag=$(xnnpack_tag)
+
+lint_version=v2.15.0
+linter=$tools/golangci-lint-$lint_version/golangci-lint
+[ -x "$linter" ] || GOBIN=${linter%/*} go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$lint_version
+
+for module in . bench; do
+	step "go vet and golangci-lint in $module"
+	(cd $module && go mod tidy -diff && go vet -tags "$tag" ./... && "$linter" run --build-tags "$tag" && CGO_ENABLED=0 "$linter" run)
+done
+"$linter" run ./cpthreadpool/testdata/static ./cpthreadpool/legacyabi/testdata/client
+
+step "C with -Wall -Wextra -Werror"
+strict=(-O2 -Wall -Wextra -Werror)
+# In CGO_CFLAGS these would reach Go's own C, which has unused parameters. So the
+# preambles are checked without that warning, and the files by themselves.
+for module in . bench; do
+	(cd $module && CGO_CFLAGS="${strict[*]} -Wno-unused-parameter" go build -tags "$tag" -o /dev/null ./...)
+done
+go list -tags "$tag" -f '{{if .CFiles}}{{.Dir}}|{{join .CgoFiles " "}}|{{join .CFiles " "}}|{{join .CgoCFLAGS " "}}{{end}}' \
+	./... ./cpthreadpool/testdata/static ./cpthreadpool/legacyabi/testdata/client |
+	while IFS='|' read -r dir go_files c_files flags; do
+		cd "$dir"
+		# shellcheck disable=SC2086 # lists of words
+		go tool cgo -objdir "$scratch" -- $flags $go_files
+		for file in $c_files; do
+			# shellcheck disable=SC2086
+			cc "${strict[@]}" $flags -I"$scratch" -I. -c -o /dev/null "$file"
+		done
+	done
+cc "${strict[@]}" -DGOPOOL_LINK -c -o /dev/null cpthreadpool/symbols.c
+for runtime in SERIAL PTHREADPOOL OPENMP TBB; do
+	c++ -std=c++17 "${strict[@]}" -fopenmp -D$runtime -c -o /dev/null bench/peers/peer.cc
+done
+
+step "the exported API"
+{
+	go run ./build/api . ./cpthreadpool ./cpthreadpool/legacyabi ./inference
+	sed -n 's/^\.PHONY: //p' Makefile | tr ' ' '\n' | sed 's/^/make /'
+} | LC_ALL=C sort >"$scratch/api.txt"
+gone=$(LC_ALL=C comm -23 api.txt "$scratch/api.txt")
+new=$(LC_ALL=C comm -13 api.txt "$scratch/api.txt")
+[ -z "$gone" ] || printf 'Removed or changed, which breaks programs:\n%s\n' "$gone"
+[ -z "$new" ] || printf 'New; add these lines to api.txt, in order, if they are meant to stay for good:\n%s\n' "$new"
+[ -z "$gone$new" ]

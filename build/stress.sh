@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Usage: build/stress.sh LOOPS SEED [FUZZ TIME]
+# Shares the loops among the C libraries, then fuzzes, then runs our C under AddressSanitizer.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+cd "$root"
+loops=$1 seed=$2 fuzz_time=${3:-30s}
+unset PTHREADPOOL_ENGINE
+
+found=$(libraries)
+[ -n "$found" ] || say_no_library
+count=$(wc -l <<<"$found")
+while read -r library; do
+	(
+		[ -z "$library" ] || use_library "$library"
+		step "stress"
+		go test -v -count=1 -timeout=0 ./internal/stress -args -loops $(((loops + count - 1) / count)) -seed "$seed"
+	)
+	seed=$((seed + 1))
+done <<<"$found"
+
+use_best_library
+step "fuzzing"
+go test -run '^$' -fuzztime "$fuzz_time" -fuzz FuzzTiles ./internal/shape
+go test -run '^$' -fuzztime "$fuzz_time" -fuzz FuzzParseAffinity ./internal/osthread
+go test -run '^$' -fuzztime "$fuzz_time" -fuzz FuzzFor .
+
+if [ -n "$found" ]; then
+	step "AddressSanitizer"
+	# In GOFLAGS, so that it reaches the programs that tests build.
+	export GOFLAGS="${GOFLAGS:-} -asan"
+	go test -count=1 -timeout=5m ./cpthreadpool/... ./internal/stress
+	go test -count=1 -timeout=5m -run 'Lend|Wrap|CLibrary|CThreads|StoredHandle|Init' .
+fi
