@@ -31,7 +31,7 @@ check holds shift
 if [ "${1:-}" != quick ]; then
 	check holds loop WIDE
 	check holds loop OFFER
-	check holds loop REUSE CLOSE_EARLY
+	check holds loop OFFER CLOSE_EARLY
 fi
 check fails loop REUSE WITHOUT_TICKET_CHECK_WHEN_SEATED
 check fails loop OFFER WITHOUT_SECOND_CLOSE

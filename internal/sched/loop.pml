@@ -83,9 +83,9 @@ inline wakeWorkers(from, count) {
 inline work(waits) {
 	do
 	:: atomic { L.unclaimed > 0 -> assert(L.valid); L.unclaimed-- };
-		atomic { !waits || L.unclaimed == 0 || !on -> L.unfinished-- }
+		atomic { !(waits) || L.unclaimed == 0 || !on -> L.unfinished-- }
 #ifdef OFFER
-	:: atomic { L.unclaimed > 1 && slot == 0 && !offered && !waits -> offered = true; L.unclaimed = L.unclaimed - 2 };
+	:: atomic { L.unclaimed > 1 && slot == 0 && !offered && !(waits) -> offered = true; L.unclaimed = L.unclaimed - 2 };
 		atomic { L.unfinished--; L.unclaimed++ }; /* giveBack */
 		atomic { L.open = true; L.serial++ };     /* offer */
 		wakeCaller();
