@@ -84,3 +84,11 @@ func TestFlushingDoesNotLeakToOtherThreads(t *testing.T) {
 		testenv.OnEveryThread(pool, func(int) { check() })
 	})
 }
+
+func TestAPoolMadeInsideAFlushingKernelDoesNotFlush(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		var pool *pp.Pool
+		pool.Compute1D(1, func(int) { pool = engine.New(3) }, pp.DisableDenormals)
+		testenv.OnEveryThread(pool, func(int) { assertFlushing(t, false) })
+	})
+}

@@ -39,5 +39,5 @@
 //     kernel.
 //   - Use a handle from Lend.
 //   - Return with more or fewer [runtime.LockOSThread] calls in force than it
-//     found. The runtime treats that as fatal on a worker.
+//     found. The runtime may treat that as fatal.
 package pthreadpool

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync/atomic"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -188,5 +189,40 @@ func TestCallbacksMayLockTheThreadAndUseThePool(t *testing.T) {
 		requireWorks(t, pool)
 		require.NoError(t, pool.Close())
 		assert.EqualValues(t, 10, ran.Load())
+	})
+}
+
+// An owner destroys a wrapped pool right after Close, so it must be complete
+// wherever it can be. Deferred calls run on top of the frames that are unwinding.
+func TestCloseOfAnIdlePoolIsNotPutOff(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		other := engine.New(2)
+		for name, scenario := range map[string]func(pool *pp.Pool, closePool func()){
+			"after a panic": func(pool *pp.Pool, closePool func()) {
+				defer closePool()
+				pool.Compute1D(1, func(int) { panic("kernel") })
+			},
+			"after Goexit": func(pool *pp.Pool, closePool func()) {
+				defer closePool()
+				pool.Compute1D(1, func(int) { runtime.Goexit() })
+			},
+			"after a panic in Lend": func(pool *pp.Pool, closePool func()) {
+				defer closePool()
+				_ = pool.Lend(func(unsafe.Pointer) { panic(io.EOF) })
+			},
+			"in another pool's kernel": func(_ *pp.Pool, closePool func()) { other.Compute1D(1, func(int) { closePool() }) },
+			"in another pool's Lend": func(_ *pp.Pool, closePool func()) {
+				if other.Lend(func(unsafe.Pointer) { closePool() }) != nil {
+					closePool()
+				}
+			},
+		} {
+			var exited, complete atomic.Bool
+			pool := engine.New(2, pp.WithThreadCallbacks(nil, func(int) { exited.Store(true) }))
+			returns(func() {
+				_ = testenv.PanicOf(func() { scenario(pool, func() { complete.Store(pool.Close() == nil && exited.Load()) }) })
+			})
+			assert.True(t, complete.Load(), name)
+		}
 	})
 }

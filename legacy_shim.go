@@ -93,5 +93,5 @@ func (p *Pool) takeLegacyTurn(hasFunction bool) bool {
 	if !hasFunction {
 		panic(errNilFunction)
 	}
-	return p != nil && p.legacyTurn.enter(callstack.Kernel)
+	return p != nil && p.legacyTurn.enter(callstack.Kernel|callstack.Hook)
 }

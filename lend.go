@@ -13,15 +13,18 @@ import (
 )
 
 // Lend calls use with the pool's pthreadpool_t, for C libraries such as XNNPACK
-// to run their loops on. It first waits for workers to finish the Go loops that
-// they are in. Go loops that start meanwhile run on their callers. Calls of Lend
-// take turns, and may nest.
+// to run their loops on. Workers first finish the Go loops that they are in. Go
+// loops that start meanwhile run on their callers. Calls of Lend may nest and
+// overlap; the C library runs one loop at a time.
 //
 // The handle stays the same until [Pool.Close], so C code may keep it, but must
-// not destroy it. A pool that was ever lent is freed only by Close. A C loop
-// outside Lend works, but waits until the workers next leave Go, which they do
-// between loops at least every 10 ms. Never use the handle inside a kernel: that
-// deadlocks.
+// not destroy it. A pool that was ever lent is freed only by Close. Never use the
+// handle inside a kernel: that deadlocks.
+//
+// A C loop outside Lend works, but waits until the workers next leave Go, which
+// they do between loops at least every 10 ms. Go loops that closely follow a Lend
+// wait for such a C loop in turn. So its tiles must not call Lend or Close, nor
+// wait for another goroutine that uses the pool.
 //
 // Lend fails inside a kernel, on a closed pool, and with an error that wraps
 // [errors.ErrUnsupported] unless the engine is [EngineNative].
@@ -38,6 +41,8 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	if p.lendTurn.enter(callstack.Lend | callstack.CCallback) {
 		defer p.lendTurn.leave()
 	}
+	p.loans.Add(1)
+	defer p.loans.Add(-1)
 	p.scheduler.Suspend()
 	defer p.scheduler.Resume()
 	handle, err := p.workers.source.Borrow()
@@ -55,8 +60,8 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 //
 // The owner may go on using the handle between Go loops, on the terms of a
 // handle kept from [Pool.Lend]; doing so inside Lend spares it the wait. It may
-// destroy the handle once a [Pool.Close] outside any kernel has returned. Close
-// never does.
+// destroy the handle once [Pool.Close] has returned, unless that was called from
+// inside this pool's own loop or Lend. Close never destroys it.
 //
 // The threads remain the owner's, so options that would create, count or change
 // them are errors.

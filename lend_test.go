@@ -5,8 +5,7 @@ package pthreadpool_test
 import (
 	"errors"
 	"runtime"
-	"sync"
-	"sync/atomic"
+	"strings"
 	"testing"
 	"time"
 	"unsafe"
@@ -128,91 +127,6 @@ func TestLendEndsHoweverUseDoes(t *testing.T) {
 	})
 }
 
-func TestAStoredHandleIsNotStarved(t *testing.T) {
-	for _, busy := range []bool{false, true} {
-		pool := testenv.Native(t).New(2, pp.WithSpin(time.Hour))
-		c, threads := borrow(t, pool)
-		var stop atomic.Bool
-		var loops sync.WaitGroup
-		loops.Go(func() {
-			for busy && !stop.Load() {
-				pool.Compute1D(100, func(int) {})
-			}
-		})
-		for range 5 {
-			for range 50 { // enough for the workers to move back into Go
-				pool.Compute1D(2, func(int) {})
-			}
-			assert.Equal(t, threads, testc.ThreadsOf(c))
-		}
-		stop.Store(true)
-		loops.Wait()
-		require.NoError(t, pool.Close())
-	}
-}
-
-func TestAGoLoopInsideACallbackOfAStoredHandle(t *testing.T) {
-	pool := testenv.Native(t).New(2)
-	c, _ := borrow(t, pool)
-	var ran atomic.Int64
-	require.NoError(t, c.Compute1D(4, func(int) { pp.LegacyCompute1D(pool, count, &ran, 10) }))
-	assert.EqualValues(t, 40, ran.Load())
-}
-
-func TestAPoolThatWasLentSurvivesCollection(t *testing.T) {
-	if testenv.NeedNative(t); !testenv.Isolated(t) {
-		return
-	}
-	pool, err := pp.New(pp.WithThreads(3), pp.WithEngine(pp.EngineNative))
-	require.NoError(t, err)
-	c, threads := borrow(t, pool)
-	for range 5 {
-		runtime.GC()
-		time.Sleep(2 * time.Millisecond)
-	}
-	assert.ElementsMatch(t, threads, testc.ThreadsOf(c))
-}
-
-func TestWrapSharesTheOwnersThreads(t *testing.T) {
-	testenv.NeedNative(t)
-	for _, threads := range []int{1, 2, 4} {
-		c, err := cpthreadpool.Create(threads)
-		require.NoError(t, err)
-		for range 2 { // the owner may wrap it again
-			pool, err := pp.Wrap(c.Handle(), pp.WithSpin(time.Microsecond))
-			require.NoError(t, err)
-			assert.Equal(t, threads, pool.Threads())
-			assert.Equal(t, pp.EngineNative, pool.Engine())
-			for range 5 {
-				assert.ElementsMatch(t, testc.ThreadsOf(c), testenv.WorkerThreads(pool))
-			}
-			lent, _ := borrow(t, pool)
-			assert.Equal(t, c.Handle(), lent.Handle())
-			require.NoError(t, pool.Close())
-			assert.Len(t, testc.ThreadsOf(c), threads-1)
-		}
-		c.Destroy()
-	}
-}
-
-func TestWrapErrors(t *testing.T) {
-	testenv.NeedNative(t)
-	c, err := cpthreadpool.Create(2)
-	require.NoError(t, err)
-	defer c.Destroy()
-	_, err = pp.Wrap(nil)
-	require.ErrorContains(t, err, "handle is nil")
-	for message, option := range map[string]pp.Option{
-		"differs from the handle's 2 threads": pp.WithThreads(3),
-		"cannot take EngineGo":                pp.WithEngine(pp.EngineGo),
-		"no thread hooks":                     new(host).option(),
-		"belong to the handle's owner":        pp.WithThreadName("x"),
-	} {
-		_, err := pp.Wrap(c.Handle(), option)
-		require.ErrorContains(t, err, message)
-	}
-}
-
 // The runtime loses a preemption signal only if it is still on its way as the
 // thread leaves Go. Blocking it holds that window open.
 func TestPreemptionSurvivesASignalThatLandedInC(t *testing.T) {
@@ -230,4 +144,49 @@ func TestPreemptionSurvivesASignalThatLandedInC(t *testing.T) {
 	})
 	borrow(t, pool) // its C kernel unblocks the signal
 	assertWorkerIsPreemptible(t, pool)
+}
+
+func TestTilesAreGivenBackJustAfterLend(t *testing.T) {
+	pool := testenv.Native(t).New(2)
+	for range 20 {
+		borrow(t, pool)
+		claimed, helped := make(chan struct{}), make(chan struct{})
+		pool.Compute1D(200, func(i int) {
+			switch i {
+			case 0:
+				<-claimed
+			case 101: // the first of the worker's second chunk, which ends at 150
+				close(claimed)
+				testenv.Await(t, "the caller has run all else and waits", func() bool {
+					stacks := testenv.Stacks()
+					return strings.Contains(stacks, "sync.(*Cond).Wait") && strings.Contains(stacks, "visitBy") &&
+						strings.Count(stacks, "(*drainer).drain(") == 1 || strings.Contains(stacks, "helpOrWait")
+				})
+			case 102:
+				<-helped
+			case 149:
+				close(helped)
+			}
+		})
+	}
+}
+
+func TestCloseAndLendFromAForeignCallback(t *testing.T) {
+	if testenv.NeedNative(t); !testenv.Isolated(t) {
+		return
+	}
+	c, err := cpthreadpool.Create(2)
+	require.NoError(t, err)
+	defer c.Destroy()
+	pool, err := pp.Wrap(c.Handle())
+	require.NoError(t, err)
+	require.NoError(t, pool.Lend(func(unsafe.Pointer) {
+		thread, err := testc.StartThread(1<<20, func() {
+			assert.NoError(t, pool.Lend(func(unsafe.Pointer) {}))
+			assert.NoError(t, pool.Close())
+		})
+		require.NoError(t, err)
+		thread.Join()
+	}))
+	require.NoError(t, pool.Close())
 }

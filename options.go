@@ -72,8 +72,8 @@ func WithEngine(e Engine) Option {
 
 // WithSpin sets how long an idle worker waits for the next loop before it
 // sleeps, by default 100 µs. With 0 it sleeps at once, and a loop outside a
-// [Pool.Section] gets its help only after a wake-up. All pools together spin
-// on at most GOMAXPROCS-1 threads.
+// [Pool.Section] gets its help only after a wake-up. A caller spins as long
+// for its last tiles. Of all pools together, at most GOMAXPROCS-1 workers spin.
 func WithSpin(d time.Duration) Option {
 	return func(c *config) error {
 		if d < 0 {
@@ -120,8 +120,9 @@ func WithThreadHooks(h ThreadHooks) Option {
 //
 // Every start happens before [New] returns, and every exit before [Pool.Close]
 // does; they report a callback's panic. During package initialisation, though,
-// threads that C created cannot run Go yet. They start later, or never if the
-// pool is closed first. A callback must not call [runtime.Goexit].
+// threads that C created cannot run Go yet, so New waits neither for those nor
+// for a host's. They start later, or never if the pool is closed first.
+// A callback must not call [runtime.Goexit].
 func WithThreadCallbacks(start, exit func(worker int)) Option {
 	return func(c *config) error {
 		c.setup.OnStart, c.setup.OnExit = start, exit

@@ -64,6 +64,7 @@ func TestDefaultIsSharedAndRefusesClose(t *testing.T) {
 	pool := pp.Default()
 	assert.Same(t, pool, pp.Default())
 	require.ErrorContains(t, pool.Close(), "cannot be closed")
+	require.ErrorContains(t, pool.SetActiveThreads(1), "cannot be limited")
 	pp.LegacyDestroy(pool)
 	assert.Equal(t, runtime.GOMAXPROCS(0), pool.Threads())
 	requireWorks(t, pool)

@@ -7,6 +7,7 @@ import (
 	"log"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pthreadpool/pthreadpool/internal/callstack"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
@@ -27,6 +28,7 @@ type Pool struct {
 
 	legacyTurn turnstile
 	lendTurn   turnstile
+	loans      atomic.Int32
 	everLent   sync.Once
 }
 
@@ -60,7 +62,7 @@ func newPool(s *sched.Scheduler, engine Engine, source threads.Source) *Pool {
 }
 
 // Default returns a pool that the whole program shares. It is made on first
-// use, with New's defaults, and refuses Close.
+// use, with New's defaults, and refuses Close and SetActiveThreads.
 //
 // If New fails, say for a wrong PTHREADPOOL_LIBRARY, Default logs why and uses
 // [EngineGo]. Call New yourself to handle that error.
@@ -113,6 +115,9 @@ func (p *Pool) ActiveThreads() int {
 // first n-1 workers; 0 lifts the limit. The other workers sleep. No thread is
 // created or ended, and loops that C code runs on a lent pool are not limited.
 func (p *Pool) SetActiveThreads(n int) error {
+	if p != nil && p.isDefault {
+		return errors.New("pthreadpool: the default pool is shared and cannot be limited; use New for one of your own")
+	}
 	if n < 0 || n > p.Threads() {
 		return fmt.Errorf("pthreadpool: the active thread count is %d: use 1 to %d, or 0 for all", n, p.Threads())
 	}
@@ -143,8 +148,11 @@ func (p *Pool) Section(body func()) {
 
 // Close ends the workers. Loops that are running finish, and later ones run on
 // their callers. It waits for any [Pool.Lend] to end, and the end of every
-// worker happens before it returns; but called inside a kernel, a Lend or a
-// thread hook, it returns at once and finishes later.
+// worker happens before it returns.
+//
+// The exception is where that could be a wait for itself: in a thread hook or
+// callback, or in a kernel, a Lend or a call from C while this pool is running a
+// loop or is lent. There Close returns at once, and finishes later.
 //
 // Close may be called again. It fails for [Default]'s pool, and reports hooks
 // and callbacks that panicked.
@@ -156,7 +164,15 @@ func (p *Pool) Close() error {
 		return errors.New("pthreadpool: the default pool is shared and cannot be closed; use New for one of your own")
 	}
 	p.cleanup.Stop()
-	if callstack.Inside(callstack.Kernel | callstack.Lend | callstack.Hook) {
+	p.scheduler.Suspend()
+	marks := callstack.Hook
+	if p.scheduler.Busy() {
+		marks |= callstack.Kernel
+	}
+	if p.loans.Load() > 0 {
+		marks |= callstack.Kernel | callstack.Lend | callstack.CCallback
+	}
+	if callstack.Inside(marks) {
 		p.workers.closeLater()
 		return nil
 	}

@@ -16,7 +16,8 @@ type Flags uint32
 const (
 	// DisableDenormals flushes denormal inputs and results to zero in the loop's
 	// kernels, which many CPUs compute far faster. Each thread's mode is restored
-	// afterwards, even after a panic. It works on amd64, arm64 and 386.
+	// afterwards, even after a panic. It works on amd64, arm64 and 386. A loop
+	// inside such a kernel needs the flag too, or only its caller will flush.
 	DisableDenormals Flags = 1
 	// YieldWorkers puts the workers to sleep right after the loop, with no spin.
 	YieldWorkers Flags = 2

@@ -54,12 +54,14 @@ void gopool_run_task(void *task, void *context);
 // trampolines.c
 struct gopool_entry {
 	uintptr_t handle;
+	unsigned long long serial; // unlike a handle, never used again
 	uintptr_t caller; // a pthread_t
 };
 void *gopool_tile_trampoline(int symbol);
 void gopool_enter_trampoline(struct gopool_entry *entry, size_t item);
 void gopool_schedule_trampoline(void *executor, void *context, void (*task)(void *));
 void *gopool_probe_trampoline(void *unused);
+void gopool_learn_trampoline(void);
 
 // threads.c
 int gopool_try_threads(size_t count);

@@ -41,7 +41,7 @@ func gopoolSchedule(executor C.uintptr_t, task, context unsafe.Pointer) {
 }
 
 //export gopoolProbe
-func gopoolProbe() {
-	callstack.LearnCCallback()
-	close(probe.crossed)
-}
+func gopoolProbe() { close(probe.crossed) }
+
+//export gopoolLearn
+func gopoolLearn() { callstack.LearnCCallback() }

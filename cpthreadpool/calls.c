@@ -70,7 +70,8 @@ void gopool_go_loop(void *loop, int symbol, void *pool, uintptr_t kernel,
 }
 
 void gopool_enter(void *loop, void *pool, uintptr_t handle, size_t threads, uint32_t flags) {
-	struct gopool_entry entry = {handle, (uintptr_t)pthread_self()};
+	static _Atomic unsigned long long entries;
+	struct gopool_entry entry = {handle, ++entries, (uintptr_t)pthread_self()};
 	LOOP(size_t, uint32_t)(pool, gopool_enter_trampoline, &entry, threads, flags);
 }
 

@@ -87,6 +87,7 @@ func cQuiet(pool unsafe.Pointer) { C.gopool_quiet(loaded[symParallelize1D], pool
 
 func cTryThreads(count int) error { return errno(C.gopool_try_threads(C.size_t(count))) }
 func cStartProbe() error          { return errno(C.gopool_start_probe()) }
+func cLearnCallback()             { C.gopool_learn_trampoline() }
 func cRaisePreemptionSignal()     { C.gopool_raise_preemption_signal() }
 func cSleep(microseconds uint)    { C.gopool_sleep(C.unsigned(microseconds)) }
 

@@ -52,6 +52,7 @@ const installAdvice = "install libpthreadpool0 (Debian, Ubuntu) or pthreadpool (
 var loaded functions // set by a successful Load
 
 var loadOnce = sync.OnceValue(func() (err error) {
+	cLearnCallback()
 	loaded, err = find(os.Getenv("PTHREADPOOL_LIBRARY"))
 	return err
 })

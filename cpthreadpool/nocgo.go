@@ -28,5 +28,6 @@ func cEnter(unsafe.Pointer, handle, int, Flags)              {}
 func cQuiet(unsafe.Pointer)                                  {}
 func cTryThreads(int) error                                  { return errUnsupportedBuild }
 func cStartProbe() error                                     { return errUnsupportedBuild }
+func cLearnCallback()                                        {}
 func cRaisePreemptionSignal()                                {}
 func cSleep(uint)                                            {}

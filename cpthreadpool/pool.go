@@ -3,6 +3,7 @@ package cpthreadpool
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
 	"github.com/pthreadpool/pthreadpool/internal/shape"
@@ -35,6 +36,16 @@ func Create(threads int) (*Pool, error) {
 	if err := Load(); err != nil {
 		return nil, err
 	}
+	// New threads inherit the floating-point mode and affinity of their creator,
+	// which may be running a kernel. A fresh goroutine has an ordinary thread.
+	var pool *Pool
+	var creator sync.WaitGroup
+	creator.Go(func() { pool, err = create(threads) })
+	creator.Wait()
+	return pool, err
+}
+
+func create(threads int) (*Pool, error) {
 	// The library ignores a failed pthread_create, and may then wait forever.
 	if err := cTryThreads(threads - 1); err != nil {
 		return nil, fmt.Errorf("pthreadpool: the system refused %d more threads: %w; "+

@@ -28,10 +28,10 @@ void *gopool_tile_trampoline(int symbol) {
 
 // Threads steal items from each other, so one thread may get several.
 void gopool_enter_trampoline(struct gopool_entry *entry, size_t item) {
-	static _Thread_local uintptr_t last_entered;
+	static _Thread_local unsigned long long last_entered;
 	(void)item;
-	if (last_entered != entry->handle) {
-		last_entered = entry->handle;
+	if (last_entered != entry->serial) {
+		last_entered = entry->serial;
 		uintptr_t self = (uintptr_t)pthread_self();
 		gopoolEnter(entry->handle, self == entry->caller ? 0 : self);
 	}
@@ -45,3 +45,5 @@ void *gopool_probe_trampoline(void *unused) {
 	gopoolProbe();
 	return unused;
 }
+
+void gopool_learn_trampoline(void) { gopoolLearn(); }

@@ -51,7 +51,8 @@ type Options struct {
 	IntraOp []pthreadpool.Option
 }
 
-// Environment is a set of global pools that any number of sessions share.
+// Environment is a set of global pools that any number of sessions share. Its
+// threads last until Close.
 type Environment struct {
 	intraOp *pthreadpool.Pool
 	interOp *interOpPool // nil in Sequential mode

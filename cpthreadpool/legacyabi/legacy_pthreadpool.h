@@ -9,6 +9,10 @@
  * these loops. If any range is 0 it makes no call. Otherwise a tile size of 0, a
  * NULL function, or more tiles than size_t can count abort the process, with a
  * message that names the argument.
+ *
+ * The C library's limits remain: a loop inside any other kind of loop on the same
+ * pool deadlocks, and before the Google fork, a pool made here spins for about
+ * 30 ms after each loop that lacks flag 2.
  */
 #ifndef LEGACY_PTHREADPOOL_H
 #define LEGACY_PTHREADPOOL_H

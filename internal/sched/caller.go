@@ -88,7 +88,7 @@ func (l *loop) mustWait() bool { return l.anySeated() && !l.anyUnclaimed() }
 
 // spinForWorkers reports false if the caller must still wait after its spin.
 func (l *loop) spinForWorkers() bool {
-	if l.spinFor(callerMinSpin) {
+	if spinWhile(l.mustWait, callerMinSpin) {
 		return true
 	}
 	s := l.scheduler
@@ -97,15 +97,16 @@ func (l *loop) spinForWorkers() bool {
 		// No longer: the worker may be waiting for this very processor.
 		spin = max(spin, DefaultSpin)
 	}
-	return spin > 0 && spinnerBudget() > 0 && l.spinFor(spin)
+	return spin > 0 && spinnerBudget() > 0 && spinWhile(l.mustWait, spin)
 }
 
-func (l *loop) spinFor(spin time.Duration) bool {
+// spinWhile reports false if waiting still holds after the given time.
+func spinWhile(waiting func() bool, spin time.Duration) bool {
 	var start time.Duration
 	for {
 		for range 2 * pollsPerClockRead {
 			cpu.Pause()
-			if !l.mustWait() {
+			if !waiting() {
 				return true
 			}
 		}

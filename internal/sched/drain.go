@@ -155,5 +155,6 @@ func (l *loop) offer(thread int) {
 	}
 	l.scheduler.note(eventTicket, thread)
 	l.caller.wake()
+	l.visitors.wake()
 	l.summon(thread, nil)
 }

@@ -44,7 +44,8 @@ type loop struct {
 	slot      int
 	lanes     []lane
 	caller    sleeper
-	visit     func(thread int)
+	visit     func(thread int) // visitBy, bound once
+	visitors  visitors
 	failureMu sync.Mutex
 	panicked  *fault.PanicError
 	err       error
@@ -64,15 +65,8 @@ type loop struct {
 func newLoop(s *Scheduler, slot int) *loop {
 	l := &loop{scheduler: s, slot: slot, lanes: make([]lane, s.Threads())}
 	l.caller.init()
-	l.visit = func(thread int) {
-		w := &s.workers[thread]
-		defer func() { w.drained[slot] = l.ticket() }()
-		if thread == 0 {
-			l.work(0, 0, &l.counters)
-		} else {
-			w.help(l)
-		}
-	}
+	l.visitors.news.L = &l.visitors.mu
+	l.visit = l.visitBy
 	return l
 }
 

@@ -1,7 +1,7 @@
 /* Publish, join, offer, park, wake and the end of a shift, for 3 workers and 2
  * callers. README.md says what is checked; make model runs it.
  *
- * Each statement is one atomic operation of the Go code, whose function names
+ * The steps follow the atomic operations of the Go code, whose function names
  * the inlines bear. A loop's lanes are merged into one count of unclaimed tiles.
  * Tiles wait for each other here, so that a lost wake-up becomes a deadlock.
  *
@@ -56,7 +56,7 @@ inline wakeCaller() {
 	}
 }
 
-/* Sets ok. Nothing can come between a successful cancel and its ring. */
+/* Sets ok. One step here: after a cancel, the sleeper can only wait for the ring. */
 inline wake(target, reason) {
 	atomic {
 		ok = asleep[target];

@@ -78,14 +78,19 @@ func Finish(s *Scheduler, flags Flags, work func()) {
 	onCaller(flags, work)
 }
 
+// onCaller panics only once work's frames are gone: deferred calls that ran on
+// top of them would seem to be inside a kernel.
 func onCaller(flags Flags, work func()) {
+	if panicked := catchOnCaller(flags, work); panicked != nil {
+		panic(panicked)
+	}
+}
+
+func catchOnCaller(flags Flags, work func()) (panicked *fault.PanicError) {
 	returned := false
 	defer func() {
-		if returned {
-			return
-		}
-		if recovered := recover(); recovered != nil {
-			panic(fault.Capture(recovered))
+		if !returned {
+			panicked = fault.Capture(recover())
 		}
 	}()
 	if flags&DisableDenormals != 0 {
@@ -93,4 +98,5 @@ func onCaller(flags Flags, work func()) {
 	}
 	callstack.AsKernel(work)
 	returned = true
+	return nil
 }

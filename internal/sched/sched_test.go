@@ -194,3 +194,21 @@ func BenchmarkCounters(b *testing.B) {
 		c.add(1, 1)
 	}
 }
+
+func TestABriefShiftOutlastsALongTileAndThenEnds(t *testing.T) {
+	s := New(3, time.Hour, 0)
+	shift := s.Begin(time.Hour)
+	var workers, arrived sync.WaitGroup
+	workers.Go(func() { shift.Serve(1) })
+	arrived.Add(2)
+	run(t, s, 2, func(_, thread int) {
+		arrived.Done()
+		if arrived.Wait(); thread == 1 {
+			shift.Expire()
+			assert.True(t, shift.on())
+		}
+	})
+	shift.Expire()
+	workers.Wait()
+	assert.False(t, shift.on())
+}

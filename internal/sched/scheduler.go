@@ -4,6 +4,7 @@
 package sched
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -96,6 +97,11 @@ func (s *Scheduler) Suspend() { s.suspended.Add(1) }
 
 // Resume undoes one Suspend.
 func (s *Scheduler) Resume() { s.suspended.Add(-1) }
+
+// Busy reports whether a loop holds a slot, so that workers may be inside it.
+func (s *Scheduler) Busy() bool {
+	return slices.ContainsFunc(s.loops, func(l *loop) bool { return l.reserved.Load() })
+}
 
 // Section lengthens the idle workers' spin while body runs.
 func (s *Scheduler) Section(body func()) {

@@ -1,6 +1,9 @@
 package sched
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // Shift is a stretch of time in which threads serve as workers. Threads of
 // our own serve one shift for life. Those of a C pool serve one for each stay
@@ -8,6 +11,7 @@ import "time"
 type Shift struct {
 	scheduler *Scheduler
 	deadline  time.Duration // 0 for none
+	holders   atomic.Int32  // workers in a loop that they joined before the deadline
 	done      chan struct{}
 	last      [maxLoops]ticket // as End found them; written before done is closed
 }
@@ -38,6 +42,23 @@ func (shift *Shift) End() {
 		s.workers[id].wake(nil)
 	}
 	close(shift.done)
+}
+
+// Expire ends a shift whose time is up, unless a worker is still in a loop from
+// before: the C pool is not free until that one leaves, so the others may as
+// well go on serving. That worker calls Expire in its turn.
+func (shift *Shift) Expire() {
+	if shift.holders.Load() == 0 {
+		shift.End()
+	}
+}
+
+func (w *worker) helpInShift(shift *Shift, l *loop) bool {
+	if shift.brief() && !w.overdue {
+		shift.holders.Add(1)
+		defer shift.holders.Add(-1)
+	}
+	return w.help(l)
 }
 
 // finishShift helps the loops that another worker may have joined before the

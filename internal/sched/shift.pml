@@ -18,16 +18,19 @@ byte inGo;
 
 #define BEGIN busy = true; on = true; startDriver = true
 
+inline resume() {
+	if
+	:: !busy && !closed && loans == 0 && (wanted[0] || wanted[1]) -> BEGIN
+	:: else
+	fi
+}
+
 inline release() {
-	atomic {
-		busy = false;
-#ifndef WITHOUT_LOOK_AT_RELEASE
-		if
-		:: !closed && loans == 0 && (wanted[0] || wanted[1]) -> BEGIN
-		:: else
-		fi
+#ifdef WITHOUT_LOOK_AT_RELEASE
+	busy = false
+#else
+	atomic { busy = false; resume() }
 #endif
-	}
 }
 
 inline beginCLoop() {
@@ -104,7 +107,7 @@ active proctype lender() {
 	!busy;
 #endif
 	assert(!cMutex && inGo == 0 && !destroyed);
-	atomic { assert(!cMutex && !destroyed); loans--; mayVisit = true; quietTimer = true }; /* Return */
+	atomic { assert(!cMutex && !destroyed); loans--; mayVisit = true; quietTimer = true; resume() }; /* Return */
 done:
 	skip
 }

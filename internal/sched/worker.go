@@ -26,6 +26,7 @@ type worker struct {
 	seen    [maxLoops]ticket // at the last poll
 	drained [maxLoops]ticket // when it last found nothing more to do there
 	yield   bool             // the last loop that it saw asked it not to spin
+	overdue bool             // the shift, when it last read the clock
 	patience
 	permit   permit
 	counters counters
@@ -41,7 +42,7 @@ func (w *worker) init(s *Scheduler, id int) {
 // shift ends. One thread at a time may be a given worker.
 func (shift *Shift) Serve(id int) {
 	w := &shift.scheduler.workers[id]
-	w.shortLoops = 0
+	w.shortLoops, w.overdue = 0, false
 	w.scheduler.claimPermits()
 	for goexited := true; goexited; {
 		goexited = fault.ContainGoexit(func() { w.serve(shift) })
@@ -61,9 +62,10 @@ func (w *worker) serve(shift *Shift) {
 		if found >= cameTooLate {
 			w.judge(found == helped, clock-before)
 		}
+		if w.overdue = shift.overdue(clock); w.overdue {
+			shift.Expire()
+		}
 		switch {
-		case shift.overdue(clock):
-			shift.End()
 		case !w.maySpin(clock - lastNews):
 			w.park(shift)
 			clock = now()
@@ -111,7 +113,7 @@ func (w *worker) poll(shift *Shift) (found finding) {
 			}
 			w.seen[slot], w.yield, found = t, t&ticketYield != 0, news
 			if w.wants(l, t) && (w.eager() || t == before) && shift.on() {
-				if w.drained[slot] = t; w.help(l) {
+				if w.drained[slot] = t; w.helpInShift(shift, l) {
 					return helped
 				}
 				return cameTooLate

@@ -40,6 +40,7 @@ func (r *residents) Return() {
 	r.loans--
 	r.visitsLeft = visitsAfterLoan
 	r.noteUse()
+	r.resume()
 	r.changed.Broadcast()
 }
 
@@ -52,14 +53,9 @@ func (r *residents) mayVisit() bool {
 		!callstack.Inside(callstack.Kernel|callstack.CCallback)
 }
 
-// visit runs one Go loop as a C loop of the caller's own, with no driver. It is
-// called with mu held, and unlocks it.
-func (r *residents) visit(help func(thread int)) {
-	r.visitsLeft--
-	last := r.visitsLeft == 0
-	r.busy = true
-	r.mu.Unlock()
-
+// visit runs one Go loop as a C loop of the caller's own, with no driver. After
+// the last one the workers sleep, which leaves the driver a CPU.
+func (r *residents) visit(help func(thread int), last bool) {
 	callerExited := false
 	r.enter(last, func(worker int) {
 		// Not even the caller's Goexit may skip the C frames: they hold the mutex.
@@ -101,7 +97,7 @@ func (r *residents) quietIfIdle() {
 		r.mu.Unlock()
 		return
 	}
-	r.busy = true
+	r.busy, r.visitsLeft = true, 0
 	r.mu.Unlock()
 	r.pool.Quiet()
 	r.release()

@@ -57,17 +57,26 @@ func FromCPool(s *sched.Scheduler, pool bridge.Pool, setup Setup, shared bool) (
 
 // recall fetches the workers from C for a loop that has found none.
 func (r *residents) recall(help func(thread int)) {
+	if visit, last := r.takeTurn(help != nil); visit {
+		r.visit(help, last)
+	}
+}
+
+// takeTurn starts a driver, or reserves the C pool for a visit, or does neither.
+func (r *residents) takeTurn(couldVisit bool) (visit, last bool) {
 	r.mu.Lock()
+	defer r.mu.Unlock()
 	switch {
-	case r.busy: // release will notice the loop
-	case r.closed || r.loans > 0:
-	case help != nil && r.mayVisit():
-		r.visit(help) // unlocks
-		return
+	case r.busy || r.loans > 0: // resume will notice the loop
+	case r.closed:
+	case couldVisit && r.mayVisit():
+		r.busy = true
+		r.visitsLeft--
+		return true, r.visitsLeft == 0
 	default:
 		r.startDriver()
 	}
-	r.mu.Unlock()
+	return false, false
 }
 
 // startDriver needs mu.
@@ -82,6 +91,7 @@ func (r *residents) startDriver() {
 
 func (r *residents) drive(shift *sched.Shift, shared bool) {
 	defer r.release()
+	defer shift.End() // other threads may have taken every item, and left
 	if !r.awaitCallbacks(shift) {
 		return
 	}
@@ -93,7 +103,7 @@ func (r *residents) drive(shift *sched.Shift, shared bool) {
 			return
 		}
 		if shared { // the workers end the shift on time, but none may have come
-			defer time.AfterFunc(sharedShift, shift.End).Stop()
+			defer time.AfterFunc(sharedShift, shift.Expire).Stop()
 		}
 		<-shift.Done()
 		// Wait for the workers here, because the C library would spin.
@@ -170,7 +180,12 @@ func (r *residents) release() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.busy = false
-	if !r.closed && r.loans == 0 && r.scheduler.Wanted() {
+	r.resume()
+}
+
+// resume needs mu.
+func (r *residents) resume() {
+	if !r.busy && !r.closed && r.loans == 0 && r.scheduler.Wanted() {
 		r.startDriver()
 	}
 	r.changed.Broadcast()
