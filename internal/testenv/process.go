@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +34,7 @@ func Rerun(t *testing.T, prefix []string, env ...string) (output string, err err
 	}
 	words := slices.Concat(prefix, strings.Fields(os.Getenv("PTHREADPOOL_TEST_EXEC")), []string{
 		os.Args[0], "-test.v", "-test.run=" + strings.Join(parts, "/"), "-test.timeout=" + Patience.String(),
+		"-test.short=" + strconv.FormatBool(testing.Short()),
 	})
 	ctx, cancel := context.WithTimeout(t.Context(), Patience+10*time.Second) // for a hang in init
 	defer cancel()
