@@ -4,15 +4,10 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/bridge"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
-
-// sharedShift is how long workers stay in Go once C code knows the handle and
-// may be waiting for the pool. It leaves them 2 ms to be gone within 10.
-const sharedShift = 8 * time.Millisecond
 
 // residents serves a scheduler with the threads of a C pool. They get into Go
 // through one long C loop, which a driver goroutine starts and sleeps in.
@@ -77,77 +72,6 @@ func (r *residents) takeTurn(couldVisit bool) (visit, last bool) {
 		r.startDriver()
 	}
 	return false, false
-}
-
-// startDriver needs mu.
-func (r *residents) startDriver() {
-	var length time.Duration
-	if r.shared {
-		length = sharedShift
-	}
-	r.busy, r.shift = true, r.scheduler.Begin(length)
-	go r.drive(r.shift, r.shared)
-}
-
-func (r *residents) drive(shift *sched.Shift, shared bool) {
-	defer r.release()
-	defer shift.End() // other threads may have taken every item, and left
-	if !r.awaitCallbacks(shift) {
-		return
-	}
-	r.enter(true, func(worker int) {
-		if worker != 0 {
-			r.countServing(1)
-			defer r.countServing(-1)
-			shift.Serve(worker)
-			return
-		}
-		if shared { // the workers end the shift on time, but none may have come
-			defer time.AfterFunc(sharedShift, shift.Expire).Stop()
-		}
-		<-shift.Done()
-		// Wait for the workers here, because the C library would spin.
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		for r.serving > 0 {
-			r.changed.Wait()
-		}
-	})
-	if shared {
-		r.pool.LetOthersIn()
-	}
-}
-
-func (r *residents) countServing(change int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.serving += change; r.serving == 0 {
-		r.changed.Broadcast()
-	}
-}
-
-// awaitCallbacks reports false if the shift ended before C threads could call Go.
-func (r *residents) awaitCallbacks(shift *sched.Shift) bool {
-	ready := bridge.C.CallbacksReady()
-	if isClosed(ready) {
-		return true
-	}
-	r.pool.Quiet() // a new pool spins, and the wait may be long
-	select {
-	case <-ready:
-		return true
-	case <-shift.Done():
-		return false
-	}
-}
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
-	}
 }
 
 // enter brings the C pool's threads into Go, and calls do on each with its
