@@ -204,11 +204,11 @@ func TestABriefShiftOutlastsALongTileAndThenEnds(t *testing.T) {
 	run(t, s, 2, func(_, thread int) {
 		arrived.Done()
 		if arrived.Wait(); thread == 1 {
+			shift.deadline = now() // only this worker reads it
 			shift.Expire()
 			assert.True(t, shift.on())
 		}
 	})
-	shift.Expire()
 	workers.Wait()
 	assert.False(t, shift.on())
 }
