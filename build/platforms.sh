@@ -14,17 +14,16 @@ run_tests() {
 	local packages
 	packages=$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
 	# shellcheck disable=SC2086 # one word a package
-	PTHREADPOOL_TEST_NATIVE=1 go test -count=1 -short -timeout=15m "$@" $packages
+	PTHREADPOOL_TEST_NATIVE=1 go test -count=1 -short -timeout=5m "$@" $packages
 }
 
-# emulated GOARCH DEBIAN-ARCHITECTURE TRIPLET QEMU
-emulated() {
+# foreign GOARCH DEBIAN-ARCHITECTURE TRIPLET COMMAND-THAT-RUNS-A-PROGRAM
+foreign() {
 	need "$3-gcc" "gcc-$3 and libc6-dev-$2-cross"
-	need "$4" qemu-user
 	build/deps.sh "$2"
-	export GOARCH=$1 CC=$3-gcc CGO_ENABLED=1 PTHREADPOOL_TEST_EXEC="$4 -L /usr/$3"
+	export GOARCH=$1 CC=$3-gcc CGO_ENABLED=1 PTHREADPOOL_TEST_EXEC=$4
 	for suite in "${suites[@]}"; do
-		step "linux/$1 under $4, $suite"
+		step "linux/$1, $suite"
 		use_library "$(library_of "$suite" "$2")"
 		run_tests -exec "$PTHREADPOOL_TEST_EXEC"
 	done
@@ -32,8 +31,13 @@ emulated() {
 
 platform() {
 	case $1 in
-	arm64) emulated arm64 arm64 aarch64-linux-gnu qemu-aarch64 ;;
-	386) emulated 386 i386 i686-linux-gnu qemu-i386 ;;
+	arm64)
+		need qemu-aarch64 qemu-user
+		foreign arm64 arm64 aarch64-linux-gnu "qemu-aarch64 -L /usr/aarch64-linux-gnu"
+		;;
+	386) # on an x86 kernel, since Go's runtime crashes at start under Debian 12's qemu-i386
+		foreign 386 i386 i686-linux-gnu "/usr/i686-linux-gnu/lib/ld-linux.so.2 --library-path /usr/i686-linux-gnu/lib"
+		;;
 	musl)
 		need musl-gcc musl-tools
 		step "linux/amd64 with musl"

@@ -43,7 +43,8 @@ size_t legacy_pthreadpool_get_threads_count(legacy_pthreadpool_t pool);
 /* Not for a lent pool, which its Go owner closes. */
 void legacy_pthreadpool_destroy(legacy_pthreadpool_t pool);
 
-/* Flag 1 flushes denormals to zero, and flag 2 puts the workers to sleep afterwards. */
+/* Flag 1 flushes denormals to zero, except in x87 arithmetic. Flag 2 puts the
+ * workers to sleep afterwards. */
 void legacy_pthreadpool_parallelize_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_t function,
                                        void *argument, size_t range_i, uint32_t flags);
 void legacy_pthreadpool_compute_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_t function,

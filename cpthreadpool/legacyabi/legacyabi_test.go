@@ -3,6 +3,8 @@
 package legacyabi_test
 
 import (
+	"fmt"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,19 +26,23 @@ nested 28/0
 
 func TestUnportedC(t *testing.T) {
 	run := testenv.BuildProgram(t, "./testdata/client")
-	expect := func(t *testing.T, scenario, firstLine string, env ...string) {
+	expect := func(t *testing.T, scenario string, threads int, env ...string) {
 		output, err := run(env, scenario)
 		require.NoError(t, err, output)
-		assert.Equal(t, firstLine+"\n"+loops, output)
+		flushed := threads
+		if runtime.GOARCH == "386" { // where C computes on the x87, which has no such mode
+			flushed = 0
+		}
+		assert.Equal(t, fmt.Sprintf("threads %d, flushed %d\n%s", threads, flushed, loops), output)
 	}
 	t.Run("serial", func(t *testing.T) {
-		expect(t, "null", "threads 1, flushed 1")
-		expect(t, "created", "threads 1, flushed 1", "PTHREADPOOL_LIBRARY=/no/such/library.so")
+		expect(t, "null", 1)
+		expect(t, "created", 1, "PTHREADPOOL_LIBRARY=/no/such/library.so")
 	})
 	t.Run("parallel", func(t *testing.T) {
 		testenv.NeedNative(t)
-		expect(t, "created", "threads 3, flushed 3")
-		expect(t, "lent", "threads 3, flushed 3", "PTHREADPOOL_ENGINE=native")
+		expect(t, "created", 3)
+		expect(t, "lent", 3, "PTHREADPOOL_ENGINE=native")
 	})
 	for scenario, message := range map[string]string{
 		"zero tile": "pthreadpool: legacy_pthreadpool_compute_2d_tiled: tile_j is 0",

@@ -25,7 +25,7 @@ const childVariable = "PTHREADPOOL_TEST_CHILD"
 func ChildTest() string { return os.Getenv(childVariable) }
 
 // Rerun runs the current test again in a process of its own, behind the words
-// of prefix, with more variables set. PTHREADPOOL_TEST_EXEC names an emulator.
+// of prefix, with more variables set. PTHREADPOOL_TEST_EXEC names an emulator or loader.
 func Rerun(t *testing.T, prefix []string, env ...string) (output string, err error) {
 	t.Helper()
 	parts := strings.Split(t.Name(), "/")
@@ -66,7 +66,7 @@ func IsolatedBehind(t *testing.T, prefix []string, env ...string) bool {
 
 // NeedHost skips a test that cannot work under an emulator, and says why.
 func NeedHost(t *testing.T, why string) {
-	if os.Getenv("PTHREADPOOL_TEST_EXEC") != "" {
+	if strings.Contains(os.Getenv("PTHREADPOOL_TEST_EXEC"), "qemu") {
 		t.Skip("under an emulator, " + why)
 	}
 }
