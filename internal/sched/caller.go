@@ -54,7 +54,7 @@ func (l *loop) publish() ticket {
 		t |= ticketYield
 	}
 	l.published = true
-	l.current.Store(uint64(t))
+	l.current.Swap(uint64(t))
 	l.scheduler.note(eventTicket, 0)
 	return t
 }

@@ -100,7 +100,7 @@ func (d *drainer) steal() bool {
 		if d.victim != d.lane {
 			if loot := d.rob(d.victim); loot.size() > 0 {
 				d.steals++
-				d.lanes[d.lane].span.Store(d.pack(loot))
+				d.lanes[d.lane].span.Swap(d.pack(loot))
 				// Others may have looked while the tiles were in neither lane.
 				if d.solo && loot.size() > 1 {
 					d.offer(d.thread)

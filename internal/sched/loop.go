@@ -87,7 +87,7 @@ func (l *loop) join(lane int) bool {
 }
 
 func (l *loop) leave(lane int) {
-	l.lanes[lane].seated.Store(false)
+	l.lanes[lane].seated.Swap(false)
 	l.caller.wake()
 }
 

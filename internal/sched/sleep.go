@@ -12,7 +12,7 @@ type sleeper struct {
 }
 
 func (s *sleeper) init()    { s.alarm = make(chan struct{}, 1) }
-func (s *sleeper) prepare() { s.asleep.Store(true) }
+func (s *sleeper) prepare() { s.asleep.Swap(true) }
 func (s *sleeper) wait()    { <-s.alarm }
 
 // cancel ends the sleep. Of all who try, one succeeds. If that is the sleeper
