@@ -40,10 +40,12 @@ func (b *loop1D[A]) start(p *Pool, rangeI int, flags []Flags) {
 
 func (b loop1D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 	// Items can be so small that even that branch shows, so here it is outside.
-	for i := chunk.First; b.kernel != nil; {
-		b.kernel(i)
-		if i++; chunk.Over(i) {
-			return i, nil
+	if b.kernel != nil {
+		for i := chunk.First; ; {
+			b.kernel(i)
+			if i++; chunk.Over(i) {
+				return i, nil
+			}
 		}
 	}
 	for i := chunk.First; ; {

@@ -35,13 +35,16 @@ func (r results) plot(path string) error {
 	plot.DefaultFont = font.Font{Typeface: "Liberation", Variant: "Sans"}
 	p := plot.New()
 	p.Title.Text = "Back-to-back loops of 16 items on 2 threads"
-	p.X.Label.Text, p.Y.Label.Text = "serial length of the loop", "speed-up over serial code in the same language"
+	p.X.Label.Text, p.Y.Label.Text = "serial length of the loop", "speed-up over own serial code"
 	var ticks plot.ConstantTicks
 	for _, c := range sweep {
 		ticks = append(ticks, plot.Tick{Value: float64(c.length), Label: duration(float64(c.length))})
 	}
 	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, ticks
-	p.Y.Min, p.Y.Max = 0, 2.1
+	// Text follows its mark, with room to spare: viewers substitute wider fonts.
+	p.Legend.Left, p.Legend.XOffs, p.Legend.YOffs, p.Legend.Padding = true, 4.3*vg.Inch, vg.Points(4), vg.Points(2)
+	p.Legend.TextStyle.Font.Size = vg.Points(11)
+	p.Y.Min, p.Y.Max = 0, 2.2
 	p.Y.Tick.Marker = plot.ConstantTicks{{Value: 0, Label: "0"}, {Value: 0.5, Label: "0.5"}, {Value: 1, Label: "1"},
 		{Value: 1.5, Label: "1.5"}, {Value: 2, Label: "2"}}
 	grid := plotter.NewGrid()
