@@ -39,19 +39,36 @@ func (b *loop1D[A]) start(p *Pool, rangeI int, flags []Flags) {
 }
 
 func (b loop1D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
-	// Items can be so small that even that branch shows, so here it is outside.
+	// Items can be so small that every jump shows. So here that branch is outside
+	// the loop, and the loop is unrolled.
 	if b.kernel != nil {
-		for i := chunk.First; ; {
-			b.kernel(i)
-			if i++; chunk.Over(i) {
-				return i, nil
+		for i := chunk.First; ; i += 4 {
+			if b.kernel(i); chunk.Over(i + 1) {
+				return i + 1, nil
+			}
+			if b.kernel(i + 1); chunk.Over(i + 2) {
+				return i + 2, nil
+			}
+			if b.kernel(i + 2); chunk.Over(i + 3) {
+				return i + 3, nil
+			}
+			if b.kernel(i + 3); chunk.Over(i + 4) {
+				return i + 4, nil
 			}
 		}
 	}
-	for i := chunk.First; ; {
-		b.function(b.argument, i)
-		if i++; chunk.Over(i) {
-			return i, nil
+	for i := chunk.First; ; i += 4 {
+		if b.function(b.argument, i); chunk.Over(i + 1) {
+			return i + 1, nil
+		}
+		if b.function(b.argument, i+1); chunk.Over(i + 2) {
+			return i + 2, nil
+		}
+		if b.function(b.argument, i+2); chunk.Over(i + 3) {
+			return i + 3, nil
+		}
+		if b.function(b.argument, i+3); chunk.Over(i + 4) {
+			return i + 4, nil
 		}
 	}
 }
