@@ -5,14 +5,12 @@ import (
 	"sync"
 
 	"github.com/pthreadpool/pthreadpool/internal/callstack"
-	"github.com/pthreadpool/pthreadpool/internal/sched"
 	"github.com/pthreadpool/pthreadpool/internal/threads"
 )
 
 // workers is the part of a Pool that its cleanup needs. Nothing in it leads
 // back to the Pool, which can thus be collected.
 type workers struct {
-	scheduler *sched.Scheduler
 	source    threads.Source
 	closing   sync.Once
 	closeOnce sync.Once
@@ -54,15 +52,11 @@ func (p *Pool) Close() error {
 
 func (w *workers) closeLater() {
 	w.closing.Do(func() {
-		w.scheduler.Suspend()
 		go func() { _ = w.close() }() // a later Close still gets the error
 	})
 }
 
 func (w *workers) close() error {
-	w.closeOnce.Do(func() {
-		w.scheduler.Suspend()
-		w.closeErr = w.source.Close()
-	})
+	w.closeOnce.Do(func() { w.closeErr = w.source.Close() })
 	return w.closeErr
 }

@@ -45,7 +45,7 @@ func New(options ...Option) (*Pool, error) {
 }
 
 func newPool(s *sched.Scheduler, engine Engine, source threads.Source) *Pool {
-	p := &Pool{scheduler: s, engine: engine, workers: &workers{scheduler: s, source: source}}
+	p := &Pool{scheduler: s, engine: engine, workers: &workers{source: source}}
 	p.cleanup = runtime.AddCleanup(p, (*workers).closeLater, p.workers)
 	return p
 }

@@ -41,7 +41,6 @@ func (r *residents) Return() {
 	r.visitsLeft = visitsAfterLoan
 	r.noteUse()
 	r.resume()
-	r.changed.Broadcast()
 }
 
 // mayVisit reports whether the calling goroutine can afford to wait for the C
