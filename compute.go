@@ -22,7 +22,7 @@ import (
 //
 //go:noinline
 func (p *Pool) Compute1D(rangeI int, kernel func(i int), flags ...Flags) {
-	(&loop1D[noArgument]{kernel: kernel}).start(p, rangeI, flags)
+	run(p, &loop1D[noArgument]{kernel: kernel}, count1D(kernel != nil, rangeI), flags)
 }
 
 type loop1D[A any] struct {
@@ -31,11 +31,12 @@ type loop1D[A any] struct {
 	argument A
 }
 
-func (b *loop1D[A]) start(p *Pool, rangeI int, flags []Flags) {
-	if hasKernel := b.kernel != nil || b.function != nil; !hasKernel || rangeI < 0 {
+// count1D is mustCount in a form that inlines.
+func count1D(hasKernel bool, rangeI int) int {
+	if !hasKernel || rangeI < 0 {
 		mustCount(hasKernel, &shape.Axis{Range: rangeI, Tile: 1}) // panics
 	}
-	run(p, b, rangeI, flags)
+	return rangeI
 }
 
 func (b loop1D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
@@ -100,17 +101,16 @@ func (b *loop2D[A]) start(p *Pool, rangeI, rangeJ int, flags []Flags) {
 
 func (b loop2D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 	j, i := b.j.Seek(chunk.First)
-	for next := chunk.First + 1; ; next++ {
-		if b.kernel != nil {
-			b.kernel(i, j)
-		} else {
-			b.function(b.argument, i, j)
-		}
-		if chunk.Over(next) {
-			return next, nil
-		}
-		if b.j.Step(&j) {
-			i++
+	for next := chunk.First; ; i, j = i+1, 0 {
+		for ; j < b.j.Range; j++ {
+			if b.kernel != nil {
+				b.kernel(i, j)
+			} else {
+				b.function(b.argument, i, j)
+			}
+			if next++; chunk.Over(next) {
+				return next, nil
+			}
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
@@ -67,8 +66,9 @@ func (p *Pool) For(ctx context.Context, dims []Dim, kernel func(tile Tile) error
 	}
 	job := job(tiles, flags)
 	job.Merged = body.dynamic > 0
-	defer runtime.KeepAlive(p)
-	return sched.Run(p.schedulerOrNil(), &body, job)
+	panicked, err := sched.Run(p.schedulerOrNil(), &body, job)
+	p.endLoop(panicked)
+	return err
 }
 
 // general is the body of For.

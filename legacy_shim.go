@@ -27,7 +27,7 @@ func LegacyCompute1D[A any](p *Pool, function func(A, int), argument A, rangeI i
 	if p.takeLegacyTurn(function != nil) {
 		defer p.legacyTurn.leave()
 	}
-	(&loop1D[A]{function: function, argument: argument}).start(p, rangeI, flags)
+	run(p, &loop1D[A]{function: function, argument: argument}, count1D(true, rangeI), flags)
 }
 
 // LegacyParallelize1D is legacy_pthreadpool_parallelize_1d. Unlike caffe2's, it

@@ -35,11 +35,11 @@ func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 	body := reduction[T]{i: axis(rangeI, tileI), kernel: kernel, combine: combine}
 	body.results = make([]T, min(mustCount(kernel != nil, &body.i), reduceGroups))
 	run(p, &body, len(body.results), flags)
-	sched.Finish(p.schedulerOrNil(), job(0, flags).Flags, func() {
+	p.endLoop(sched.Finish(p.schedulerOrNil(), job(0, flags).Flags, func() {
 		for _, result := range body.results {
 			initial = combine(initial, result)
 		}
-	})
+	}))
 	return initial
 }
 

@@ -60,8 +60,17 @@ func job(tiles int, flags []Flags) sched.Job {
 
 // run runs a body that returns no errors.
 func run[B sched.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags []Flags) {
-	_ = sched.Run[B, P](p.schedulerOrNil(), body, job(tiles, flags))
+	panicked, _ := sched.Run[B, P](p.schedulerOrNil(), body, job(tiles, flags))
+	p.endLoop(panicked)
+}
+
+// endLoop panics anew, now that the kernel's frames are gone: deferred calls that
+// ran on top of them would seem to be inside a kernel.
+func (p *Pool) endLoop(panicked *PanicError) {
 	runtime.KeepAlive(p) // or its cleanup could take the workers away
+	if panicked != nil {
+		panic(panicked)
+	}
 }
 
 // noArgument is the argument type of a body that has a kernel, not a function.

@@ -68,18 +68,16 @@ func (b *tiled2D[A]) start(p *Pool, rangeI, rangeJ, tileI, tileJ int, flags []Fl
 
 func (b tiled2D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 	j, slower := b.j.Seek(chunk.First)
-	i := slower * b.i.Tile
-	for next := chunk.First + 1; ; next++ {
-		if b.kernel != nil {
-			b.kernel(i, j, b.i.Size(i), b.j.Size(j))
-		} else {
-			b.function(b.argument, i, j, b.i.Size(i), b.j.Size(j))
-		}
-		if chunk.Over(next) {
-			return next, nil
-		}
-		if b.j.Step(&j) {
-			b.i.Step(&i)
+	for i, next := slower*b.i.Tile, chunk.First; ; i, j = i+b.i.Tile, 0 {
+		for sizeI := b.i.Size(i); b.j.Has(j); j += b.j.Tile {
+			if b.kernel != nil {
+				b.kernel(i, j, sizeI, b.j.Size(j))
+			} else {
+				b.function(b.argument, i, j, sizeI, b.j.Size(j))
+			}
+			if next++; chunk.Over(next) {
+				return next, nil
+			}
 		}
 	}
 }
@@ -108,17 +106,18 @@ func (b *tiled3D[A]) start(p *Pool, rangeI, rangeJ, rangeK, tileI, tileJ, tileK 
 func (b tiled3D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 	k, slower := b.k.Seek(chunk.First)
 	j, slower := b.j.Seek(slower)
-	i := slower * b.i.Tile
-	for next := chunk.First + 1; ; next++ {
-		if b.kernel != nil {
-			b.kernel(i, j, k, b.i.Size(i), b.j.Size(j), b.k.Size(k))
-		} else {
-			b.function(b.argument, i, j, k, b.i.Size(i), b.j.Size(j), b.k.Size(k))
+	for i, next := slower*b.i.Tile, chunk.First; ; k = 0 {
+		for sizeI, sizeJ := b.i.Size(i), b.j.Size(j); b.k.Has(k); k += b.k.Tile {
+			if b.kernel != nil {
+				b.kernel(i, j, k, sizeI, sizeJ, b.k.Size(k))
+			} else {
+				b.function(b.argument, i, j, k, sizeI, sizeJ, b.k.Size(k))
+			}
+			if next++; chunk.Over(next) {
+				return next, nil
+			}
 		}
-		if chunk.Over(next) {
-			return next, nil
-		}
-		if b.k.Step(&k) && b.j.Step(&j) {
+		if b.j.Step(&j) {
 			b.i.Step(&i)
 		}
 	}
@@ -149,17 +148,18 @@ func (b tiled4D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 	l, slower := b.l.Seek(chunk.First)
 	k, slower := b.k.Seek(slower)
 	j, slower := b.j.Seek(slower)
-	i := slower * b.i.Tile
-	for next := chunk.First + 1; ; next++ {
-		if b.kernel != nil {
-			b.kernel(i, j, k, l, b.i.Size(i), b.j.Size(j), b.k.Size(k), b.l.Size(l))
-		} else {
-			b.function(b.argument, i, j, k, l, b.i.Size(i), b.j.Size(j), b.k.Size(k), b.l.Size(l))
+	for i, next := slower*b.i.Tile, chunk.First; ; l = 0 {
+		for sizeI, sizeJ, sizeK := b.i.Size(i), b.j.Size(j), b.k.Size(k); b.l.Has(l); l += b.l.Tile {
+			if b.kernel != nil {
+				b.kernel(i, j, k, l, sizeI, sizeJ, sizeK, b.l.Size(l))
+			} else {
+				b.function(b.argument, i, j, k, l, sizeI, sizeJ, sizeK, b.l.Size(l))
+			}
+			if next++; chunk.Over(next) {
+				return next, nil
+			}
 		}
-		if chunk.Over(next) {
-			return next, nil
-		}
-		if b.l.Step(&l) && b.k.Step(&k) && b.j.Step(&j) {
+		if b.k.Step(&k) && b.j.Step(&j) {
 			b.i.Step(&i)
 		}
 	}

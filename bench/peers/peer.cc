@@ -29,7 +29,7 @@ static std::atomic<uint64_t> *checksum;
 // As in Go, a tile is one call of a kernel that the loop cannot see into.
 #define OPAQUE __attribute__((noipa))
 
-OPAQUE static void spin(uint64_t x, uint64_t steps) {
+static inline void spin(uint64_t x, uint64_t steps) {
 	for (; steps > 0; steps--) {
 		x ^= x << 13;
 		x ^= x >> 7;

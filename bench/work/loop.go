@@ -32,11 +32,10 @@ type Loop struct {
 // Checksum gets the result of every tile that spins, unless it is nil.
 var Checksum *atomic.Uint64
 
-// spin is a chain of dependent operations that no compiler can shorten.
-//
-//go:noinline
+// spin is a chain of dependent operations that no compiler can shorten. It is
+// inlined, as in C, so that a tile is one call in both languages.
 func spin(x, steps uint64) {
-	for range steps {
+	for ; steps != 0; steps-- {
 		x ^= x << 13
 		x ^= x >> 7
 		x ^= x << 17

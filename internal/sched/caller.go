@@ -10,47 +10,29 @@ import (
 // setting: about the time that it takes one to leave.
 const callerMinSpin = 5 * time.Microsecond
 
-// soloAfter is how many loops in a row must end before any worker comes for the
-// next to be solo. Its caller then has every tile in its own lane, and runs
-// them in two chunks. A worker that does come has to steal.
-const soloAfter = 3
-
 // lead is the caller's side of a loop, in a slot that it has reserved.
-func (l *loop) lead(body Body, job Job, lanes int) error {
-	l.counters.loops.Add(1)
-	for base := 0; base < job.Tiles && !l.stopped.Load(); base += int(l.tiles) {
-		l.body, l.flags, l.merged = body, job.Flags, job.Merged
-		l.base, l.tiles, l.laneCount = base, uint32(min(job.Tiles-base, roundTiles)), uint16(lanes)
-		l.solo = l.unhelped == soloAfter && !job.Merged
-		l.nextEpoch()
-		published := l.publish()
+func (l *loop) lead(body Body, job Job, lanes int) {
+	for base := 0; base < job.Tiles && !l.stopped.Load(); base += int(l.plan.tiles) {
+		published := l.publish(body, job, base, lanes, false)
 		l.summon(0, l.visit)
-		if l.work(0, 0, &l.counters) == l.tiles && l.ticket() == published {
+		if l.workAsCaller() == l.plan.tiles && l.ticket() == published {
 			l.unhelped = min(l.unhelped+1, soloAfter)
 		} else {
 			l.unhelped = 0
 		}
 		l.finish()
 	}
-	if l.panicked != nil {
-		panic(l.panicked)
-	}
-	return l.err
 }
 
-// release frees the slot of a finished loop.
-func (l *loop) release() {
-	if l.stopped.Load() {
-		l.panicked, l.err = nil, nil
-		l.stopped.Store(false)
-	}
-	l.reserved.Store(false)
-}
+func (l *loop) publish(body Body, job Job, base, lanes int, solo bool) ticket {
+	p := &l.plan
+	p.body, p.flags, p.merged, p.solo = body, job.Flags, job.Merged, solo
+	p.base, p.tiles, p.laneCount = base, uint32(min(job.Tiles-base, roundTiles)), uint16(lanes)
+	l.nextEpoch()
 
-func (l *loop) publish() ticket {
 	t := l.ticket()/ticketStep*ticketStep + ticketStep
-	t |= ticket(l.laneCount)<<lanesShift | ticketOpen
-	if l.flags&YieldWorkers != 0 {
+	t |= ticket(lanes)<<lanesShift | ticketOpen
+	if job.Flags&YieldWorkers != 0 {
 		t |= ticketYield
 	}
 	l.published = true
@@ -75,13 +57,19 @@ func (l *loop) finish() {
 
 func (l *loop) helpOrWait() {
 	if l.anyUnclaimed() {
-		l.work(0, 0, &l.counters)
+		l.workAsCaller()
 	} else if !l.spinForWorkers() {
 		l.caller.prepare()
 		if l.mustWait() || !l.caller.cancel() {
 			l.caller.wait()
 		}
 	}
+}
+
+func (l *loop) workAsCaller() (ran uint32) {
+	d := &drainer{loop: l, plan: &l.plan}
+	d.work(&l.counters)
+	return d.ran
 }
 
 func (l *loop) mustWait() bool { return l.anySeated() && !l.anyUnclaimed() }

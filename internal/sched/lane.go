@@ -51,48 +51,50 @@ type span struct{ next, end uint32 }
 
 func (s span) size() uint32 { return s.end - s.next }
 
-func (l *loop) pack(s span) uint64 {
-	return uint64(l.epoch)<<(2*tileBits) | uint64(s.end)<<tileBits | uint64(s.next)
+func (p *plan) pack(s span) uint64 {
+	return uint64(p.epoch)<<(2*tileBits) | uint64(s.end)<<tileBits | uint64(s.next)
 }
+
+func (p *plan) touched(word uint64) bool { return uint16(word>>(2*tileBits)) == p.epoch }
 
 // spanOf reads a lane's word. A lane that nobody has touched in this epoch has
 // its share, which spares the caller a write to every lane, and gives a thread
 // the same tiles in every loop of the same size.
-func (l *loop) spanOf(lane int, word uint64) span {
-	if uint16(word>>(2*tileBits)) == l.epoch {
+func (p *plan) spanOf(lane int, word uint64) span {
+	if p.touched(word) {
 		return span{uint32(word) & roundTiles, uint32(word>>tileBits) & roundTiles}
 	}
-	return l.shareOf(uint32(lane))
+	return p.shareOf(uint32(lane))
 }
 
-func (l *loop) shareOf(lane uint32) span {
-	if l.solo {
+func (p *plan) shareOf(lane uint32) span {
+	if p.solo {
 		if lane == 0 {
-			return span{0, l.tiles}
+			return span{1, p.tiles}
 		}
 		return span{}
 	}
-	size, larger := l.tiles/uint32(l.laneCount), l.tiles%uint32(l.laneCount)
+	size, larger := p.tiles/uint32(p.laneCount), p.tiles%uint32(p.laneCount)
 	return span{lane*size + min(lane, larger), (lane+1)*size + min(lane+1, larger)}
 }
 
 // nextEpoch makes every lane untouched.
 func (l *loop) nextEpoch() {
-	if l.epoch == maxEpoch {
+	if l.plan.epoch == maxEpoch {
 		for lane := range l.lanes {
 			l.lanes[lane].span.Store(0)
 		}
-		l.epoch = 0
+		l.plan.epoch = 0
 	}
-	l.epoch++
+	l.plan.epoch++
 }
 
 func (l *loop) anyUnclaimed() bool {
 	if l.stopped.Load() {
 		return false
 	}
-	for lane := range int(l.laneCount) {
-		if l.spanOf(lane, l.lanes[lane].span.Load()).size() > 0 {
+	for lane := range int(l.plan.laneCount) {
+		if l.plan.spanOf(lane, l.lanes[lane].span.Load()).size() > 0 {
 			return true
 		}
 	}

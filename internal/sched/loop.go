@@ -20,14 +20,12 @@ const (
 	ticketStep  ticket = 1 << 16
 )
 
-func (t ticket) open() bool { return t&ticketOpen != 0 }
-func (t ticket) lanes() int { return int(t % ticketStep >> lanesShift) }
+func (t ticket) open() bool     { return t&ticketOpen != 0 }
+func (t ticket) serial() uint64 { return uint64(t / ticketStep) }
+func (t ticket) lanes() int     { return int(t % ticketStep >> lanesShift) }
 
-// loop is a slot in which one caller at a time publishes a loop.
-type loop struct {
-	// The ticket and the description share a cache line. The caller writes the
-	// description before it opens the ticket; workers read it while seated.
-	current   atomic.Uint64 // a ticket
+// plan describes a loop, or one round of a very long one.
+type plan struct {
 	body      Body
 	base      int    // of this round's tiles, among those of the body
 	tiles     uint32 // in this round
@@ -35,9 +33,16 @@ type loop struct {
 	laneCount uint16
 	epoch     uint16 // marks the lanes that this round has touched
 	merged    bool
-	solo      bool // the caller's share is every tile
-	stopped   atomic.Bool
-	_         [cpu.LineSize]byte
+	solo      bool // see solo.go
+}
+
+// loop is a slot in which one caller at a time publishes a loop.
+type loop struct {
+	// The ticket and the plan share a cache line. The caller writes the plan
+	// before it opens the ticket; workers copy it while seated.
+	current atomic.Uint64 // a ticket
+	plan    plan
+	_       [cpu.LineSize]byte
 
 	// Rarely or never written.
 	scheduler *Scheduler
@@ -46,13 +51,14 @@ type loop struct {
 	caller    sleeper
 	visit     func(thread int) // visitBy, bound once
 	visitors  visitors
+	stopped   atomic.Bool
 	failureMu sync.Mutex
 	panicked  *fault.PanicError
 	err       error
 	_         [cpu.LineSize]byte
 
 	// Workers never touch these.
-	reserved  atomic.Bool
+	turns     atomic.Uint64 // odd while the slot has a caller
 	published bool
 	unhelped  int // loops in a row to which no worker came
 	boxes     boxes
@@ -92,7 +98,7 @@ func (l *loop) leave(lane int) {
 }
 
 func (l *loop) anySeated() bool {
-	for lane := 1; lane < int(l.laneCount); lane++ {
+	for lane := 1; lane < int(l.plan.laneCount); lane++ {
 		if l.lanes[lane].seated.Load() {
 			return true
 		}
@@ -106,9 +112,15 @@ func (l *loop) stop() {
 	if l.stopped.Swap(true) {
 		return
 	}
-	for lane := range l.laneCount {
+	for lane := range l.plan.laneCount {
 		l.lanes[lane].signal.Store(signalStopped)
 	}
+}
+
+// abort follows a kernel's panic, or with nil its runtime.Goexit.
+func (l *loop) abort(recovered any) {
+	l.stop() // first, since taking the stack is slow
+	l.fail(fault.Capture(recovered), nil)
 }
 
 // fail keeps the first panic and the first error for the caller.
@@ -121,4 +133,12 @@ func (l *loop) fail(panicked *fault.PanicError, err error) {
 	if l.err == nil {
 		l.err = err
 	}
+}
+
+// takeFailure makes the slot of a failed loop fit for the next.
+func (l *loop) takeFailure() (panicked *fault.PanicError, err error) {
+	panicked, err = l.panicked, l.err
+	l.panicked, l.err = nil, nil
+	l.stopped.Store(false)
+	return panicked, err
 }

@@ -60,7 +60,7 @@ func runModel(t *testing.T, threads, tiles int) *model {
 	}
 	s := New(threads, 0, 0)
 	s.observe = m.observe
-	stop := serve(s)
+	stop := serve(s.Begin(0))
 	allAsleep := func() bool {
 		m.mu.Lock()
 		defer m.mu.Unlock()

@@ -4,35 +4,51 @@ import "time"
 
 // Joining a loop moves some ten cache lines between two cores, and only a loop
 // that lasts longer gains from it. So that callers of tiny loops keep their
-// lines, a worker that has joined several in a row holds back: it looks seldom,
-// and joins only a loop that it sees twice. This affects speed alone.
+// lines, a worker that has met several in a row holds back: it naps between
+// looks, and joins only once loops have become slow. This affects speed alone.
 const (
-	shortLoopsToHoldBack = 2
-
-	// In units of patience.move.
-	worthJoining = 16
-	holdBackFor  = 22
+	shortLoopsToHoldBack = 3
 
 	// A move takes several times longer between chiplets or sockets than within
 	// one, and the system may shift a thread at any time.
 	joinsPerMeasurement       = 16
-	shortestMove, longestMove = 40 * time.Nanosecond, 250 * time.Nanosecond
+	shortestMove, longestMove = 20 * time.Nanosecond, 250 * time.Nanosecond
 )
 
 type patience struct {
 	shortLoops int
+	nap        time.Duration // the last one
 	joins      uint
 	move       time.Duration // of one line
 }
 
-func (p *patience) eager() bool             { return p.shortLoops < shortLoopsToHoldBack }
-func (p *patience) holdBack() time.Duration { return holdBackFor * p.move }
+func (p *patience) eager() bool { return p.shortLoops < shortLoopsToHoldBack }
 
-// judge takes note of a join. A loop that the worker saw twice was long
-// enough, however little of it was left.
+// worthJoining is the serial time from which a loop gains: twice what a join
+// costs in instructions and in moves.
+func (p *patience) worthJoining() time.Duration { return 600*time.Nanosecond + 8*p.move }
+
+// slowEnough reports whether to join a slot in which so many loops have begun
+// since the last look.
+func (p *patience) slowEnough(loops uint64) bool {
+	return p.eager() || time.Duration(loops)*p.worthJoining() < p.nap
+}
+
+// nextNap grows for as long as loops keep coming, since each look costs their
+// caller a move.
+func (p *patience) nextNap(found finding) time.Duration {
+	if found == nothing {
+		p.nap = 0
+	}
+	p.nap = min(max(2*p.nap, p.worthJoining()), 8*p.worthJoining())
+	return p.nap
+}
+
+// judge takes note of a loop that the worker joined or missed. One that it
+// joined while holding back was long enough, however little of it was left.
 func (p *patience) judge(ranTiles bool, took time.Duration) {
-	if ranTiles && took >= worthJoining*p.move || !p.eager() {
-		p.shortLoops = 0
+	if ranTiles && took >= p.worthJoining() || !p.eager() {
+		p.shortLoops, p.nap = 0, 0
 	} else {
 		p.shortLoops++
 	}

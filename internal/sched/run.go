@@ -16,77 +16,76 @@ type Job struct {
 	Merged bool
 }
 
-// Run runs tiles 0 to job.Tiles-1 of body and returns the first error of any
-// chunk. It panics with a *fault.PanicError if a kernel does. A nil s runs
-// every tile on the caller. The end of every tile happens before Run returns.
-func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job Job) (err error) {
-	if job.Tiles == 0 {
-		return nil
-	}
+// Run runs tiles 0 to job.Tiles-1 of body, and returns the first panic and the
+// first error of any chunk. A nil s runs every tile on the caller. The end of
+// every tile happens before Run returns.
+func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job Job) (panicked *fault.PanicError, err error) {
 	if s == nil {
-		_, err = runSerial(body, job)
-		return err
+		return runSerial(s, body, job)
 	}
 	job.Flags |= s.flags
-	l, lanes := s.reserve(job.Tiles)
+	lanes := min(job.Tiles, s.Limit())
+	l := s.reserve(lanes)
 	if l == nil {
-		ran, err := runSerial(body, job)
-		s.serial.loops.Add(1)
-		s.serial.tiles.Add(uint64(ran))
-		return err
+		return runSerial(s, body, job)
 	}
 
 	box := boxFor[B, P](&l.boxes)
 	*box = *body
 	defer func() {
-		if l.published { // a kernel has called runtime.Goexit
+		if l.published { // a kernel has ended in a panic or runtime.Goexit
+			l.abort(recover())
 			l.finish()
 		}
 		var none B
 		*box = none // an idle pool must not keep the kernel alive
-		l.release()
+		if l.stopped.Load() {
+			panicked, err = l.takeFailure()
+		}
+		l.turns.Add(1)
 	}()
-	return l.lead(box, job, lanes)
+	if l.maySolo(job) {
+		l.leadSolo(box, job, lanes)
+	} else {
+		l.lead(box, job, lanes)
+	}
+	return nil, nil
 }
 
-// reserve finds a free slot and the number of threads to plan for. It returns
-// nil if the loop should run on its caller.
-func (s *Scheduler) reserve(tiles int) (l *loop, lanes int) {
-	lanes = min(tiles, s.Limit())
-	if lanes < 2 || s.suspended.Load() > 0 {
-		return nil, 0
-	}
-	for slot := range s.loops {
-		l = s.loops[slot]
-		if !l.reserved.Load() && l.reserved.CompareAndSwap(false, true) {
-			return l, lanes
+// reserve finds a free slot. It returns nil if the loop should run on its caller.
+func (s *Scheduler) reserve(lanes int) *loop {
+	if lanes > 1 && s.suspended.Load() == 0 {
+		for _, l := range s.loops {
+			if turns := l.turns.Load(); turns%2 == 0 && l.turns.CompareAndSwap(turns, turns+1) {
+				return l
+			}
 		}
 	}
-	return nil, 0
+	return nil
 }
 
-func runSerial[B Body](body *B, job Job) (ran int, err error) {
-	onCaller(job.Flags, func() { ran, err = (*body).Run(Chunk{End: job.Tiles, signal: &alwaysGoOn}, 0) })
-	return ran, err
+func runSerial[B Body](s *Scheduler, body *B, job Job) (panicked *fault.PanicError, err error) {
+	if job.Tiles == 0 {
+		return nil, nil
+	}
+	ran := 0
+	panicked = onCaller(job.Flags, func() { ran, err = (*body).Run(Chunk{End: job.Tiles, signal: &alwaysGoOn}, 0) })
+	if s != nil {
+		s.serial.loops.Add(1)
+		s.serial.tiles.Add(uint64(ran))
+	}
+	return panicked, err
 }
 
 // Finish runs the serial end of a loop as if it were one of its kernels.
-func Finish(s *Scheduler, flags Flags, work func()) {
+func Finish(s *Scheduler, flags Flags, work func()) *fault.PanicError {
 	if s != nil {
 		flags |= s.flags
 	}
-	onCaller(flags, work)
+	return onCaller(flags, work)
 }
 
-// onCaller panics only once work's frames are gone: deferred calls that ran on
-// top of them would seem to be inside a kernel.
-func onCaller(flags Flags, work func()) {
-	if panicked := catchOnCaller(flags, work); panicked != nil {
-		panic(panicked)
-	}
-}
-
-func catchOnCaller(flags Flags, work func()) (panicked *fault.PanicError) {
+func onCaller(flags Flags, work func()) (panicked *fault.PanicError) {
 	returned := false
 	defer func() {
 		if !returned {

@@ -23,11 +23,17 @@ func (f tileFunc) Run(chunk Chunk, thread int) (int, error) {
 }
 
 func run(t *testing.T, s *Scheduler, tiles int, kernel tileFunc) {
-	assert.NoError(t, Run(s, &kernel, Job{Tiles: tiles}))
+	runJob(t, s, &kernel, Job{Tiles: tiles})
 }
 
-func serve(s *Scheduler) (stop func()) {
-	shift := s.Begin(0)
+func runJob[B Body, P BodyPointer[B]](t *testing.T, s *Scheduler, body *B, job Job) {
+	panicked, err := Run[B, P](s, body, job)
+	assert.Nil(t, panicked)
+	assert.NoError(t, err)
+}
+
+func serve(shift *Shift) (stop func()) {
+	s := shift.scheduler
 	var workers sync.WaitGroup
 	for id := 1; id < s.Threads(); id++ {
 		workers.Go(func() { shift.Serve(id) })
@@ -52,7 +58,6 @@ func TestALaneUntouchedForAWholeCycleOfEpochsIsNotTakenForEmpty(t *testing.T) {
 			if loop == 0 || loop == gap+1 {
 				tiles = 3
 			}
-			s.loops[0].unhelped = 0 // give the third lane its share
 			run(t, s, tiles, func(int, int) { ran++ })
 			if ran != tiles {
 				require.Equal(t, tiles, ran, "loop %d", loop)
@@ -63,10 +68,10 @@ func TestALaneUntouchedForAWholeCycleOfEpochsIsNotTakenForEmpty(t *testing.T) {
 
 func TestTheLastRoundMayHaveFewerTilesThanLanes(t *testing.T) {
 	s := New(4, 0, 0)
-	defer serve(s)()
+	defer serve(s.Begin(0))()
 	var covered atomic.Int64
 	body := chunkFunc(func(c Chunk) { covered.Add(int64(c.End - c.First)) })
-	require.NoError(t, Run(s, &body, Job{Tiles: 2*roundTiles + 1, Merged: true}))
+	runJob(t, s, &body, Job{Tiles: 2*roundTiles + 1, Merged: true})
 	assert.EqualValues(t, 2*roundTiles+1, covered.Load())
 }
 
@@ -77,37 +82,62 @@ func (f chunkFunc) Run(chunk Chunk, _ int) (int, error) {
 	return chunk.End, nil
 }
 
-func makeSolo(t *testing.T, s *Scheduler) {
+// makeSolo begins a shift that no worker serves yet.
+func makeSolo(t *testing.T, s *Scheduler) *Shift {
+	shift := s.Begin(0)
 	for range soloAfter {
-		run(t, s, 2, func(int, int) {}) // with no worker yet
+		run(t, s, 2, func(int, int) {})
+	}
+	return shift
+}
+
+func TestASoloLoopIsNotStoppedByTheFailureOfTheLast(t *testing.T) {
+	s := New(2, 0, 0)
+	makeSolo(t, s)
+	for _, bad := range []int{0, 1} {
+		failing := tileFunc(func(tile, _ int) {
+			if tile == bad {
+				panic(bad)
+			}
+		})
+		panicked, _ := Run(s, &failing, Job{Tiles: 3})
+		require.Equal(t, bad, panicked.Value)
+
+		chunks := 0
+		next := chunkFunc(func(c Chunk) {
+			chunks++
+			assert.False(t, c.Stopped())
+		})
+		runJob(t, s, &next, Job{Tiles: 3})
+		assert.Equal(t, 2, chunks)
+		assert.True(t, s.loops[0].plan.solo)
 	}
 }
 
 func TestASoloLoopStillReachesEveryWorker(t *testing.T) {
 	for range 200 {
 		s := New(7, 0, 0)
-		makeSolo(t, s)
-		stop := serve(s)
+		stop := serve(makeSolo(t, s))
 		var arrived sync.WaitGroup
 		arrived.Add(7)
 		run(t, s, 7, func(int, int) {
 			arrived.Done()
 			arrived.Wait()
 		})
-		assert.True(t, s.loops[0].solo)
+		assert.True(t, s.loops[0].plan.solo)
 		stop()
 	}
 }
 
 func TestAChunkIsGivenBackToAWorkerThatHasGoneToSleep(t *testing.T) {
 	s := New(2, 0, 0)
-	makeSolo(t, s)
+	shift := makeSolo(t, s)
 	var stop func()
 	helped := make(chan struct{})
 	run(t, s, 100, func(tile, thread int) {
 		switch tile {
 		case 1: // the caller has just claimed all the rest
-			stop = serve(s)
+			stop = serve(shift)
 			await(s.workers[1].sleeper.asleep.Load)
 		case 2:
 			<-helped
@@ -121,18 +151,18 @@ func TestAChunkIsGivenBackToAWorkerThatHasGoneToSleep(t *testing.T) {
 
 func TestAChunkIsGivenBackToACallerThatHasGoneToSleep(t *testing.T) {
 	s := New(2, 0, 0)
-	defer serve(s)()
+	defer serve(s.Begin(0))()
 	claimed, helped := make(chan struct{}), make(chan struct{})
 	run(t, s, 200, func(tile, thread int) {
 		switch tile {
 		case 0:
 			<-claimed
-		case 101: // the first of the worker's second chunk, which ends at 150
+		case 101: // the first of the worker's second chunk, which ends at 187
 			close(claimed)
 			await(s.loops[0].caller.asleep.Load)
 		case 102:
 			<-helped
-		case 149:
+		case 186:
 			assert.Zero(t, thread)
 			close(helped)
 		}
@@ -190,7 +220,6 @@ func TestEverySlotMapsWorkersAndLanesOneToOne(t *testing.T) {
 func BenchmarkCounters(b *testing.B) {
 	var c counters
 	for b.Loop() {
-		c.loops.Add(1)
 		c.add(1, 1)
 	}
 }

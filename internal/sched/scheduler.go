@@ -100,7 +100,7 @@ func (s *Scheduler) Resume() { s.suspended.Add(-1) }
 
 // Busy reports whether a loop holds a slot, so that workers may be inside it.
 func (s *Scheduler) Busy() bool {
-	return slices.ContainsFunc(s.loops, func(l *loop) bool { return l.reserved.Load() })
+	return slices.ContainsFunc(s.loops, func(l *loop) bool { return l.turns.Load()%2 == 1 })
 }
 
 // Section lengthens the idle workers' spin while body runs.

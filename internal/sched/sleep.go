@@ -76,6 +76,9 @@ func (w *worker) wake(l *loop) bool {
 	return true
 }
 
+// anyAway reports whether summon has anything to do.
+func (s *Scheduler) anyAway() bool { return s.shift.Load() == nil || s.sleepers.Load() > 0 }
+
 // summon follows a change of the ticket, and sees to it that workers come.
 func (l *loop) summon(thread int, help func(thread int)) {
 	if l.scheduler.shift.Load() == nil {

@@ -37,6 +37,7 @@ func (s *Scheduler) Stats() Stats {
 	sum(0, &s.serial)
 	for slot := range s.loops {
 		sum(0, &s.loops[slot].counters)
+		stats.Loops += (s.loops[slot].turns.Load() + 1) / 2
 	}
 	for id := range s.workers {
 		sum(id, &s.workers[id].counters)

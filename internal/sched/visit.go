@@ -39,7 +39,7 @@ func (l *loop) workAsVisitor(w *worker) {
 		}
 	}()
 	if w.id == 0 {
-		l.work(0, 0, &l.counters)
+		l.workAsCaller()
 	} else {
 		w.help(l)
 	}

@@ -5,14 +5,9 @@ import (
 
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
-	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
-const (
-	pollsPerClockRead = 8
-
-	noLane = shape.MaxThreads
-)
+const pollsPerClockRead = 8
 
 // worker is the state of one worker thread.
 type worker struct {
@@ -28,6 +23,7 @@ type worker struct {
 	yield   bool             // the last loop that it saw asked it not to spin
 	overdue bool             // the shift, when it last read the clock
 	patience
+	plan     plan // of the loop that it helps: each write to a ticket takes the original's line away
 	permit   permit
 	counters counters
 	_        [cpu.LineSize]byte
@@ -71,7 +67,7 @@ func (w *worker) serve(shift *Shift) {
 			clock = now()
 			w.shortLoops, lastNews = 0, clock
 		case !w.eager():
-			for until := clock + w.holdBack(); clock < until; clock = now() {
+			for until := clock + w.nextNap(found); clock < until; clock = now() {
 				cpu.Pause()
 			}
 		}
@@ -94,7 +90,7 @@ type finding int
 
 const (
 	nothing finding = iota
-	news            // a loop with a lane for this worker has come or gone, or an errand has
+	news            // an errand has come, or a ticket has changed
 	cameTooLate
 	helped
 )
@@ -111,15 +107,19 @@ func (w *worker) poll(shift *Shift) (found finding) {
 			if t == before && (!t.open() || t == w.drained[slot]) || l.laneOf(w.id) >= t.lanes() {
 				continue
 			}
-			w.seen[slot], w.yield, found = t, t&ticketYield != 0, news
-			if w.wants(l, t) && (w.eager() || t == before) && shift.on() {
+			w.seen[slot], w.yield, found = t, t&ticketYield != 0, max(found, news)
+			loops := t.serial() - before.serial()
+			if w.eager() && loops > 0 && !t.open() {
+				found = cameTooLate
+			}
+			if w.wants(l, t) && w.slowEnough(loops) && shift.on() {
 				if w.drained[slot] = t; w.helpInShift(shift, l) {
 					return helped
 				}
 				return cameTooLate
 			}
 		}
-		if !w.eager() {
+		if !w.eager() || found == cameTooLate {
 			break
 		}
 		cpu.Pause()
@@ -130,36 +130,3 @@ func (w *worker) poll(shift *Shift) (found finding) {
 func (w *worker) wants(l *loop, t ticket) bool {
 	return t.open() && t != w.drained[l.slot] && l.laneOf(w.id) < t.lanes()
 }
-
-// help works on l if it is still open, and reports whether it ran any tile.
-func (w *worker) help(l *loop) bool {
-	lane := l.laneOf(w.id)
-	if lane >= len(l.lanes) || !w.timedJoin(l, lane) {
-		return false
-	}
-	defer l.leave(lane)
-	w.scheduler.note(eventJoin, w.id)
-	return l.work(lane, w.id, &w.counters) > 0
-}
-
-// laneOf is the lane that a worker takes in this slot, or noLane if it is
-// past the limit. Slots begin at different workers, so that small loops that
-// overlap do not all ask for the same ones.
-func (l *loop) laneOf(worker int) int {
-	helpers := l.scheduler.Limit() - 1
-	if worker > helpers {
-		return noLane
-	}
-	lane := worker - l.rotation(helpers)
-	if lane < 1 {
-		lane += helpers
-	}
-	return lane
-}
-
-// workerAt is the inverse of laneOf.
-func (l *loop) workerAt(lane, helpers int) *worker {
-	return &l.scheduler.workers[1+(lane-1+l.rotation(helpers))%helpers]
-}
-
-func (l *loop) rotation(helpers int) int { return (l.slot*helpers + maxLoops - 1) / maxLoops }

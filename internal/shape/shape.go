@@ -23,6 +23,10 @@ func (a *Axis) Seek(tile int) (start, slower int) {
 // Size is the extent of the tile at start, clipped at the edge.
 func (a *Axis) Size(start int) int { return min(a.Tile, a.Range-start) }
 
+// Has reports whether a tile begins at start, which may have overflowed int in
+// stepping past the last one.
+func (a *Axis) Has(start int) bool { return uint(start) < uint(a.Range) }
+
 // Step moves start to the next tile, and reports whether it wrapped to 0.
 func (a *Axis) Step(start *int) (wrapped bool) {
 	if a.Range-*start <= a.Tile { // start+Tile could overflow
