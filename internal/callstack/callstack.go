@@ -41,12 +41,12 @@ func AsHook(work func()) { work() }
 //go:noinline
 func AsOperator(work func()) { work() }
 
+// The return address that each mark leaves on the stack, by the mark's bit.
+var markPCs = [...]uintptr{returnAddress(AsKernel), returnAddress(AsLend), returnAddress(AsHook), returnAddress(AsOperator)}
+
 var (
-	operatorPC  = returnAddress(AsOperator)
-	kernelPC    = returnAddress(AsKernel)
-	lendPC      = returnAddress(AsLend)
-	hookPC      = returnAddress(AsHook)
 	cCallbackPC atomic.Uintptr
+	outermostPC = outermost() // the same in every goroutine
 )
 
 func returnAddress(mark func(func())) uintptr {
@@ -55,27 +55,32 @@ func returnAddress(mark func(func())) uintptr {
 	return pc[0]
 }
 
-func current() Marks {
-	var marks Marks
-	walk(func(pc uintptr) {
-		switch pc {
-		case kernelPC:
-			marks |= Kernel
-		case lendPC:
-			marks |= Lend
-		case hookPC:
-			marks |= Hook
-		case operatorPC:
-			marks |= Operator
-		case cCallbackPC.Load():
-			marks |= CCallback
-		}
-	})
-	return marks
+func outermost() (last uintptr) {
+	walk(func(pc uintptr) { last = pc })
+	return last
 }
 
 // Inside reports whether any of marks is on the calling goroutine's stack.
-func Inside(marks Marks) bool { return current()&marks != 0 }
+func Inside(marks Marks) bool {
+	for bit, pc := range markPCs {
+		if marks&(1<<bit) != 0 && onStack(pc) {
+			return true
+		}
+	}
+	pc := cCallbackPC.Load()
+	return marks&CCallback != 0 && pc != 0 && onStack(pc)
+}
+
+// onStack tries the frame pointers first, which is a hundred times faster than
+// unwinding. They prove absence only if they lead all the way out, and across a
+// call from C they do not.
+func onStack(wanted uintptr) (found bool) {
+	if last := followFrames(wanted); last == wanted || last == outermostPC {
+		return last == wanted
+	}
+	walk(func(pc uintptr) { found = found || pc == wanted })
+	return found
+}
 
 // LearnCCallback must be called from inside a call from C.
 func LearnCCallback() { cCallbackPC.Store(frameOf("runtime.cgocallbackg")) }
