@@ -72,14 +72,10 @@ func checksumOf(c contend.Contender) uint64 {
 	return sum.Load()
 }
 
-// warmUp outlasts the burst of wake-ups with which Go's monitor thread greets a
-// program that has been idle.
-const warmUp = 6 * time.Millisecond
-
 var samples = make([]float64, 0, 1<<16)
 
-// timeSlice warms up, while it finds a batch that is long enough for the clock,
-// and then takes samples. They are nanoseconds for one run.
+// timeSlice warms up for its budget, while it finds a batch that is long enough
+// for the clock, and then takes samples for as long. They are nanoseconds for one run.
 func timeSlice(run func(), budget, idle, leastBatch time.Duration) reading {
 	batch := 1
 	timeBatch := func() time.Duration {
@@ -92,7 +88,7 @@ func timeSlice(run func(), budget, idle, leastBatch time.Duration) reading {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before) // before the warm-up, since it stops the world
 	runs := 0
-	for start := time.Now(); time.Since(start) < warmUp; {
+	for start := time.Now(); time.Since(start) < budget; {
 		if runs += batch; timeBatch() < leastBatch {
 			batch *= 2
 		}

@@ -42,8 +42,8 @@ func (c *benchCase) measure(rounds int, slice time.Duration) (lacking []string, 
 		request, slice, idle, rounds = "rest", 100*time.Microsecond, 150*time.Millisecond, (rounds+2)/3
 	case c.idle > 0:
 		leastBatch, slice = 0, 2*slice
-	case c.tail:
-		leastBatch, slice = 0, 2*slice
+	case c.tail: // Go's monitor thread interrupts a program for some 10 ms after it has been idle
+		leastBatch, slice = 0, 5*slice
 	case c.busy > 0: // each turn waits for the busy goroutines' time slices
 		rounds = (rounds + 1) / 2
 	case c.table == otherTable && c.callers == 0: // few contenders, on noisier kernels

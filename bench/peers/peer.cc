@@ -91,7 +91,7 @@ static double time_batch(long batch) {
 // The same steps as timeSlice in child.go.
 static void time_slice(double budget, double idle, double least_batch) {
 	long batch = 1;
-	for (double start = now(); now() - start < 6e6;) {
+	for (double start = now(); now() - start < budget;) {
 		if (time_batch(batch) < least_batch) {
 			batch *= 2;
 		}
