@@ -4,28 +4,28 @@ import "github.com/pthreadpool/pthreadpool/internal/shape"
 
 const noLane = shape.MaxThreads
 
-// help works on l if it is still open, and reports whether it ran any tile.
+// help works on l if it is still open, and returns how many tiles it ran.
 //
 // The caller may be waiting for nothing but this worker's seat. So the worker
 // leaves as soon as its own lane is empty, looks at the others from outside, and
 // comes back only if there is something to steal.
-func (w *worker) help(l *loop) bool {
+func (w *worker) help(l *loop) (ran uint32) {
 	lane := l.laneOf(w.id)
 	if lane >= len(l.lanes) || !w.timedJoin(l, lane) {
-		return false
+		return 0
 	}
 	joined := l.ticket()
 	owner := &drainer{loop: l, lane: lane, victim: lane, ownLaneOnly: true}
 	w.workAndLeave(owner)
 	if l.ticket() != joined { // closed, or there is a new reason to join, which a poll will find
-		return owner.ran > 0
+		return owner.ran
 	}
 	if _, tiles := owner.findVictim(); tiles.size() == 0 || !l.join(lane) {
-		return owner.ran > 0
+		return owner.ran
 	}
 	thief := &drainer{loop: l, lane: lane, victim: lane}
 	w.workAndLeave(thief)
-	return owner.ran+thief.ran > 0
+	return owner.ran + thief.ran
 }
 
 func (w *worker) workAndLeave(d *drainer) {

@@ -44,10 +44,11 @@ func (p *patience) nextNap(found finding) time.Duration {
 	return p.nap
 }
 
-// judge takes note of a loop that the worker joined or missed. One that it
-// joined while holding back was long enough, however little of it was left.
-func (p *patience) judge(ranTiles bool, took time.Duration) {
-	if ranTiles && took >= p.worthJoining() || !p.eager() {
+// judge takes note of a loop that the worker joined or missed, and of how much
+// of its share it ran: time spent fighting over a few tiles gains nothing. A loop
+// that it joined while holding back was long enough, however little was left.
+func (p *patience) judge(took time.Duration, shares float64) {
+	if float64(took)*shares >= float64(p.worthJoining()) || !p.eager() {
 		p.shortLoops, p.nap = 0, 0
 	} else {
 		p.shortLoops++

@@ -53,7 +53,7 @@ func (shift *Shift) Expire() {
 	}
 }
 
-func (w *worker) helpInShift(shift *Shift, l *loop) bool {
+func (w *worker) helpInShift(shift *Shift, l *loop) (ran uint32) {
 	if shift.brief() && !w.overdue {
 		shift.holders.Add(1)
 		defer shift.holders.Add(-1)

@@ -49,14 +49,14 @@ func (shift *Shift) Serve(id int) {
 func (w *worker) serve(shift *Shift) {
 	clock := now()
 	for lastNews := clock; shift.on(); {
-		found := w.poll(shift)
+		found, ran := w.poll(shift)
 		// The clock is too slow to read on the way into a loop.
 		before := clock
 		if clock = now(); found != nothing {
 			lastNews = clock
 		}
-		if found >= cameTooLate {
-			w.judge(found == helped, clock-before)
+		if found == aLoop {
+			w.judge(clock-before, w.plan.sharesIn(ran))
 		}
 		if w.overdue = shift.overdue(clock); w.overdue {
 			shift.Expire()
@@ -91,15 +91,14 @@ type finding int
 const (
 	nothing finding = iota
 	news            // an errand has come, or a ticket has changed
-	cameTooLate
-	helped
+	aLoop           // that the worker joined, or was too late for
 )
 
 // poll looks at every slot, several times if the worker is eager, and helps
 // the first loop that it should.
-func (w *worker) poll(shift *Shift) (found finding) {
+func (w *worker) poll(shift *Shift) (found finding, ran uint32) {
 	if w.scheduler.errands.runOne() {
-		return news
+		return news, 0
 	}
 	for range pollsPerClockRead {
 		for slot, l := range w.scheduler.loops {
@@ -110,21 +109,19 @@ func (w *worker) poll(shift *Shift) (found finding) {
 			w.seen[slot], w.yield, found = t, t&ticketYield != 0, max(found, news)
 			loops := t.serial() - before.serial()
 			if w.eager() && loops > 0 && !t.open() {
-				found = cameTooLate
+				found = aLoop
 			}
 			if w.wants(l, t) && w.slowEnough(loops) && shift.on() {
-				if w.drained[slot] = t; w.helpInShift(shift, l) {
-					return helped
-				}
-				return cameTooLate
+				w.drained[slot] = t
+				return aLoop, w.helpInShift(shift, l)
 			}
 		}
-		if !w.eager() || found == cameTooLate {
+		if !w.eager() || found == aLoop {
 			break
 		}
 		cpu.Pause()
 	}
-	return found
+	return found, 0
 }
 
 func (w *worker) wants(l *loop, t ticket) bool {
