@@ -30,7 +30,7 @@ func (l *loop) publish(body Body, job Job, base, lanes int, solo bool) ticket {
 	p.base, p.tiles, p.laneCount = base, uint32(min(job.Tiles-base, roundTiles)), uint16(lanes)
 	l.nextEpoch()
 
-	t := l.ticket()/ticketStep*ticketStep + ticketStep
+	t := l.ticket()&^(ticketLoop-1) + ticketLoop
 	t |= ticket(lanes)<<lanesShift | ticketOpen
 	if job.Flags&YieldWorkers != 0 {
 		t |= ticketYield

@@ -4,28 +4,25 @@ import "github.com/pthreadpool/pthreadpool/internal/shape"
 
 const noLane = shape.MaxThreads
 
-// help works on l if it is still open, and returns how many tiles it ran.
+// help works on l if it is still open.
 //
 // The caller may be waiting for nothing but this worker's seat. So the worker
 // leaves as soon as its own lane is empty, looks at the others from outside, and
 // comes back only if there is something to steal.
-func (w *worker) help(l *loop) (ran uint32) {
+func (w *worker) help(l *loop) {
 	lane := l.laneOf(w.id)
-	if lane >= len(l.lanes) || !w.timedJoin(l, lane) {
-		return 0
+	if lane >= len(l.lanes) || !l.join(lane) {
+		return
 	}
 	joined := l.ticket()
 	owner := &drainer{loop: l, lane: lane, victim: lane, ownLaneOnly: true}
 	w.workAndLeave(owner)
 	if l.ticket() != joined { // closed, or there is a new reason to join, which a poll will find
-		return owner.ran
+		return
 	}
-	if _, tiles := owner.findVictim(); tiles.size() == 0 || !l.join(lane) {
-		return owner.ran
+	if _, tiles := owner.findVictim(); tiles.size() > 0 && l.join(lane) {
+		w.workAndLeave(&drainer{loop: l, lane: lane, victim: lane})
 	}
-	thief := &drainer{loop: l, lane: lane, victim: lane}
-	w.workAndLeave(thief)
-	return owner.ran + thief.ran
 }
 
 func (w *worker) workAndLeave(d *drainer) {

@@ -78,11 +78,6 @@ func (p *plan) shareOf(lane uint32) span {
 	return span{lane*size + min(lane, larger), (lane+1)*size + min(lane+1, larger)}
 }
 
-// sharesIn is tiles in units of a thread's equal share.
-func (p *plan) sharesIn(tiles uint32) float64 {
-	return float64(tiles) * float64(p.laneCount) / float64(max(p.tiles, 1))
-}
-
 // nextEpoch makes every lane untouched.
 func (l *loop) nextEpoch() {
 	if l.plan.epoch == maxEpoch {

@@ -17,12 +17,16 @@ const (
 	ticketOpen  ticket = 1 << 0
 	ticketYield ticket = 1 << 1
 	lanesShift         = 2
-	ticketStep  ticket = 1 << 16
+	ticketStep  ticket = 1 << 16 // of an offer
+	ticketLoop  ticket = 1 << 24 // a new loop rounds the serial number up to this
 )
 
-func (t ticket) open() bool     { return t&ticketOpen != 0 }
-func (t ticket) serial() uint64 { return uint64(t / ticketStep) }
-func (t ticket) lanes() int     { return int(t % ticketStep >> lanesShift) }
+func (t ticket) open() bool { return t&ticketOpen != 0 }
+func (t ticket) lanes() int { return int(t % ticketStep >> lanesShift) }
+
+func (t ticket) loopsSince(before ticket) uint64 {
+	return uint64((t - before&^(ticketLoop-1)) / ticketLoop)
+}
 
 // plan describes a loop, or one round of a very long one.
 type plan struct {

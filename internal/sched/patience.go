@@ -2,67 +2,59 @@ package sched
 
 import "time"
 
-// Joining a loop moves some ten cache lines between two cores, and only a loop
-// that lasts longer gains from it. So that callers of tiny loops keep their
-// lines, a worker that has met several in a row holds back: it naps between
-// looks, and joins only once loops have become slow. This affects speed alone.
+// Joining a loop moves several cache lines between cores, so a short loop may
+// be faster without help. How short depends on the machine and on where the
+// system has put the threads. So in a run of short loops a worker tries both:
+// it takes turns at helping and at holding back, and makes those turns longer
+// in which the loops follow each other faster. This affects speed alone.
 const (
-	shortLoopsToHoldBack = 3
+	longLoop = 4 * time.Microsecond // gains from help on any machine
 
-	// A move takes several times longer between chiplets or sockets than within
-	// one, and the system may shift a thread at any time.
-	joinsPerMeasurement       = 16
-	shortestMove, longestMove = 20 * time.Nanosecond, 250 * time.Nanosecond
+	// A worker that holds back looks this seldom, since each look costs the
+	// caller a line. It joins only a loop that it sees twice.
+	nap = 2 * longLoop
+
+	leastJoins, leastNaps = 16, 2 // in a turn
+	mostDoublings         = 6
 )
 
 type patience struct {
-	shortLoops int
-	nap        time.Duration // the last one
-	joins      uint
-	move       time.Duration // of one line
+	holdsBack bool
+	lead      int // by how many doublings helping is ahead
+	lastPace  time.Duration
+
+	// Of this turn.
+	start time.Duration
+	steps int    // joins or naps
+	loops uint64 // that have begun
 }
 
-func (p *patience) eager() bool { return p.shortLoops < shortLoopsToHoldBack }
-
-// worthJoining is the serial time from which a loop gains: twice what a join
-// costs in instructions and in moves.
-func (p *patience) worthJoining() time.Duration { return 600*time.Nanosecond + 8*p.move }
-
-// slowEnough reports whether to join a slot in which so many loops have begun
-// since the last look.
-func (p *patience) slowEnough(loops uint64) bool {
-	return p.eager() || time.Duration(loops)*p.worthJoining() < p.nap
+func (p *patience) beginTurn(holdsBack bool, clock time.Duration) {
+	p.holdsBack, p.start, p.steps, p.loops = holdsBack, clock, 0, 0
 }
 
-// nextNap grows for as long as loops keep coming, since each look costs their
-// caller a move.
-func (p *patience) nextNap(found finding) time.Duration {
-	if found == nothing {
-		p.nap = 0
+// afterLoop follows a loop that the worker joined, or was too late for.
+func (p *patience) afterLoop(took, clock time.Duration) {
+	if took >= longLoop {
+		p.beginTurn(false, clock)
+	} else if p.steps++; p.holdsBack || p.steps >= leastJoins<<max(p.lead, 0) {
+		p.endTurn(clock)
 	}
-	p.nap = min(max(2*p.nap, p.worthJoining()), 8*p.worthJoining())
-	return p.nap
 }
 
-// judge takes note of a loop that the worker joined or missed, and of how much
-// of its share it ran: time spent fighting over a few tiles gains nothing. A loop
-// that it joined while holding back was long enough, however little was left.
-func (p *patience) judge(took time.Duration, shares float64) {
-	if float64(took)*shares >= float64(p.worthJoining()) || !p.eager() {
-		p.shortLoops, p.nap = 0, 0
+func (p *patience) afterNap(clock time.Duration) {
+	if p.steps++; p.steps >= leastNaps<<max(-p.lead, 0) {
+		p.endTurn(clock)
+	}
+}
+
+func (p *patience) endTurn(clock time.Duration) {
+	pace := (clock - p.start) / time.Duration(max(p.loops, 1))
+	if faster := pace < p.lastPace; faster == p.holdsBack {
+		p.lead = max(p.lead-1, -mostDoublings)
 	} else {
-		p.shortLoops++
+		p.lead = min(p.lead+1, mostDoublings)
 	}
-}
-
-// timedJoin is l.join, which moves the seat's line from the caller.
-func (p *patience) timedJoin(l *loop, lane int) bool {
-	if p.joins++; p.joins%joinsPerMeasurement != 1 && p.eager() {
-		return l.join(lane)
-	}
-	before, start := now(), now()
-	joined := l.join(lane)
-	took := now() - start - (start - before) // less the clock's own time
-	p.move = max((3*p.move+min(max(took, 0), longestMove))/4, shortestMove)
-	return joined
+	p.lastPace = pace
+	p.beginTurn(!p.holdsBack, clock)
 }

@@ -53,12 +53,12 @@ func (shift *Shift) Expire() {
 	}
 }
 
-func (w *worker) helpInShift(shift *Shift, l *loop) (ran uint32) {
+func (w *worker) helpInShift(shift *Shift, l *loop) {
 	if shift.brief() && !w.overdue {
 		shift.holders.Add(1)
 		defer shift.holders.Add(-1)
 	}
-	return w.help(l)
+	w.help(l)
 }
 
 // finishShift helps the loops that another worker may have joined before the

@@ -38,7 +38,7 @@ func (w *worker) init(s *Scheduler, id int) {
 // shift ends. One thread at a time may be a given worker.
 func (shift *Shift) Serve(id int) {
 	w := &shift.scheduler.workers[id]
-	w.shortLoops, w.overdue = 0, false
+	w.overdue = false
 	w.scheduler.claimPermits()
 	for goexited := true; goexited; {
 		goexited = fault.ContainGoexit(func() { w.serve(shift) })
@@ -48,15 +48,18 @@ func (shift *Shift) Serve(id int) {
 
 func (w *worker) serve(shift *Shift) {
 	clock := now()
+	w.beginTurn(false, clock)
 	for lastNews := clock; shift.on(); {
-		found, ran := w.poll(shift)
+		found := w.poll(shift)
 		// The clock is too slow to read on the way into a loop.
 		before := clock
 		if clock = now(); found != nothing {
 			lastNews = clock
 		}
 		if found == aLoop {
-			w.judge(clock-before, w.plan.sharesIn(ran))
+			w.afterLoop(clock-before, clock)
+		} else if w.holdsBack {
+			w.afterNap(clock)
 		}
 		if w.overdue = shift.overdue(clock); w.overdue {
 			shift.Expire()
@@ -65,11 +68,11 @@ func (w *worker) serve(shift *Shift) {
 		case !w.maySpin(clock - lastNews):
 			w.park(shift)
 			clock = now()
-			w.shortLoops, lastNews = 0, clock
-		case !w.eager():
-			for until := clock + w.nextNap(found); clock < until; clock = now() {
-				cpu.Pause()
-			}
+			lastNews = clock
+			w.beginTurn(false, clock)
+		case w.holdsBack:
+			spinWhile(func() bool { return true }, nap)
+			clock = now()
 		}
 	}
 	w.finishShift(shift)
@@ -94,11 +97,11 @@ const (
 	aLoop           // that the worker joined, or was too late for
 )
 
-// poll looks at every slot, several times if the worker is eager, and helps
+// poll looks at every slot, several times unless the worker holds back, and helps
 // the first loop that it should.
-func (w *worker) poll(shift *Shift) (found finding, ran uint32) {
+func (w *worker) poll(shift *Shift) (found finding) {
 	if w.scheduler.errands.runOne() {
-		return news, 0
+		return news
 	}
 	for range pollsPerClockRead {
 		for slot, l := range w.scheduler.loops {
@@ -107,21 +110,24 @@ func (w *worker) poll(shift *Shift) (found finding, ran uint32) {
 				continue
 			}
 			w.seen[slot], w.yield, found = t, t&ticketYield != 0, max(found, news)
-			loops := t.serial() - before.serial()
-			if w.eager() && loops > 0 && !t.open() {
+			begun := t.loopsSince(before)
+			w.loops += begun
+			switch {
+			case w.holdsBack && begun > 0:
+			case w.wants(l, t) && shift.on():
+				w.drained[slot] = t
+				w.helpInShift(shift, l)
+				return aLoop
+			case begun > 0:
 				found = aLoop
 			}
-			if w.wants(l, t) && w.slowEnough(loops) && shift.on() {
-				w.drained[slot] = t
-				return aLoop, w.helpInShift(shift, l)
-			}
 		}
-		if !w.eager() || found == aLoop {
+		if w.holdsBack || found == aLoop {
 			break
 		}
 		cpu.Pause()
 	}
-	return found, 0
+	return found
 }
 
 func (w *worker) wants(l *loop, t ticket) bool {
