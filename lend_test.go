@@ -171,6 +171,17 @@ func TestTilesAreGivenBackJustAfterLend(t *testing.T) {
 	}
 }
 
+func TestAKernelIsRecognisedAcrossACallFromC(t *testing.T) {
+	testenv.NeedNative(t)
+	pool := testenv.Engine{T: t, Kind: pp.EngineNative}.New(2)
+	lendFromC := func() (err error) {
+		testc.CallBack(func() { err = pool.Lend(func(unsafe.Pointer) {}) })
+		return err
+	}
+	require.NoError(t, lendFromC())
+	testenv.OnEveryThread(pool, func(int) { assert.ErrorContains(t, lendFromC(), "inside a kernel") })
+}
+
 func TestCloseAndLendFromAForeignCallback(t *testing.T) {
 	if testenv.NeedNative(t); !testenv.Isolated(t) {
 		return

@@ -38,6 +38,7 @@ check fails loop OFFER WITHOUT_SECOND_CLOSE
 check fails loop REUSE WITHOUT_CALLERS_SECOND_LOOK
 check fails loop REUSE WITHOUT_WORKERS_SECOND_LOOK
 check fails loop WIDE WITHOUT_WAKE_TREE
+check fails loop WIDE WITHOUT_LOOK_AFTER_LEAVING
 check fails shift WITHOUT_LOOK_AT_RELEASE
 check fails shift WITHOUT_WAIT_IN_BORROW
 check fails shift WITHOUT_WAIT_FOR_LOANS

@@ -10,12 +10,7 @@ need() {
 	command -v "$1" >/dev/null || { echo "$1 is missing: install $2" >&2; exit 1; }
 }
 
-run_tests() {
-	local packages
-	packages=$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
-	# shellcheck disable=SC2086 # one word a package
-	PTHREADPOOL_TEST_NATIVE=1 go test -count=1 -short -timeout=5m "$@" $packages
-}
+run_tests() { PTHREADPOOL_TEST_NATIVE=1 test_packages "" -short "$@"; }
 
 # foreign GOARCH DEBIAN-ARCHITECTURE TRIPLET COMMAND-THAT-RUNS-A-PROGRAM
 foreign() {

@@ -6,11 +6,7 @@ source "$(dirname "$0")/common.sh"
 cd "$root"
 unset PTHREADPOOL_ENGINE
 
-packages=$(go list -tags "$(xnnpack_tag)" -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
-run() {
-	# shellcheck disable=SC2086 # one word a package
-	go test -count=1 -timeout=5m -tags "$(xnnpack_tag)" "$@" $packages
-}
+run() { test_packages "$(xnnpack_tag)" "$@"; }
 
 found=$(libraries)
 if [ -z "$found" ]; then
@@ -40,8 +36,7 @@ step "without cgo"
 (
 	unset PTHREADPOOL_TEST_NATIVE
 	export CGO_ENABLED=0
-	packages=$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
-	run -short
+	test_packages "" -short
 )
 
 step "the benchmark's own tests"

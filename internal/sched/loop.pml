@@ -27,6 +27,7 @@
 #define LANE_OF(slot, w) ((w - 1 + slot) % WORKERS + 1)
 #define WORKER_AT(slot, lane) ((lane - 1 + 2 * slot) % WORKERS + 1)
 #define NOBODY 2
+#define NO_GIVER 255
 
 typedef Loop {
 	bool open;
@@ -42,7 +43,8 @@ Loop loops[2];
 bool asleep[WORKERS + 1], alarm[WORKERS + 1];
 byte wokenFor[WORKERS + 1];
 byte sleepers;
-bool on = true, offered;
+bool on = true;
+byte giver = NO_GIVER; /* the process that gave back a chunk */
 
 #define L loops[slot]
 #define WANTS(s, w) (loops[s].open && loops[s].serial != loops[s].drained[w] && LANE_OF(s, w) < LANES(s))
@@ -79,13 +81,15 @@ inline wakeWorkers(from, count) {
 	fi
 }
 
-/* Runs tiles until none is unclaimed. */
-inline work(waits) {
+/* Runs tiles until none is unclaimed. With ownLaneOnly it may end at any time,
+ * since the other tiles may be in other lanes, unless it has given some back. */
+inline work(waits, ownLaneOnly) {
 	do
+	:: atomic { ownLaneOnly && giver != _pid -> break }
 	:: atomic { L.unclaimed > 0 -> assert(L.valid); L.unclaimed-- };
 		atomic { !(waits) || L.unclaimed == 0 || !on -> L.unfinished-- }
 #ifdef OFFER
-	:: atomic { L.unclaimed > 1 && slot == 0 && !offered && !(waits) -> offered = true; L.unclaimed = L.unclaimed - 2 };
+	:: atomic { L.unclaimed > 1 && slot == 0 && giver == NO_GIVER && !(waits) -> giver = _pid; L.unclaimed = L.unclaimed - 2 };
 		atomic { L.unfinished--; L.unclaimed++ }; /* giveBack */
 		atomic { L.open = true; L.serial++ };     /* offer */
 		wakeCaller();
@@ -116,13 +120,13 @@ proctype caller(byte slot) {
 			L.serial++; L.open = true
 		};
 		wakeWorkers(1, 1);
-		work(round == 1);
+		work(round == 1, false);
 finish:	L.open = false;
 		do
 		:: anySeated();
 			if
 			:: !ok -> break
-			:: atomic { ok && L.unclaimed > 0 -> ok = false }; work(false)
+			:: atomic { ok && L.unclaimed > 0 -> ok = false }; work(false, false)
 			:: atomic { ok && L.unclaimed == 0 -> L.callerAsleep = true };
 #ifndef WITHOUT_CALLERS_SECOND_LOOK
 				anySeated();
@@ -145,7 +149,7 @@ finish:	L.open = false;
 
 proctype worker(byte id) {
 	byte slot, n, left;
-	bool ok;
+	bool ok, first;
 	do
 	:: !on -> break
 	:: atomic { /* poll */
@@ -153,22 +157,31 @@ proctype worker(byte id) {
 			:: WANTS(0, id) -> slot = 0
 			:: WANTS(1, id) -> slot = 1
 			fi;
-			L.drained[id] = L.serial
+			L.drained[id] = L.serial;
+			first = true
 		};
-		L.seated[LANE_OF(slot, id)] = true; /* join */
+join:	L.seated[LANE_OF(slot, id)] = true;
 		if
 #ifdef WITHOUT_TICKET_CHECK_WHEN_SEATED
-		:: work(false)
+		:: work(false, first)
 #elif defined(WIDE)
-		:: L.open -> work(slot == 0)
+		:: L.open -> work(slot == 0, first)
 		:: else
 #else
-		:: L.open -> work(false)
+		:: L.open -> work(false, first)
 		:: else
 #endif
 		fi;
 		L.seated[LANE_OF(slot, id)] = false; /* leave */
-		atomic { wakeCaller(); slot = 0 }
+		wakeCaller();
+#ifndef WITHOUT_LOOK_AFTER_LEAVING
+		if
+		:: atomic { first && L.open && L.serial == L.drained[id] && L.unclaimed > 0 -> first = false }; goto join
+		:: atomic { !(first && L.open && L.serial == L.drained[id] && L.unclaimed > 0) -> first = false; slot = 0 }
+		fi
+#else
+		atomic { first = false; slot = 0 }
+#endif
 	:: atomic { sleepers++; asleep[id] = true }; /* park, at any time */
 #ifndef WITHOUT_WORKERS_SECOND_LOOK
 		ok = WANTS(0, id);

@@ -44,6 +44,8 @@ void *testc_recorder(int parameters) {
 	return recorders[parameters];
 }
 
+void testc_call_back(uintptr_t handle) { testcRun(handle); }
+
 static void *run(void *handle) {
 	testcRun((uintptr_t)handle);
 	return NULL;

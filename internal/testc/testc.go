@@ -63,6 +63,9 @@ func StartThread(stackSize int, run func()) (*Thread, error) {
 	return thread, nil
 }
 
+// CallBack calls run from C, on the calling goroutine.
+func CallBack(run func()) { C.testc_call_back(C.uintptr_t(cgo.NewHandle(run))) }
+
 //export testcRun
 func testcRun(handle C.uintptr_t) {
 	defer cgo.Handle(handle).Delete()

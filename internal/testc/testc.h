@@ -18,4 +18,5 @@ int testc_sigurg_pending(void);
 void testc_meet(void *meeting, size_t item);
 void *testc_recorder(int parameters);
 int testc_start(pthread_t *thread, size_t stack_size, uintptr_t handle);
+void testc_call_back(uintptr_t handle);
 size_t testc_stack_size(void);
