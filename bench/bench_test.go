@@ -82,5 +82,16 @@ func TestRatiosAreTakenRoundByRoundFromThePeersBetterForm(t *testing.T) {
 	assert.Equal(t, 4.0, c.speedUp("serial", "conc"))
 	peer, lead := c.bestPeer()
 	assert.Equal(t, "conc", peer)
-	assert.Equal(t, 2.0, lead)
+	assert.Equal(t, 2.0, lead.median())
+}
+
+func TestTheIntervalIsThatOfTheSignTest(t *testing.T) {
+	for rounds, want := range map[int][2]float64{1: {1, 1}, 5: {1, 5}, 9: {2, 8}, 31: {10, 22}, 100: {40, 61}} {
+		var s series
+		for rank := rounds; rank > 0; rank-- {
+			s = append(s, float64(rank))
+		}
+		low, high := s.interval()
+		assert.Equal(t, want, [2]float64{low, high}, "%d rounds", rounds)
+	}
 }

@@ -20,6 +20,7 @@ type benchCase struct {
 	busy                int           // goroutines that compute meanwhile
 	callers             int           // of a service
 	tail                bool          // compare p99, of single runs
+	close               bool          // the best contenders differ by less than the noise, so it has more rounds
 	rest                bool          // measure the CPU time after the loops
 	length              time.Duration // of the serial loop, for the plot
 
@@ -68,7 +69,7 @@ func allCases(m work.Maker, cpus int) []*benchCase {
 
 func peerCases(m work.Maker) (cases []*benchCase) {
 	for _, network := range networks {
-		cases = append(cases, &benchCase{name: "replay " + network, loops: m.Replay(network)})
+		cases = append(cases, &benchCase{name: "replay " + network, loops: m.Replay(network), close: network != "vgg-a"})
 	}
 	cases = append(cases, []*benchCase{
 		{name: "2 empty items", loops: m.Empty(2)},
@@ -125,6 +126,7 @@ func sweepCases(m work.Maker, cpus int) (cases []*benchCase) {
 func featureCases(m work.Maker) (cases []*benchCase) {
 	squeezenet := m.Replay("squeezenet")
 	cases = []*benchCase{
+		{name: "a cache line there and back", contenders: []string{"round-trip"}},
 		{name: "For: replay squeezenet", loops: squeezenet, contenders: []string{"ours", "ours/for"}},
 		{name: "For: replay alexnet", loops: m.Replay("alexnet"), contenders: []string{"ours", "ours/for"}},
 		{name: "pools in turn: a replay each", loops: squeezenet, contenders: []string{"turns/one", "turns/three"}},

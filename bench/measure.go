@@ -3,9 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"time"
 
@@ -46,6 +44,8 @@ func (c *benchCase) measure(rounds int, slice time.Duration) (lacking []string, 
 		leastBatch, slice = 0, 5*slice
 	case c.busy > 0: // each turn waits for the busy goroutines' time slices
 		rounds = (rounds + 1) / 2
+	case c.close:
+		rounds *= 3
 	case c.table == otherTable && c.callers == 0: // few contenders, on noisier kernels
 		rounds *= 2
 	}
@@ -69,53 +69,4 @@ func (c *benchCase) checkWorkWasKept() error {
 		return fmt.Errorf("%s: serial C is %.1f times as fast as serial Go, so it cannot be doing the same work", c.name, ratio)
 	}
 	return nil
-}
-
-// over is the median over the rounds of a figure, or NaN if name did not run.
-func (c *benchCase) over(name string, figure func(round int, r reading) float64) float64 {
-	var figures []float64
-	for round, r := range c.readings[name] {
-		figures = append(figures, figure(round, r))
-	}
-	if len(figures) == 0 {
-		return math.NaN()
-	}
-	return quantile(figures, 50)
-}
-
-func (c *benchCase) compared(r reading) float64 {
-	if c.tail {
-		return r.p99
-	}
-	return r.median
-}
-
-// best resolves a kind that has two forms to the faster one.
-func (c *benchCase) best(kind string) string {
-	forms := bothForms(kind)
-	if c.readings[forms[0]] == nil {
-		return kind
-	}
-	return slices.MinFunc(forms, func(a, b string) int { return int(math.Copysign(1, c.speedUp(a, b)-1)) })
-}
-
-func (c *benchCase) time(name string) float64 {
-	return c.over(c.best(name), func(_ int, r reading) float64 { return c.compared(r) })
-}
-
-func (c *benchCase) p99(name string) float64 {
-	return c.over(name, func(_ int, r reading) float64 { return r.p99 })
-}
-
-func (c *benchCase) allocations(name string) float64 {
-	return c.over(name, func(_ int, r reading) float64 { return r.allocations })
-}
-
-// speedUp is how many times as fast as base name was, round by round.
-func (c *benchCase) speedUp(base, name string) float64 {
-	bases := c.readings[c.best(base)]
-	if bases == nil {
-		return math.NaN()
-	}
-	return c.over(c.best(name), func(round int, r reading) float64 { return c.compared(bases[round]) / c.compared(r) })
 }

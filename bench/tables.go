@@ -89,15 +89,16 @@ func (r results) printPeers() {
 func (r results) printOthers() {
 	rows := [][]string{{"case", "serial", "ours", "difference"}}
 	for _, c := range r.in(smallTable, sweepTable) {
-		rows = append(rows, []string{c.name, duration(c.time("serial")), duration(c.time("ours")), duration(c.overhead())})
+		rows = append(rows, []string{c.name, duration(c.time("serial")), duration(c.time("ours")), duration(c.overheads().median())})
 	}
 	printTable("Loops by length, back to back.", rows)
 
-	rows = [][]string{{"case", "contender", "median", "p99", "speed-up", "allocations"}}
+	rows = [][]string{{"case", "contender", "median", "p99", "speed-up", "allocations", "the middle 80% of turns"}}
 	for _, c := range r.in(otherTable) {
 		for _, name := range c.contenders {
 			row := []string{c.name, name, duration(c.time(name)), duration(c.p99(name)),
-				number(c.speedUp(c.contenders[0], name)), fmt.Sprintf("%.1f", c.allocations(name))}
+				number(c.speedUp(c.contenders[0], name)), fmt.Sprintf("%.1f", c.allocations(name).median()),
+				duration(c.times(name).percentile(10)) + " to " + duration(c.times(name).percentile(90))}
 			if c.rest {
 				row[3], row[4], row[5] = "", "", ""
 			} else if c.callers > 0 {
@@ -111,26 +112,11 @@ func (r results) printOthers() {
 	printTable("Speed-up over each case's first line. A service's p99 is the delay of a bystander.", rows)
 }
 
-// overhead is our time less the serial time.
-func (c *benchCase) overhead() float64 {
-	return c.over("ours", func(round int, r reading) float64 { return r.median - c.readings["serial"][round].median })
-}
-
-// bestPeer is the one that leads us by most, and the ratio of our time to its.
-func (c *benchCase) bestPeer() (title string, lead float64) {
-	for _, column := range peerColumns {
-		if ratio := c.speedUp("ours", column.name); ratio > lead {
-			title, lead = column.title, ratio
-		}
-	}
-	return title, lead
-}
-
 func (r results) printLosses() {
-	rows := [][]string{{"case", "to", "our time ÷ theirs"}}
+	rows := [][]string{{"case", "to", "our time ÷ theirs", "95% interval"}}
 	for _, c := range r.in(peerTable, sweepTable) {
-		if peer, lead := c.bestPeer(); lead > 1 {
-			rows = append(rows, []string{c.name, peer, fmt.Sprintf("%.3f", lead)})
+		if peer, lead := c.bestPeer(); lead.median() > 1 {
+			rows = append(rows, []string{c.name, peer, fmt.Sprintf("%.3f", lead.median()), lead.intervalText()})
 		}
 	}
 	printTable("Cases that we lose, each to its fastest peer.", rows)

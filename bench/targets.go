@@ -9,32 +9,41 @@ import (
 // target bounds a figure of every case whose name starts with a match of prefix.
 type target struct {
 	prefix, what string
-	figure       func(c *benchCase) float64
+	figure       func(c *benchCase) series
 	atLeast      bool
 	bound        float64
 }
 
-func speedUp(base, name string) func(*benchCase) float64 {
-	return func(c *benchCase) float64 { return c.speedUp(base, name) }
+func speedUp(base, name string) func(*benchCase) series {
+	return func(c *benchCase) series { return c.speedUps(base, name) }
 }
 
-func ourTimeOver(base string) func(*benchCase) float64 { return speedUp("ours", base) }
+func ourTimeOver(base string) func(*benchCase) series { return speedUp("ours", base) }
 
 // between compares two of a case's own contenders, by position.
-func between(base, name int) func(*benchCase) float64 {
-	return func(c *benchCase) float64 {
+func between(base, name int) func(*benchCase) series {
+	return func(c *benchCase) series {
 		if max(base, name) >= len(c.contenders) {
-			return math.NaN()
+			return nil
 		}
-		return c.speedUp(c.contenders[base], c.contenders[name])
+		return c.speedUps(c.contenders[base], c.contenders[name])
 	}
 }
 
-func overBestPeer(c *benchCase) float64 {
-	if title, lead := c.bestPeer(); title != "" {
-		return lead
+func overBestPeer(c *benchCase) series {
+	_, lead := c.bestPeer()
+	return lead
+}
+
+func milliseconds(c *benchCase) series {
+	return c.over("ours", func(_ int, r reading) float64 { return r.median / 1e6 })
+}
+
+// allocationsALoop leaves out those of the runtime itself, which are a small fraction.
+func allocationsALoop(name string) func(*benchCase) series {
+	return func(c *benchCase) series {
+		return c.over(name, func(_ int, r reading) float64 { return math.Floor(r.allocations / float64(len(c.loops))) })
 	}
-	return math.NaN()
 }
 
 var targets = []target{
@@ -55,7 +64,7 @@ var targets = []target{
 	{"pools in turn: a replay", "time ÷ one pool's", between(1, 0), false, 1.15},
 	{"Go and lent C", "time ÷ two C loops", between(1, 0), false, 1.5},
 	{"service", "throughput ÷ serial", speedUp("serial", "ours"), true, 0.95},
-	{"CPU in", "ms", func(c *benchCase) float64 { return c.time("ours") / 1e6 }, false, 2},
+	{"CPU in", "ms", milliseconds, false, 2},
 	{"GRU", "section's time ÷ spinning", between(1, 2), false, 1.05},
 	{"GRU 128", "speed-up", between(0, 1), true, 1.5},
 	{"GRU 128", "speed-up over WaitGroup", between(4, 1), true, 1.5},
@@ -63,11 +72,12 @@ var targets = []target{
 }
 
 func (r results) printTargets() {
-	rows := [][]string{{"case", "figure", "target", "measured", ""}}
-	add := func(name string, t target, figure float64) {
-		if math.IsNaN(figure) {
+	rows := [][]string{{"case", "figure", "target", "measured", "95% interval", ""}}
+	add := func(name string, t target, rounds series) {
+		if rounds == nil {
 			return
 		}
+		figure := rounds.median()
 		relation, verdict := "≤", "met"
 		if t.atLeast {
 			relation = "≥"
@@ -75,7 +85,8 @@ func (r results) printTargets() {
 		if figure != t.bound && figure > t.bound != t.atLeast {
 			verdict = "MISSED"
 		}
-		rows = append(rows, []string{name, t.what, fmt.Sprint(relation, " ", t.bound), fmt.Sprintf("%.3g", figure), verdict})
+		rows = append(rows, []string{name, t.what, fmt.Sprint(relation, " ", t.bound), fmt.Sprintf("%.3g", figure),
+			rounds.intervalText(), verdict})
 	}
 	for _, t := range targets {
 		for _, c := range r {
@@ -87,21 +98,20 @@ func (r results) printTargets() {
 			}
 		}
 	}
-	overhead, allocations := r.worst((*benchCase).overhead, smallTable, sweepTable),
-		r.worst(func(c *benchCase) float64 {
-			return max(c.allocations("ours"), c.allocations("ours/legacy")) / float64(len(c.loops))
-		}, peerTable)
-	add("the worst loop by length", target{what: "ns over serial", bound: 100}, overhead)
-	add("the worst case", target{what: "allocations a loop"}, math.Floor(allocations))
+	name, overheads := r.worst((*benchCase).overheads, smallTable, sweepTable)
+	add("the worst loop by length: "+name, target{what: "ns over serial", bound: 100}, overheads)
+	for _, ours := range ourColumns {
+		_, allocations := r.worst(allocationsALoop(ours.name), peerTable)
+		add("the worst case: "+ours.title, target{what: "allocations a loop"}, allocations)
+	}
 	printTable("Targets.", rows)
 }
 
-func (r results) worst(figure func(*benchCase) float64, tables ...table) float64 {
-	worst := math.NaN()
+func (r results) worst(figure func(*benchCase) series, tables ...table) (name string, worst series) {
 	for _, c := range r.in(tables...) {
-		if value := figure(c); math.IsNaN(worst) || value > worst {
-			worst = value
+		if rounds := figure(c); worst == nil || rounds.median() > worst.median() {
+			name, worst = c.name, rounds
 		}
 	}
-	return worst
+	return name, worst
 }

@@ -36,6 +36,8 @@ func New(name string, s Setting) (Contender, error) {
 		return crossing(s)
 	case "waitgroup", "errgroup", "conc", "channel", "spinpark":
 		return goPeer(kind, variant, s), nil
+	case "round-trip":
+		return roundTrip(), nil
 	case "alternate":
 		return alternate(variant, s)
 	case "turns":

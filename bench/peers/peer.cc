@@ -58,10 +58,9 @@ OPAQUE static void tile(const Loop *l, size_t i, size_t j, size_t size_i, size_t
 		}
 		return;
 	}
-	for (size_t i = first / l.columns() * l.tile_i, j = first % l.columns() * l.tile_j; first < end; first++) {
-		tile(&l, i, j, std::min(l.tile_i, l.range_i - i), std::min(l.tile_j, l.range_j - j));
-		if ((j += l.tile_j) >= l.range_j) {
-			i += l.tile_i, j = 0;
+	for (size_t i = first / l.columns() * l.tile_i, j = first % l.columns() * l.tile_j; first < end; i += l.tile_i, j = 0) {
+		for (size_t size_i = std::min(l.tile_i, l.range_i - i); j < l.range_j && first < end; j += l.tile_j, first++) {
+			tile(&l, i, j, size_i, std::min(l.tile_j, l.range_j - j));
 		}
 	}
 }

@@ -132,14 +132,18 @@ func (k *Kernels) Run(first, end int) {
 			k.Two(i, min(k.TileI, k.RangeI-i))
 		}
 	default:
-		for i, j := first/k.columns()*k.TileI, first%k.columns()*k.TileJ; first < end; first++ {
-			if k.Shape == Plain2D {
-				k.Two(i, j)
+		k.runRows(first, end)
+	}
+}
+
+func (k *Kernels) runRows(first, end int) {
+	two, four, rangeJ, tileJ := k.Two, k.Four, k.RangeJ, k.TileJ
+	for i, j := first/k.columns()*k.TileI, first%k.columns()*tileJ; first < end; i, j = i+k.TileI, 0 {
+		for sizeI := min(k.TileI, k.RangeI-i); j < rangeJ && first < end; j, first = j+tileJ, first+1 {
+			if four != nil {
+				four(i, j, sizeI, min(tileJ, rangeJ-j))
 			} else {
-				k.Four(i, j, min(k.TileI, k.RangeI-i), min(k.TileJ, k.RangeJ-j))
-			}
-			if j += k.TileJ; j >= k.RangeJ {
-				i, j = i+k.TileI, 0
+				two(i, j)
 			}
 		}
 	}
