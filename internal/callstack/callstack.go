@@ -71,9 +71,10 @@ func Inside(marks Marks) bool {
 	return marks&CCallback != 0 && pc != 0 && onStack(pc)
 }
 
-// onStack tries the frame pointers first, which is a hundred times faster than
+// onStack tries the frame pointers first, which is far faster than
 // unwinding. They prove absence only if they lead all the way out, and across a
-// call from C they do not.
+// call from C they do not. They skip a mark whose work has no frame and faults,
+// so no deferred call may ask after that.
 func onStack(wanted uintptr) (found bool) {
 	if last := followFrames(wanted); last == wanted || last == outermostPC {
 		return last == wanted

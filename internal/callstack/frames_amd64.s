@@ -1,7 +1,7 @@
 #include "textflag.h"
 
 // A frame pointer points at the caller's, which the return address follows. The
-// top of the stack is a goroutine's second word, where cgo also relies on it.
+// top of the stack is g.stack.hi, a goroutine's second word, where cgo reads it too.
 TEXT ·followFrames(SB), NOSPLIT|NOFRAME, $0-16
 	MOVQ (TLS), DX
 	MOVQ 8(DX), DX

@@ -12,10 +12,10 @@ const callerMinSpin = 5 * time.Microsecond
 
 // lead is the caller's side of a loop, in a slot that it has reserved.
 func (l *loop) lead(body Body, job Job, lanes int) {
-	for base := 0; base < job.Tiles && !l.stopped.Load(); base += int(l.plan.tiles) {
+	for base := 0; base < job.Tiles && !l.stopped.Load(); base += int(l.latest.tiles) {
 		published := l.publish(body, job, base, lanes, false)
 		l.summon(0, l.visit)
-		if l.workAsCaller() == l.plan.tiles && l.ticket() == published {
+		if l.workAsCaller() == l.latest.tiles && l.ticket() == published {
 			l.unhelped = min(l.unhelped+1, soloAfter)
 		} else {
 			l.unhelped = 0
@@ -25,7 +25,7 @@ func (l *loop) lead(body Body, job Job, lanes int) {
 }
 
 func (l *loop) publish(body Body, job Job, base, lanes int, solo bool) ticket {
-	p := &l.plan
+	p := &l.latest
 	p.body, p.flags, p.merged, p.solo = body, job.Flags, job.Merged, solo
 	p.base, p.tiles, p.laneCount = base, uint32(min(job.Tiles-base, roundTiles)), uint16(lanes)
 	l.nextEpoch()
@@ -67,7 +67,7 @@ func (l *loop) helpOrWait() {
 }
 
 func (l *loop) workAsCaller() (ran uint32) {
-	d := &drainer{loop: l, plan: &l.plan}
+	d := &drainer{loop: l, plan: &l.latest}
 	d.work(&l.counters)
 	return d.ran
 }

@@ -8,7 +8,7 @@ import (
 // drainer is one thread's stay in one loop.
 type drainer struct {
 	*loop
-	*plan
+	*plan        // the loop's latest, or a worker's copy of it
 	lane, thread int
 	victim       int // the lane to look at first when this one is empty
 	ran, steals  uint32

@@ -11,25 +11,24 @@ const noLane = shape.MaxThreads
 // comes back only if there is something to steal.
 func (w *worker) help(l *loop) {
 	lane := l.laneOf(w.id)
-	if lane >= len(l.lanes) || !l.join(lane) {
+	if !l.join(w.id, lane) {
 		return
 	}
 	joined := l.ticket()
-	owner := &drainer{loop: l, lane: lane, victim: lane, ownLaneOnly: true}
+	owner := &drainer{loop: l, plan: &w.plan, lane: lane, thread: w.id, victim: lane, ownLaneOnly: true}
 	w.workAndLeave(owner)
-	if l.ticket() != joined { // closed, or there is a new reason to join, which a poll will find
+	if t := l.ticket(); !t.open() || t.loopsSince(joined) > 0 {
 		return
 	}
-	if _, tiles := owner.findVictim(); tiles.size() > 0 && l.join(lane) {
-		w.workAndLeave(&drainer{loop: l, lane: lane, victim: lane})
+	if _, tiles := owner.findVictim(); tiles.size() > 0 && l.join(w.id, lane) {
+		w.workAndLeave(&drainer{loop: l, plan: &w.plan, lane: lane, thread: w.id, victim: lane})
 	}
 }
 
 func (w *worker) workAndLeave(d *drainer) {
 	defer d.leave(d.lane)
 	w.scheduler.note(eventJoin, w.id)
-	w.plan = d.loop.plan
-	d.plan, d.thread = &w.plan, w.id
+	w.plan = d.latest
 	d.work(&w.counters)
 }
 

@@ -80,21 +80,21 @@ func (p *plan) shareOf(lane uint32) span {
 
 // nextEpoch makes every lane untouched.
 func (l *loop) nextEpoch() {
-	if l.plan.epoch == maxEpoch {
+	if l.latest.epoch == maxEpoch {
 		for lane := range l.lanes {
 			l.lanes[lane].span.Store(0)
 		}
-		l.plan.epoch = 0
+		l.latest.epoch = 0
 	}
-	l.plan.epoch++
+	l.latest.epoch++
 }
 
 func (l *loop) anyUnclaimed() bool {
 	if l.stopped.Load() {
 		return false
 	}
-	for lane := range int(l.plan.laneCount) {
-		if l.plan.spanOf(lane, l.lanes[lane].span.Load()).size() > 0 {
+	for lane := range int(l.latest.laneCount) {
+		if l.latest.spanOf(lane, l.lanes[lane].span.Load()).size() > 0 {
 			return true
 		}
 	}

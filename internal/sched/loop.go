@@ -18,7 +18,7 @@ const (
 	ticketYield ticket = 1 << 1
 	lanesShift         = 2
 	ticketStep  ticket = 1 << 16 // of an offer
-	ticketLoop  ticket = 1 << 24 // a new loop rounds the serial number up to this
+	ticketLoop  ticket = 1 << 24 // a new loop rounds the serial number up to this, and so do 256 offers
 )
 
 func (t ticket) open() bool { return t&ticketOpen != 0 }
@@ -45,7 +45,7 @@ type loop struct {
 	// The ticket and the plan share a cache line. The caller writes the plan
 	// before it opens the ticket; workers copy it while seated.
 	current atomic.Uint64 // a ticket
-	plan    plan
+	latest  plan
 	_       [cpu.LineSize]byte
 
 	// Rarely or never written.
@@ -63,8 +63,8 @@ type loop struct {
 
 	// Workers never touch these.
 	turns     atomic.Uint64 // odd while the slot has a caller
-	published bool
-	unhelped  int // loops in a row to which no worker came
+	published bool          // and not yet finished
+	unhelped  int           // loops in a row to which no worker came
 	boxes     boxes
 	counters  counters
 	_         [cpu.LineSize]byte
@@ -85,11 +85,11 @@ func (l *loop) ticket() ticket { return ticket(l.current.Load()) }
 // join seats a worker at a lane, and reports whether it may read the loop. It
 // takes the seat and then reads the ticket, while finish closes the ticket and
 // then reads the seats, so at least one of them sees the other.
-func (l *loop) join(lane int) bool {
-	if !l.lanes[lane].seated.CompareAndSwap(false, true) {
+func (l *loop) join(worker, lane int) bool {
+	if lane >= len(l.lanes) || !l.lanes[lane].seated.CompareAndSwap(false, true) {
 		return false
 	}
-	if t := l.ticket(); t.open() && lane < t.lanes() {
+	if t := l.ticket(); t.open() && lane < t.lanes() && worker < l.scheduler.Limit() {
 		return true
 	}
 	l.leave(lane)
@@ -102,7 +102,7 @@ func (l *loop) leave(lane int) {
 }
 
 func (l *loop) anySeated() bool {
-	for lane := 1; lane < int(l.plan.laneCount); lane++ {
+	for lane := 1; lane < int(l.latest.laneCount); lane++ {
 		if l.lanes[lane].seated.Load() {
 			return true
 		}
@@ -116,7 +116,7 @@ func (l *loop) stop() {
 	if l.stopped.Swap(true) {
 		return
 	}
-	for lane := range l.plan.laneCount {
+	for lane := range l.latest.laneCount {
 		l.lanes[lane].signal.Store(signalStopped)
 	}
 }

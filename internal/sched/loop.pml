@@ -90,7 +90,7 @@ inline work(waits, ownLaneOnly) {
 		atomic { !(waits) || L.unclaimed == 0 || !on -> L.unfinished-- }
 #ifdef OFFER
 	:: atomic { L.unclaimed > 1 && slot == 0 && giver == NO_GIVER && !(waits) -> giver = _pid; L.unclaimed = L.unclaimed - 2 };
-		atomic { L.unfinished--; L.unclaimed++ }; /* giveBack */
+		atomic { L.unfinished--; L.unclaimed++ }; /* cutShort */
 		atomic { L.open = true; L.serial++ };     /* offer */
 		wakeCaller();
 		wakeWorkers(1, 1)
@@ -176,8 +176,8 @@ join:	L.seated[LANE_OF(slot, id)] = true;
 		wakeCaller();
 #ifndef WITHOUT_LOOK_AFTER_LEAVING
 		if
-		:: atomic { first && L.open && L.serial == L.drained[id] && L.unclaimed > 0 -> first = false }; goto join
-		:: atomic { !(first && L.open && L.serial == L.drained[id] && L.unclaimed > 0) -> first = false; slot = 0 }
+		:: atomic { first && L.open && L.unclaimed > 0 -> first = false }; goto join
+		:: atomic { !(first && L.open && L.unclaimed > 0) -> first = false; slot = 0 }
 		fi
 #else
 		atomic { first = false; slot = 0 }

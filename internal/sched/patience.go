@@ -11,7 +11,7 @@ const (
 	longLoop = 4 * time.Microsecond // gains from help on any machine
 
 	// A worker that holds back looks this seldom, since each look costs the
-	// caller a line. It joins only a loop that it sees twice.
+	// caller a line. It joins only a loop that began before its last look.
 	nap = 2 * longLoop
 
 	leastJoins, leastNaps = 16, 2 // in a turn
@@ -21,7 +21,8 @@ const (
 type patience struct {
 	holdsBack bool
 	lead      int // by how many doublings helping is ahead
-	lastPace  time.Duration
+
+	helpedPace, alonePace time.Duration // from one loop to the next, in the last turn of each kind
 
 	// Of this turn.
 	start time.Duration
@@ -35,10 +36,13 @@ func (p *patience) beginTurn(holdsBack bool, clock time.Duration) {
 
 // afterLoop follows a loop that the worker joined, or was too late for.
 func (p *patience) afterLoop(took, clock time.Duration) {
-	if took >= longLoop {
+	switch p.steps++; {
+	case took >= longLoop:
 		p.beginTurn(false, clock)
-	} else if p.steps++; p.holdsBack || p.steps >= leastJoins<<max(p.lead, 0) {
+	case p.holdsBack || p.steps >= leastJoins<<max(p.lead, 0):
 		p.endTurn(clock)
+	case p.steps == 1: // loops from before the turn have been counted with this one
+		p.start, p.loops = clock, 0
 	}
 }
 
@@ -50,11 +54,15 @@ func (p *patience) afterNap(clock time.Duration) {
 
 func (p *patience) endTurn(clock time.Duration) {
 	pace := (clock - p.start) / time.Duration(max(p.loops, 1))
-	if faster := pace < p.lastPace; faster == p.holdsBack {
-		p.lead = max(p.lead-1, -mostDoublings)
+	if p.holdsBack {
+		p.alonePace = pace
 	} else {
-		p.lead = min(p.lead+1, mostDoublings)
+		p.helpedPace = pace
 	}
-	p.lastPace = pace
+	if p.helpedPace < p.alonePace {
+		p.lead = min(p.lead+1, mostDoublings)
+	} else {
+		p.lead = max(p.lead-1, -mostDoublings)
+	}
 	p.beginTurn(!p.holdsBack, clock)
 }

@@ -33,7 +33,7 @@ func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job Job) (panicked *fa
 	box := boxFor[B, P](&l.boxes)
 	*box = *body
 	defer func() {
-		if l.published { // a kernel has ended in a panic or runtime.Goexit
+		if l.published { // a kernel has called runtime.Goexit, or one of leadSolo's has panicked
 			l.abort(recover())
 			l.finish()
 		}

@@ -27,18 +27,23 @@ func (l *loop) leadSolo(body Body, job Job, lanes int) {
 		defer cpu.DisableDenormals().Restore()
 	}
 	callstack.AsKernel(func() {
-		p, own := &l.plan, &l.lanes[0]
-		word, claimed := own.span.Load(), uint32(1)
-		ran, err := p.body.Run(Chunk{0, 1, &own.signal}, 0)
+		if l.stopped.Load() {
+			return
+		}
+		p, own := &l.latest, &l.lanes[0]
+		word, end := own.span.Load(), 1
+		next, err := p.body.Run(Chunk{0, end, &own.signal}, 0)
 		alone := err == nil && !p.touched(word) && !l.lanes[1].seated.Load()
 		if alone && own.span.CompareAndSwap(word, p.pack(span{p.tiles, p.tiles})) && !l.stopped.Load() {
-			claimed = p.tiles
-			ran, err = p.body.Run(Chunk{1, int(claimed), &own.signal}, 0)
+			end = int(p.tiles)
+			next, err = p.body.Run(Chunk{1, end, &own.signal}, 0)
 		}
-		l.counters.tiles.Add(uint64(ran))
-		if err != nil || uint32(ran) < p.tiles {
+		l.counters.tiles.Add(uint64(next)) // all before it have run here
+		if err != nil || next < end {
+			l.cutShort(0, 0, end-next, err)
+		}
+		if next < int(p.tiles) {
 			l.unhelped = 0
-			l.cutShort(0, 0, int(claimed)-ran, err)
 			l.workAsCaller()
 		}
 	})

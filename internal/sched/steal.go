@@ -17,7 +17,7 @@ func (d *drainer) steal() bool {
 		d.underWay = false
 		d.lanes[d.lane].span.Swap(d.pack(loot))
 		// Others may have looked while the tiles were in neither lane, and gone.
-		if loot.size() > 1 && (d.solo || !d.ticket().open()) {
+		if s.size() > 1 && (d.solo || !d.ticket().open()) {
 			d.offer(d.thread)
 		} else {
 			d.caller.wake()
@@ -57,7 +57,7 @@ func (l *loop) cutShort(lane, thread, left int, err error) {
 	if err != nil {
 		l.stop()
 		l.fail(nil, err)
-	} else if left > 0 && !l.stopped.Load() {
+	} else if !l.stopped.Load() {
 		l.lanes[lane].span.Add(-uint64(left))
 		l.offer(thread)
 	}

@@ -18,10 +18,11 @@ type worker struct {
 	_         [cpu.LineSize]byte
 
 	// Only the worker writes these.
-	seen    [maxLoops]ticket // at the last poll
-	drained [maxLoops]ticket // when it last found nothing more to do there
-	yield   bool             // the last loop that it saw asked it not to spin
-	overdue bool             // the shift, when it last read the clock
+	seen     [maxLoops]ticket // at the last poll
+	drained  [maxLoops]ticket // when it last found nothing more to do there
+	nextSlot int              // to look at; they take turns, so that none is starved
+	yield    bool             // the last loop that it saw asked it not to spin
+	overdue  bool             // the shift, when it last read the clock
 	patience
 	plan     plan // of the loop that it helps: each write to a ticket takes the original's line away
 	permit   permit
@@ -103,19 +104,24 @@ func (w *worker) poll(shift *Shift) (found finding) {
 	if w.scheduler.errands.runOne() {
 		return news
 	}
+	loops := w.scheduler.loops
 	for range pollsPerClockRead {
-		for slot, l := range w.scheduler.loops {
-			t, before := l.ticket(), w.seen[slot]
-			if t == before && (!t.open() || t == w.drained[slot]) || l.laneOf(w.id) >= t.lanes() {
+		for range loops {
+			l := loops[w.nextSlot]
+			if w.nextSlot++; w.nextSlot == len(loops) {
+				w.nextSlot = 0
+			}
+			t, before := l.ticket(), w.seen[l.slot]
+			if t == before && (!t.open() || t == w.drained[l.slot]) || l.laneOf(w.id) >= t.lanes() {
 				continue
 			}
-			w.seen[slot], w.yield, found = t, t&ticketYield != 0, max(found, news)
+			w.seen[l.slot], w.yield, found = t, t&ticketYield != 0, max(found, news)
 			begun := t.loopsSince(before)
 			w.loops += begun
 			switch {
-			case w.holdsBack && begun > 0:
+			case w.holdsBack && begun > 0: // only a loop that outlasts a nap is worth it
 			case w.wants(l, t) && shift.on():
-				w.drained[slot] = t
+				w.drained[l.slot] = t
 				w.helpInShift(shift, l)
 				return aLoop
 			case begun > 0:
