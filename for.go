@@ -115,13 +115,15 @@ func (b general) Run(chunk sched.Chunk, thread int) (int, error) {
 		} else {
 			next++
 		}
-		if err := b.kernel(tile); err != nil || chunk.Over(next) {
-			return next, err
-		}
+		// Move on before the call: copying a Tile that was just written stalls the CPU.
+		current := tile
 		if b.dynamic > 0 {
 			b.seek(&tile, next)
 		} else {
 			b.step(&tile)
+		}
+		if err := b.kernel(current); err != nil || chunk.Over(next) {
+			return next, err
 		}
 	}
 }
