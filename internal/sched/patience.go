@@ -8,7 +8,7 @@ import "time"
 // it takes turns at helping and at holding back, and makes those turns longer
 // in which the loops follow each other faster. This affects speed alone.
 const (
-	longLoop = 4 * time.Microsecond // gains from help on any machine
+	longLoop = 4 * time.Microsecond // gains from help even between chiplets
 
 	// A worker that holds back looks this seldom, since each look costs the
 	// caller a line. It joins only a loop that began before its last look.
