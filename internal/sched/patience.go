@@ -36,18 +36,23 @@ func (p *patience) beginTurn(holdsBack bool, clock time.Duration) {
 
 // afterLoop follows a loop that the worker joined, or was too late for.
 func (p *patience) afterLoop(took, clock time.Duration) {
-	switch p.steps++; {
+	switch {
 	case took >= longLoop:
 		p.beginTurn(false, clock)
-	case p.holdsBack || p.steps >= leastJoins<<max(p.lead, 0):
+	case p.holdsBack:
 		p.endTurn(clock)
-	case p.steps == 1: // loops from before the turn have been counted with this one
-		p.start, p.loops = clock, 0
+	default:
+		p.step(leastJoins<<max(p.lead, 0), clock)
 	}
 }
 
-func (p *patience) afterNap(clock time.Duration) {
-	if p.steps++; p.steps >= leastNaps<<max(-p.lead, 0) {
+func (p *patience) afterNap(clock time.Duration) { p.step(leastNaps<<max(-p.lead, 0), clock) }
+
+// step leaves a turn's first one untimed: it still has loops of the turn before.
+func (p *patience) step(timed int, clock time.Duration) {
+	if p.steps++; p.steps == 1 {
+		p.start, p.loops = clock, 0
+	} else if p.steps > timed {
 		p.endTurn(clock)
 	}
 }
