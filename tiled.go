@@ -70,10 +70,10 @@ func (b tiled2D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 	j, slower := b.j.Seek(chunk.First)
 	for i, next := slower*b.i.Tile, chunk.First; ; i, j = i+b.i.Tile, 0 {
 		for sizeI := b.i.Size(i); b.j.Has(j); j += b.j.Tile {
-			if b.kernel != nil {
-				b.kernel(i, j, sizeI, b.j.Size(j))
+			if sizeJ := b.j.Size(j); b.kernel == nil {
+				b.function(b.argument, i, j, sizeI, sizeJ)
 			} else {
-				b.function(b.argument, i, j, sizeI, b.j.Size(j))
+				b.kernel(i, j, sizeI, sizeJ)
 			}
 			if next++; chunk.Over(next) {
 				return next, nil
@@ -108,10 +108,10 @@ func (b tiled3D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 	j, slower := b.j.Seek(slower)
 	for i, next := slower*b.i.Tile, chunk.First; ; k = 0 {
 		for sizeI, sizeJ := b.i.Size(i), b.j.Size(j); b.k.Has(k); k += b.k.Tile {
-			if b.kernel != nil {
-				b.kernel(i, j, k, sizeI, sizeJ, b.k.Size(k))
+			if sizeK := b.k.Size(k); b.kernel == nil {
+				b.function(b.argument, i, j, k, sizeI, sizeJ, sizeK)
 			} else {
-				b.function(b.argument, i, j, k, sizeI, sizeJ, b.k.Size(k))
+				b.kernel(i, j, k, sizeI, sizeJ, sizeK)
 			}
 			if next++; chunk.Over(next) {
 				return next, nil
@@ -150,10 +150,10 @@ func (b tiled4D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
 	j, slower := b.j.Seek(slower)
 	for i, next := slower*b.i.Tile, chunk.First; ; l = 0 {
 		for sizeI, sizeJ, sizeK := b.i.Size(i), b.j.Size(j), b.k.Size(k); b.l.Has(l); l += b.l.Tile {
-			if b.kernel != nil {
-				b.kernel(i, j, k, l, sizeI, sizeJ, sizeK, b.l.Size(l))
+			if sizeL := b.l.Size(l); b.kernel == nil {
+				b.function(b.argument, i, j, k, l, sizeI, sizeJ, sizeK, sizeL)
 			} else {
-				b.function(b.argument, i, j, k, l, sizeI, sizeJ, sizeK, b.l.Size(l))
+				b.kernel(i, j, k, l, sizeI, sizeJ, sizeK, sizeL)
 			}
 			if next++; chunk.Over(next) {
 				return next, nil
