@@ -17,8 +17,9 @@ import (
 	"github.com/pthreadpool/pthreadpool/examples/bench/work"
 )
 
-// serviceRequests is how many times the loops run in one operation of a service.
-const serviceRequests = 32
+// serviceRequests is how many times the loops run in one operation of a service:
+// enough to span many of Go's 10 ms time slices.
+const serviceRequests = 96
 
 // serveAsChild is the far end of a process.
 func serveAsChild(name string, threads, busy, callers int) error {
