@@ -49,6 +49,7 @@ var (
 	cPeers   = slices.Concat([]string{"c-serial", "c-bookworm", "c-fork"}, bothForms("c-openmp", "c-tbb"))
 	everyone = slices.Concat(oursAll, []string{"crossing"}, goPeers, cPeers)
 	plotted  = slices.Concat([]string{"serial", "ours"}, bothForms("waitgroup", "spinpark"), cPeers)
+	served   = append(slices.Clone(oursAll), "ours/alone")
 	networks = []string{"squeezenet", "alexnet", "vgg-a"}
 )
 
@@ -127,13 +128,14 @@ func featureCases(m work.Maker) (cases []*benchCase) {
 	squeezenet := m.Replay("squeezenet")
 	cases = []*benchCase{
 		{name: "a cache line there and back", contenders: []string{"round-trip"}},
+		{name: "one thread: replay squeezenet", loops: squeezenet, contenders: []string{"serial", "ours/alone", "c-serial"}},
 		{name: "For: replay squeezenet", loops: squeezenet, contenders: []string{"ours", "ours/for"}},
 		{name: "For: replay alexnet", loops: m.Replay("alexnet"), contenders: []string{"ours", "ours/for"}},
 		{name: "pools in turn: a replay each", loops: squeezenet, contenders: []string{"turns/one", "turns/three"}},
 		{name: "pools in turn: a 16 × 10 µs loop each", loops: m.Uniform(16, 10*us), contenders: []string{"turns/one", "turns/three"}},
 		{name: "Go and lent C in turn", loops: m.Uniform(16, us), contenders: []string{"alternate/c", "alternate/lend"}},
-		{name: "service, 2 callers", loops: squeezenet, contenders: oursAll, callers: 2},
-		{name: "service, 16 callers", loops: squeezenet, contenders: oursAll, callers: 16},
+		{name: "service, 2 callers", loops: squeezenet, contenders: served, callers: 2},
+		{name: "service, 16 callers", loops: squeezenet, contenders: served, callers: 16},
 		{name: "CPU in 150 ms of rest", loops: m.Uniform(16, us), rest: true, contenders: []string{
 			"ours", "ours/go", "alternate/lend", "spinpark/static", "c-bookworm", "c-fork", "c-openmp/static", "c-tbb/dynamic",
 		}},

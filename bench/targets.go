@@ -64,6 +64,7 @@ var targets = []target{
 	{"pools in turn: a replay", "time ÷ one pool's", between(1, 0), false, 1.15},
 	{"Go and lent C", "time ÷ two C loops", between(1, 0), false, 1.5},
 	{"service", "throughput ÷ serial", speedUp("serial", "ours"), true, 0.95},
+	{"service", "throughput ÷ one thread each", speedUp("ours/alone", "ours"), true, 0.95},
 	{"CPU in", "ms", milliseconds, false, 2},
 	{"GRU", "section's time ÷ spinning", between(1, 2), false, 1.05},
 	{"GRU 128", "speed-up", between(0, 1), true, 1.5},

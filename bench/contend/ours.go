@@ -16,6 +16,9 @@ func ours(variant string, s Setting) (Contender, error) {
 	if variant == "go" {
 		engine = pp.EngineGo
 	}
+	if variant == "alone" { // unlike plain serial code, it disables denormals
+		s.Threads = 1
+	}
 	pool, err := pp.New(pp.WithThreads(s.Threads), pp.WithEngine(engine))
 	if err != nil {
 		return Contender{}, err

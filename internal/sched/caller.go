@@ -3,6 +3,7 @@ package sched
 import (
 	"time"
 
+	"github.com/pthreadpool/pthreadpool/internal/callstack"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
@@ -34,6 +35,9 @@ func (l *loop) publish(body Body, job Job, base, lanes int, solo bool) ticket {
 	t |= ticket(lanes)<<lanesShift | ticketOpen
 	if job.Flags&YieldWorkers != 0 {
 		t |= ticketYield
+	}
+	if l.slot > 0 && callstack.Inside(callstack.Kernel) { // the outer loop has slot 0, as a rule
+		t |= ticketInner
 	}
 	l.published = true
 	l.current.Swap(uint64(t))

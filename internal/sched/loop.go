@@ -9,14 +9,15 @@ import (
 )
 
 // ticket is all that an idle worker reads of a loop: from the low bit up,
-// whether it is open, its YieldWorkers flag, its lanes, and a serial number
-// that changes whenever there is a new reason to join.
+// whether it is open, its YieldWorkers flag, whether it is inside another loop,
+// its lanes, and a serial number that changes whenever there is a new reason to join.
 type ticket uint64
 
 const (
 	ticketOpen  ticket = 1 << 0
 	ticketYield ticket = 1 << 1
-	lanesShift         = 2
+	ticketInner ticket = 1 << 2
+	lanesShift         = 3
 	ticketStep  ticket = 1 << 16 // of an offer
 	ticketLoop  ticket = 1 << 24 // a new loop rounds the serial number up to this, and so do 256 offers
 )

@@ -50,3 +50,16 @@ func (p *permit) release() {
 		spinners.count.Add(-1)
 	}
 }
+
+// displacesACaller reports whether the worker's processor is one that a second
+// or later caller needs, who would put it to better use than any helper does.
+// The caller that it last helped counts even between two loops.
+func (w *worker) displacesACaller() bool {
+	callers := 0
+	for _, l := range w.scheduler.loops {
+		if t := l.ticket(); t&ticketInner == 0 && (t.open() || l == w.lastHelped) {
+			callers++
+		}
+	}
+	return callers > 1 && w.id+callers-1 > int(w.permit.budget)
+}

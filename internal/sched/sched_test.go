@@ -136,6 +136,27 @@ func TestASpinnerMakesRoomForAnotherPool(t *testing.T) {
 	assert.True(t, b.hold(second))
 }
 
+func TestASpinnerMakesRoomForASecondCallerButNotForAnInnerLoop(t *testing.T) {
+	s := New(2, time.Hour, 0)
+	w := &s.workers[1]
+	displaces := func(processors int32) (found []bool) {
+		run(t, s, 2, func(tile, _ int) {
+			w.lastHelped, w.permit.budget = s.loops[tile], processors-1
+			found = append(found, w.displacesACaller())
+		})
+		return found
+	}
+	run(t, s, 2, func(int, int) {
+		assert.Equal(t, []bool{false, false}, displaces(2))
+		var second sync.WaitGroup
+		second.Go(func() {
+			assert.Equal(t, []bool{true, true}, displaces(2))
+			assert.Equal(t, []bool{false, false}, displaces(3))
+		})
+		second.Wait()
+	})
+}
+
 func TestEverySlotMapsWorkersAndLanesOneToOne(t *testing.T) {
 	s := New(20, 0, 0)
 	for limit := 2; limit <= 20; limit++ {

@@ -18,11 +18,12 @@ type worker struct {
 	_         [cpu.LineSize]byte
 
 	// Only the worker writes these.
-	seen     [maxLoops]ticket // at the last poll
-	drained  [maxLoops]ticket // when it last found nothing more to do there
-	nextSlot int              // to look at; they take turns, so that none is starved
-	yield    bool             // the last loop that it saw asked it not to spin
-	overdue  bool             // the shift, when it last read the clock
+	seen       [maxLoops]ticket // at the last poll
+	drained    [maxLoops]ticket // when it last found nothing more to do there
+	nextSlot   int              // to look at; they take turns, so that none is starved
+	yield      bool             // the last loop that it saw asked it not to spin
+	overdue    bool             // the shift, when it last read the clock
+	lastHelped *loop
 	patience
 	plan     plan // of the loop that it helps: each write to a ticket takes the original's line away
 	permit   permit
@@ -86,7 +87,7 @@ func (w *worker) maySpin(idle time.Duration) bool {
 			return false
 		}
 	}
-	return w.id < s.Limit() && w.permit.hold(s)
+	return w.id < s.Limit() && w.permit.hold(s) && !w.displacesACaller()
 }
 
 // finding is the outcome of a poll.
@@ -121,7 +122,7 @@ func (w *worker) poll(shift *Shift) (found finding) {
 			switch {
 			case w.holdsBack && begun > 0: // only a loop that outlasts a nap is worth it
 			case w.wants(l, t) && shift.on():
-				w.drained[l.slot] = t
+				w.drained[l.slot], w.lastHelped = t, l
 				w.helpInShift(shift, l)
 				return aLoop
 			case begun > 0:
