@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
 type tileFunc func(tile, thread int)
@@ -155,6 +157,12 @@ func TestASpinnerMakesRoomForASecondCallerButNotForAnInnerLoop(t *testing.T) {
 		})
 		second.Wait()
 	})
+}
+
+func TestATicketHoldsTheLanesOfTheLargestPool(t *testing.T) {
+	s := New(shape.MaxThreads, 0, 0)
+	l := s.loops[0]
+	assert.Equal(t, shape.MaxThreads, l.publish(nil, Job{Tiles: shape.MaxThreads}, 0, shape.MaxThreads, false).lanes())
 }
 
 func TestEverySlotMapsWorkersAndLanesOneToOne(t *testing.T) {
