@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"runtime"
 	"sync"
 	"testing"
 
@@ -90,4 +91,49 @@ func TestASoloLoopThatFailsDuringTheWakeUpStartsNoTile(t *testing.T) {
 	})
 	panicked, _ := Run(s, &failing, Job{Tiles: 4})
 	assert.Equal(t, "first", panicked.Value)
+}
+
+func TestGoexitInASoloLoopEndsItsCallerAndFreesTheSlot(t *testing.T) {
+	s := New(2, 0, 0)
+	makeSolo(t, s)
+	for bad := range 3 {
+		var caller sync.WaitGroup
+		ran, returned := 0, false
+		caller.Go(func() {
+			run(t, s, 3, func(tile, _ int) {
+				if ran++; tile == bad {
+					runtime.Goexit()
+				}
+			})
+			returned = true
+		})
+		caller.Wait()
+		assert.Equal(t, bad+1, ran)
+		assert.False(t, returned)
+		assert.False(t, s.Busy())
+		assert.True(t, s.loops[0].latest.solo)
+	}
+}
+
+//go:noinline
+func halve(x float32) float32 { return x / 2 }
+
+func TestASoloLoopFlushesDenormalsUntilItPanics(t *testing.T) {
+	flushes := func() bool { return halve(0x1p-126) == 0 }
+	var want bool
+	Finish(nil, DisableDenormals, func() { want = flushes() }) // not on every architecture
+
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	s := New(2, 0, 0)
+	makeSolo(t, s)
+	failing := tileFunc(func(tile, _ int) {
+		if assert.Equal(t, want, flushes()); tile == 1 {
+			panic(tile)
+		}
+	})
+	panicked, _ := Run(s, &failing, Job{Tiles: 3, Flags: DisableDenormals})
+	assert.Equal(t, 1, panicked.Value)
+	assert.False(t, flushes())
+	assert.True(t, s.loops[0].latest.solo)
 }
