@@ -121,7 +121,7 @@ func halve(x float32) float32 { return x / 2 }
 func TestASoloLoopFlushesDenormalsUntilItPanics(t *testing.T) {
 	flushes := func() bool { return halve(0x1p-126) == 0 }
 	var want bool
-	Finish(nil, DisableDenormals, func() { want = flushes() }) // not on every architecture
+	require.Nil(t, Finish(nil, DisableDenormals, func() { want = flushes() })) // not on every architecture
 
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
