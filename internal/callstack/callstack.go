@@ -5,6 +5,7 @@ package callstack
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 )
@@ -62,24 +63,32 @@ func outermost() (last uintptr) {
 
 // Inside reports whether any of marks is on the calling goroutine's stack.
 func Inside(marks Marks) bool {
+	wanted := make([]uintptr, 0, len(markPCs)+1)
 	for bit, pc := range markPCs {
-		if marks&(1<<bit) != 0 && onStack(pc) {
-			return true
+		if marks&(1<<bit) != 0 {
+			wanted = append(wanted, pc)
 		}
 	}
-	pc := cCallbackPC.Load()
-	return marks&CCallback != 0 && pc != 0 && onStack(pc)
+	if pc := cCallbackPC.Load(); marks&CCallback != 0 && pc != 0 {
+		wanted = append(wanted, pc)
+	}
+	return anyOnStack(wanted)
 }
 
-// onStack tries the frame pointers first, which is far faster than
+// anyOnStack tries the frame pointers first, which is far faster than
 // unwinding. They prove absence only if they lead all the way out, and across a
 // call from C they do not. They skip a mark whose work has no frame and faults,
 // so no deferred call may ask after that.
-func onStack(wanted uintptr) (found bool) {
-	if last := followFrames(wanted); last == wanted || last == outermostPC {
-		return last == wanted
+func anyOnStack(wanted []uintptr) (found bool) {
+	last := outermostPC
+	for _, pc := range wanted {
+		if last = followFrames(pc); last == pc {
+			return true
+		}
 	}
-	walk(func(pc uintptr) { found = found || pc == wanted })
+	if last != outermostPC {
+		walk(func(pc uintptr) { found = found || slices.Contains(wanted, pc) })
+	}
 	return found
 }
 
