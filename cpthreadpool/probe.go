@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pthreadpool/pthreadpool/internal/bridge"
 	"github.com/pthreadpool/pthreadpool/internal/callstack"
 )
 
@@ -33,14 +34,7 @@ func startProbe() (started time.Time, err error) {
 	return probe.started, nil
 }
 
-func probeCrossed() bool {
-	select {
-	case <-probe.crossed:
-		return true
-	default:
-		return false
-	}
-}
+func probeCrossed() bool { return bridge.IsClosed(probe.crossed) }
 
 func initializing() bool {
 	if errUnsupportedBuild != nil || probeCrossed() {

@@ -44,6 +44,16 @@ type Library interface {
 	OpenHandles() int
 }
 
+// IsClosed looks at a signal such as CallbacksReady, and does not wait.
+func IsClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}
+
 // Pool is a pthreadpool_t.
 type Pool interface {
 	Handle() unsafe.Pointer

@@ -61,7 +61,7 @@ func (r *residents) countServing(change int) {
 // awaitCallbacks reports false if the shift ended before C threads could call Go.
 func (r *residents) awaitCallbacks(shift *sched.Shift) bool {
 	ready := bridge.C.CallbacksReady()
-	if isClosed(ready) {
+	if bridge.IsClosed(ready) {
 		return true
 	}
 	r.pool.Quiet() // a new pool spins, and the wait may be long
@@ -69,15 +69,6 @@ func (r *residents) awaitCallbacks(shift *sched.Shift) bool {
 	case <-ready:
 		return true
 	case <-shift.Done():
-		return false
-	}
-}
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
 		return false
 	}
 }

@@ -47,7 +47,7 @@ func (r *residents) Return() {
 // pool: for its mutex, which a callback's own loop may hold, and for each of
 // its threads to get a processor and cross into Go.
 func (r *residents) mayVisit() bool {
-	return r.visitsLeft > 0 && isClosed(bridge.C.CallbacksReady()) &&
+	return r.visitsLeft > 0 && bridge.IsClosed(bridge.C.CallbacksReady()) &&
 		r.scheduler.Threads() <= runtime.GOMAXPROCS(0) &&
 		!callstack.Inside(callstack.Kernel|callstack.CCallback)
 }
