@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Usage: build/stress.sh LOOPS SEED [FUZZ TIME]
+# Usage: build/stress.sh LOOPS SEED [INPUTS FOR EACH FUZZER]
 # Shares the loops among the C libraries, then fuzzes, then runs our C under AddressSanitizer.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
-loops=$1 seed=$2 fuzz_time=${3:-30s}
+loops=$1 seed=$2 fuzz_inputs=${3:-500000}
 unset PTHREADPOOL_ENGINE
 
 found=$(libraries)
@@ -21,9 +21,12 @@ done <<<"$found"
 
 use_best_library
 step "fuzzing"
-go test -run '^$' -fuzztime "$fuzz_time" -fuzz FuzzTiles ./internal/shape
-go test -run '^$' -fuzztime "$fuzz_time" -fuzz FuzzParseAffinity ./internal/osthread
-go test -run '^$' -fuzztime "$fuzz_time" -fuzz FuzzFor .
+# A count, not a duration: Go 1.26 can report the end of a duration as a failure,
+# "context deadline exceeded", even for an empty target.
+fuzz() { go test -run '^$' -fuzztime "${fuzz_inputs}x" -fuzz "$@"; }
+fuzz FuzzTiles ./internal/shape
+fuzz FuzzParseAffinity ./internal/osthread
+fuzz FuzzFor .
 
 if [ -n "$found" ]; then
 	step "AddressSanitizer"
