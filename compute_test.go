@@ -194,6 +194,7 @@ func TestLegacyArgumentsOfManyTypesAllocateNothing(t *testing.T) {
 		scale [4]int64
 	}
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
+		requireWorks(t, pool) // workers start in the background, and that allocates
 		sum := new(atomic.Int64)
 		assert.Zero(t, testing.AllocsPerRun(9, func() {
 			pp.LegacyCompute1D(pool, func(a byValue, i int) { a.sum.Add(a.scale[i]) }, byValue{sum, [4]int64{1, 2, 3, 4}}, 4)

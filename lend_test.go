@@ -155,7 +155,7 @@ func TestTilesAreGivenBackJustAfterLend(t *testing.T) {
 			switch i {
 			case 0:
 				<-claimed
-			case 101: // the first of the worker's second chunk, which ends at 150
+			case 101: // the first of the worker's second chunk, which ends at 187
 				close(claimed)
 				testenv.Await(t, "the caller has run all else and waits", func() bool {
 					stacks := testenv.Stacks()
@@ -164,7 +164,7 @@ func TestTilesAreGivenBackJustAfterLend(t *testing.T) {
 				})
 			case 102:
 				<-helped
-			case 149:
+			case 186:
 				close(helped)
 			}
 		})

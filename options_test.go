@@ -149,13 +149,16 @@ func TestStats(t *testing.T) {
 		assert.Equal(t, []uint64{2, 1}, stats.TilesByThread)
 		assert.Zero(t, stats.Steals)
 
-		last := make(chan struct{})
+		first, last := make(chan struct{}), make(chan struct{})
 		pool.Compute1D(4, func(i int) { // tile 1 can only be stolen
 			switch i {
 			case 0:
+				close(first)
 				<-last
 			case 1:
 				close(last)
+			case 2:
+				<-first // or the worker could steal tile 0 too
 			}
 		})
 		assert.Equal(t, []uint64{3, 4}, pool.Stats().TilesByThread)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -74,15 +75,18 @@ func TestAPanicIsRaisedAgainOnceCHasReturned(t *testing.T) {
 	eachPool(t, func(t *testing.T, p *cpthreadpool.Pool) {
 		var arrived sync.WaitGroup
 		arrived.Add(p.ThreadsCount())
+		var started atomic.Int32
 		var panicked *cpthreadpool.PanicError
 		require.ErrorAs(t, testenv.PanicOf(func() {
 			_ = p.Compute1D(100, func(int) {
-				arrived.Done() // panics, too, if a further tile starts
+				started.Add(1)
+				arrived.Done()
 				arrived.Wait()
 				panic(io.EOF)
 			})
 		}), &panicked)
 		assert.Equal(t, io.EOF, panicked.Value)
+		assert.EqualValues(t, p.ThreadsCount(), started.Load(), "no further tile starts")
 		require.NoError(t, p.Compute1D(100, func(int) {}), "C's mutex is free")
 	})
 }

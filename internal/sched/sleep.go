@@ -32,8 +32,9 @@ func (w *worker) park(shift *Shift) {
 	w.permit.release()
 	everyoneSleeps := int(s.sleepers.Add(1)) == s.Threads()-1 // first, so that it never counts too few
 	w.sleeper.prepare()
-	s.note(eventSleepers, w.id)
-	if w.needed(shift) {
+	needed := w.needed(shift)
+	s.note(eventSleepers, w.id) // after that look, so that tests know that only a wake-up can bring the worker
+	if needed {
 		if w.sleeper.cancel() {
 			s.sleepers.Add(-1)
 			s.note(eventSleepers, w.id)

@@ -3,6 +3,7 @@ package sched
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -78,13 +79,16 @@ func TestAChunkIsGivenBackToAWorkerThatHasGoneToSleep(t *testing.T) {
 
 func TestASoloLoopThatFailsDuringTheWakeUpStartsNoTile(t *testing.T) {
 	s := New(2, 0, 0)
+	var parked atomic.Bool
 	s.observe = func(e event, thread int) {
-		if e.kind == eventWake && thread == 0 {
+		if e.kind == eventSleepers {
+			parked.Store(true)
+		} else if e.kind == eventWake && thread == 0 {
 			await(s.loops[0].stopped.Load)
 		}
 	}
 	defer serve(makeSolo(t, s))()
-	await(s.workers[1].sleeper.asleep.Load)
+	await(parked.Load)
 	failing := tileFunc(func(_, thread int) {
 		assert.Equal(t, 1, thread)
 		panic("first")
