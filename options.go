@@ -74,7 +74,7 @@ func WithEngine(e Engine) Option {
 // sleeps, by default 100 µs. With 0 it sleeps at once, and a loop outside a
 // [Pool.Section] gets its help only after a wake-up. A caller spins as long
 // for its last tiles. Of all pools together, at most GOMAXPROCS-1 workers spin,
-// and one fewer for each further goroutine that is running a loop on the pool.
+// and outside a section one fewer for each further goroutine that is in a loop on the pool.
 func WithSpin(d time.Duration) Option {
 	return func(c *config) error {
 		if d < 0 {

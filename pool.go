@@ -119,7 +119,8 @@ func (p *Pool) SetActiveThreads(n int) error {
 // Section runs body and keeps the workers awake meanwhile, so that the loops in
 // it start at once, whatever [WithSpin] and [YieldWorkers] say and whatever
 // serial work lies between them. Workers still sleep after about 10 ms with no
-// loop. Each loop remains a barrier.
+// loop, and of all pools together at most GOMAXPROCS-1 stay awake. Each loop
+// remains a barrier.
 //
 // Sections may nest and overlap. One allocates nothing, costs two atomic
 // additions, and ends however body does.

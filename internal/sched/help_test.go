@@ -72,15 +72,21 @@ func TestAWorkerThatComesBackToStealHeedsANewLimit(t *testing.T) {
 	})
 }
 
+func TestALaneFromBeforeANewLimitIsLeftToItsOwner(t *testing.T) {
+	s := New(4, 0, 0)
+	l := s.loops[1]
+	s.SetLimit(3)
+	old := l.laneOf(1)
+	s.SetLimit(4)
+	l.publish(nil, Job{Tiles: 4}, 0, 4, false)
+	assert.False(t, l.join(1, old))
+	assert.True(t, l.join(l.workerAt(old, 3).id, old))
+}
+
 func TestSlotsTakeTurnsAtAWorker(t *testing.T) {
 	s := New(2, 0, 0)
 	shift := s.Begin(0)
 	var helped []int
-	pollOnce := func() {
-		var worker sync.WaitGroup
-		worker.Go(func() { s.workers[1].poll(shift) })
-		worker.Wait()
-	}
 	// Slot 0 always has a new ticket, as if its caller issued loop after loop.
 	run(t, s, 2, func(tile, _ int) {
 		if tile == 1 {
@@ -93,7 +99,7 @@ func TestSlotsTakeTurnsAtAWorker(t *testing.T) {
 			}
 			for range 2 {
 				s.loops[0].offer(0)
-				pollOnce()
+				aside(func() { s.workers[1].poll(shift) })
 			}
 		})
 	})

@@ -90,7 +90,7 @@ func (l *loop) join(worker, lane int) bool {
 	if lane >= len(l.lanes) || !l.lanes[lane].seated.CompareAndSwap(false, true) {
 		return false
 	}
-	if t := l.ticket(); t.open() && lane < t.lanes() && worker < l.scheduler.Limit() {
+	if t := l.ticket(); t.open() && lane < t.lanes() && lane == l.laneOf(worker) { // the limit may have changed
 		return true
 	}
 	l.leave(lane)

@@ -51,3 +51,29 @@ func TestAWorkerNeverHoldsBackAfterALongLoop(t *testing.T) {
 	s.afterLoop(longLoop, s.clock)
 	assert.Zero(t, s.heldBack(longLoop, 50))
 }
+
+func TestATurnIsTimedWithoutTheLoopsOfTheTurnBefore(t *testing.T) {
+	p := patience{holdsBack: true, loops: 1000}
+	for clock := nap; p.holdsBack; clock += nap {
+		p.loops += 4
+		p.afterNap(clock)
+	}
+	assert.Equal(t, nap/4, p.alonePace)
+}
+
+func TestAWorkerThatHoldsBackJoinsALoopAtItsSecondLook(t *testing.T) {
+	s := New(2, 0, 0)
+	shift, w := s.Begin(0), &s.workers[1]
+	w.holdsBack = true
+	var helped bool
+	run(t, s, 2, func(tile, thread int) {
+		if tile == 1 {
+			helped = thread == 1
+			return
+		}
+		for _, want := range []bool{false, true} {
+			aside(func() { w.poll(shift) })
+			assert.Equal(t, want, helped)
+		}
+	})
+}

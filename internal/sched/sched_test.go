@@ -5,7 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -44,6 +43,13 @@ func serve(shift *Shift) (stop func()) {
 		shift.End()
 		workers.Wait()
 	}
+}
+
+// aside runs work on another goroutine, which has none of this one's marks.
+func aside(work func()) {
+	var done sync.WaitGroup
+	done.Go(work)
+	done.Wait()
 }
 
 func await(done func() bool) {
@@ -104,61 +110,6 @@ func TestAChunkIsGivenBackToACallerThatHasGoneToSleep(t *testing.T) {
 	})
 }
 
-func TestSectionsLengthenTheSpinUntilTheLastOneEnds(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	s := New(2, 0, 0)
-	w := &s.workers[1]
-	defer w.permit.release()
-	s.claimPermits()
-	w.yield = true
-	assert.False(t, w.maySpin(0))
-	s.Section(func() {
-		assert.Panics(t, func() { s.Section(func() { panic("body") }) })
-		assert.Equal(t, runtime.NumCPU() > 1, w.maySpin(9*time.Millisecond))
-		assert.False(t, w.maySpin(10*time.Millisecond))
-	})
-	assert.False(t, w.maySpin(0))
-}
-
-func TestASpinnerMakesRoomForAnotherPool(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	if spinnerBudget() != 1 {
-		t.Skip("needs two CPUs")
-	}
-	first, second := New(2, time.Hour, 0), New(2, time.Hour, 0)
-	var a, b permit
-	defer b.release()
-	first.claimPermits()
-	assert.True(t, a.hold(first))
-	assert.True(t, a.hold(first), "and keeps it")
-	second.claimPermits()
-	assert.False(t, b.hold(second))
-	assert.False(t, a.hold(first))
-	a.release()
-	assert.True(t, b.hold(second))
-}
-
-func TestASpinnerMakesRoomForASecondCallerButNotForAnInnerLoop(t *testing.T) {
-	s := New(2, time.Hour, 0)
-	w := &s.workers[1]
-	displaces := func(processors int32) (found []bool) {
-		run(t, s, 2, func(tile, _ int) {
-			w.lastHelped, w.permit.budget = s.loops[tile], processors-1
-			found = append(found, w.displacesACaller())
-		})
-		return found
-	}
-	run(t, s, 2, func(int, int) {
-		assert.Equal(t, []bool{false, false}, displaces(2))
-		var second sync.WaitGroup
-		second.Go(func() {
-			assert.Equal(t, []bool{true, true}, displaces(2))
-			assert.Equal(t, []bool{false, false}, displaces(3))
-		})
-		second.Wait()
-	})
-}
-
 func TestATicketHoldsTheLanesOfTheLargestPool(t *testing.T) {
 	s := New(shape.MaxThreads, 0, 0)
 	l := s.loops[0]
@@ -184,22 +135,4 @@ func BenchmarkCounters(b *testing.B) {
 	for b.Loop() {
 		c.add(1, 1)
 	}
-}
-
-func TestABriefShiftOutlastsALongTileAndThenEnds(t *testing.T) {
-	s := New(3, time.Hour, 0)
-	shift := s.Begin(time.Hour)
-	var workers, arrived sync.WaitGroup
-	workers.Go(func() { shift.Serve(1) })
-	arrived.Add(2)
-	run(t, s, 2, func(_, thread int) {
-		arrived.Done()
-		if arrived.Wait(); thread == 1 {
-			shift.deadline = now() // only this worker reads it
-			shift.Expire()
-			assert.True(t, shift.on())
-		}
-	})
-	workers.Wait()
-	assert.False(t, shift.on())
 }

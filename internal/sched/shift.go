@@ -67,7 +67,8 @@ func (w *worker) helpInShift(shift *Shift, l *loop) {
 func (w *worker) finishShift(shift *Shift) {
 	<-shift.done
 	for slot := range w.scheduler.loops {
-		if l, t := w.scheduler.loops[slot], shift.last[slot]; l.ticket() == t && w.wants(l, t) {
+		l := w.scheduler.loops[slot]
+		if t := l.ticket(); t.loopsSince(shift.last[slot]) == 0 && w.wants(l, t) {
 			w.drained[slot] = t
 			w.help(l)
 		}

@@ -16,8 +16,7 @@ func (d *drainer) steal() bool {
 		d.steals++
 		d.underWay = false
 		d.lanes[d.lane].span.Swap(d.pack(loot))
-		// Others may have looked while the tiles were in neither lane, and gone.
-		if s.size() > 1 && (d.solo || !d.ticket().open()) {
+		if s.size() > 1 && d.othersMayStayAway() {
 			d.offer(d.thread)
 		} else {
 			d.caller.wake()
@@ -25,6 +24,13 @@ func (d *drainer) steal() bool {
 		return true
 	}
 	return false
+}
+
+// othersMayStayAway follows a steal. Workers do not come to a closed loop, nor
+// to a solo one in which they have no share. And if the victim's lane is empty by
+// now, they may have looked while the loot was in neither lane, and gone.
+func (d *drainer) othersMayStayAway() bool {
+	return d.solo || !d.ticket().open() || d.spanOf(d.victim, d.lanes[d.victim].span.Load()).size() == 0
 }
 
 // findVictim moves victim to a lane that has tiles, and returns them. If it

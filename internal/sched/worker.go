@@ -87,7 +87,7 @@ func (w *worker) maySpin(idle time.Duration) bool {
 			return false
 		}
 	}
-	return w.id < s.Limit() && w.permit.hold(s) && !w.displacesACaller()
+	return w.id < s.Limit() && w.permit.hold(s) && (!w.displacesACaller() || s.inSection())
 }
 
 // finding is the outcome of a poll.
