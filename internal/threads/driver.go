@@ -28,21 +28,11 @@ func (r *residents) drive(shift *sched.Shift, shared bool) {
 		return
 	}
 	r.enter(true, func(worker int) {
-		if worker != 0 {
-			r.countServing(1)
-			defer r.countServing(-1)
+		if worker == 0 {
+			r.awaitEnd(shift, shared)
+		} else if r.admit() {
+			defer r.dismiss()
 			shift.Serve(worker)
-			return
-		}
-		if shared { // the workers end the shift on time, but none may have come
-			defer time.AfterFunc(sharedShift, shift.Expire).Stop()
-		}
-		<-shift.Done()
-		// Wait for the workers here, because the C library would spin.
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		for r.serving > 0 {
-			r.changed.Wait()
 		}
 	})
 	if shared {
@@ -50,10 +40,38 @@ func (r *residents) drive(shift *sched.Shift, shared bool) {
 	}
 }
 
-func (r *residents) countServing(change int) {
+// awaitEnd is the driver's own item. It waits for the workers too, because the
+// C library would spin.
+func (r *residents) awaitEnd(shift *sched.Shift, shared bool) {
+	if shared { // the workers end the shift on time, but none may have come
+		defer time.AfterFunc(sharedShift, shift.Expire).Stop()
+	}
+	<-shift.Done()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.serving += change; r.serving == 0 {
+	for r.serving > 0 {
+		r.changed.Wait()
+	}
+	r.shift = nil
+}
+
+// admit turns a worker away once the driver has left. That takes the items of
+// the workers that are later still, and one who joined a loop now would keep
+// them out of it: no shift could begin until the loop had ended.
+func (r *residents) admit() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.shift == nil {
+		return false
+	}
+	r.serving++
+	return true
+}
+
+func (r *residents) dismiss() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.serving--; r.serving == 0 {
 		r.changed.Broadcast()
 	}
 }

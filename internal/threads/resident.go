@@ -25,7 +25,7 @@ type residents struct {
 	mu      sync.Mutex
 	changed sync.Cond // busy, serving or loans went down
 	busy    bool
-	shift   *sched.Shift // the latest
+	shift   *sched.Shift // the latest; nil once its driver has gone back to C
 	shared  bool         // C code may know the handle
 	closed  bool
 	serving int // the workers in Go
