@@ -151,18 +151,17 @@ func TestRangesNearMaxIntAreCoveredExactly(t *testing.T) {
 
 func TestLoopsAllocateNothing(t *testing.T) {
 	eachPoolAndShape(t, func(t *testing.T, pool *pp.Pool, s shape) {
-		requireWorks(t, pool) // workers start in the background, and that allocates
 		issue := s.bind(func(box) {})
 		flags := []pp.Flags{pp.DisableDenormals}
 		large := dims{[4]int{50, 9, 3, 2}, [4]int{1, 1, 1, 1}}
-		assert.Zero(t, testing.AllocsPerRun(20, func() {
+		testenv.AssertNoAllocations(t, pool, func() {
 			issue(pool, someDims)
 			pool.Section(func() { issue(pool, large, flags...) })
-		}))
+		})
 	})
 }
 
-// AllocsPerRun runs on one processor, where workers seldom get a turn.
+// The test above runs on one processor, where workers seldom get a turn.
 func TestWorkersAllocateNothing(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		if !testenv.Isolated(t) {
@@ -194,12 +193,12 @@ func TestLegacyArgumentsOfManyTypesAllocateNothing(t *testing.T) {
 		scale [4]int64
 	}
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
-		requireWorks(t, pool) // workers start in the background, and that allocates
 		sum := new(atomic.Int64)
-		assert.Zero(t, testing.AllocsPerRun(9, func() {
+		testenv.AssertNoAllocations(t, pool, func() {
+			sum.Store(0)
 			pp.LegacyCompute1D(pool, func(a byValue, i int) { a.sum.Add(a.scale[i]) }, byValue{sum, [4]int64{1, 2, 3, 4}}, 4)
 			pp.LegacyCompute1D(pool, func(sum *atomic.Int64, _ int) { sum.Add(100) }, sum, 4)
-		}))
-		assert.EqualValues(t, 10*410, sum.Load())
+		})
+		assert.EqualValues(t, 410, sum.Load())
 	})
 }

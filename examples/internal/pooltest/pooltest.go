@@ -33,10 +33,9 @@ func Each(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
 // AssertNoAllocations runs run on pool. It must neither fail nor allocate.
 func AssertNoAllocations(t *testing.T, pool *pthreadpool.Pool, run func() error) {
 	t.Helper()
-	testenv.OnEveryThread(pool, func(int) {}) // workers start in the background, and that allocates
-	require.Zero(t, testing.AllocsPerRun(20, func() {
+	testenv.AssertNoAllocations(t, pool, func() {
 		if err := run(); err != nil {
 			t.Fatal(err)
 		}
-	}))
+	})
 }
