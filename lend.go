@@ -22,9 +22,10 @@ import (
 // handle inside a kernel: that deadlocks.
 //
 // A C loop outside Lend works, but waits until the workers next leave Go, which
-// they do between loops at least every 10 ms. Go loops that closely follow a Lend
-// wait for such a C loop in turn. So its tiles must not call Lend or Close, nor
-// wait for another goroutine that uses the pool.
+// they do between loops at least every 10 ms, unless they are kept waiting for Go's
+// processors. Go loops that closely follow a Lend wait for such a C loop in turn.
+// So its tiles must not call Lend or Close, nor wait for another goroutine that
+// uses the pool.
 //
 // Lend fails inside a kernel, on a closed pool, and with an error that wraps
 // [errors.ErrUnsupported] unless the engine is [EngineNative].

@@ -4,23 +4,23 @@ import "github.com/pthreadpool/pthreadpool/internal/shape"
 
 const noLane = shape.MaxThreads
 
-// help works on l if it is still open.
+// help works on the loop whose ticket the worker has seen, if that is still open.
+// A later loop may have other lanes, or be one for the next shift.
 //
 // The caller may be waiting for nothing but this worker's seat. So the worker
 // leaves as soon as its own lane is empty, looks at the others from outside, and
 // comes back only if there is something to steal.
-func (w *worker) help(l *loop) {
+func (w *worker) help(l *loop, seen ticket) {
 	lane := l.laneOf(w.id)
-	if !l.join(w.id, lane) {
+	if !l.join(w.id, lane, seen) {
 		return
 	}
-	joined := l.ticket()
 	owner := &drainer{loop: l, plan: &w.plan, lane: lane, thread: w.id, victim: lane, ownLaneOnly: true}
 	w.workAndLeave(owner)
-	if t := l.ticket(); !t.open() || t.loopsSince(joined) > 0 {
+	if t := l.ticket(); !t.open() || t.loopsSince(seen) > 0 {
 		return
 	}
-	if _, tiles := owner.findVictim(); tiles.size() > 0 && l.join(w.id, lane) {
+	if _, tiles := owner.findVictim(); tiles.size() > 0 && l.join(w.id, lane, seen) {
 		w.workAndLeave(&drainer{loop: l, plan: &w.plan, lane: lane, thread: w.id, victim: lane})
 	}
 }

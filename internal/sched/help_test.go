@@ -44,7 +44,7 @@ func TestAWorkerStealsWhatIsOfferedAfterItsShiftHasEnded(t *testing.T) {
 	assert.True(t, stole.Load())
 }
 
-func TestAWorkerThatComesBackToStealHeedsANewLimit(t *testing.T) {
+func TestAWorkerThatComesBackToStealStaysOutOfALaterLoop(t *testing.T) {
 	s := New(4, 0, 0)
 	s.reserve(2)
 	l, w := s.loops[1], &s.workers[2] // lane 1 of slot 1
@@ -58,11 +58,10 @@ func TestAWorkerThatComesBackToStealHeedsANewLimit(t *testing.T) {
 	var helper sync.WaitGroup
 	run(t, s, 4, func(tile, _ int) {
 		if tile == 0 {
-			helper.Go(func() { w.help(l) })
+			helper.Go(func() { w.help(l, l.ticket()) })
 			await(looking.Load)
 		}
 	})
-	s.SetLimit(2)
 	run(t, s, 100, func(tile, thread int) {
 		assert.Zero(t, thread)
 		if tile == 0 {
@@ -72,15 +71,28 @@ func TestAWorkerThatComesBackToStealHeedsANewLimit(t *testing.T) {
 	})
 }
 
-func TestALaneFromBeforeANewLimitIsLeftToItsOwner(t *testing.T) {
+func TestAWorkerStaysWithItsLoopWhenTheLimitRises(t *testing.T) {
 	s := New(4, 0, 0)
-	l := s.loops[1]
 	s.SetLimit(3)
-	old := l.laneOf(1)
-	s.SetLimit(4)
-	l.publish(nil, Job{Tiles: 4}, 0, 4, false)
-	assert.False(t, l.join(1, old))
-	assert.True(t, l.join(l.workerAt(old, 3).id, old))
+	s.reserve(2) // in slot 1, the limit decides a worker's lane
+	var ran [4]int
+	run(t, s, 30, func(tile, thread int) {
+		if ran[thread]++; tile == 0 {
+			aside(func() { s.workers[1].help(s.loops[1], s.loops[1].ticket()) })
+		} else {
+			s.SetLimit(4)
+		}
+	})
+	assert.Equal(t, [4]int{1, 29}, ran)
+}
+
+func TestAWorkerPastTheLimitCannotJoin(t *testing.T) {
+	s := New(4, 0, 0)
+	l := s.loops[0]
+	seen := l.publish(nil, Job{Tiles: 4}, 0, 4, false)
+	s.SetLimit(3)
+	assert.True(t, l.join(2, 2, seen))
+	assert.False(t, l.join(3, 3, seen))
 }
 
 func TestSlotsTakeTurnsAtAWorker(t *testing.T) {

@@ -83,14 +83,14 @@ func newLoop(s *Scheduler, slot int) *loop {
 
 func (l *loop) ticket() ticket { return ticket(l.current.Load()) }
 
-// join seats a worker at a lane, and reports whether it may read the loop. It
-// takes the seat and then reads the ticket, while finish closes the ticket and
-// then reads the seats, so at least one of them sees the other.
-func (l *loop) join(worker, lane int) bool {
+// join seats a worker at a lane of the loop whose ticket it has seen, and reports
+// whether it may read that loop. It takes the seat and then reads the ticket, while
+// finish closes the ticket and then reads the seats, so at least one sees the other.
+func (l *loop) join(worker, lane int, seen ticket) bool {
 	if lane >= len(l.lanes) || !l.lanes[lane].seated.CompareAndSwap(false, true) {
 		return false
 	}
-	if t := l.ticket(); t.open() && lane < t.lanes() && lane == l.laneOf(worker) { // the limit may have changed
+	if t := l.ticket(); t.open() && t.loopsSince(seen) == 0 && lane < t.lanes() && worker < l.scheduler.Limit() {
 		return true
 	}
 	l.leave(lane)

@@ -48,6 +48,11 @@ byte giver = NO_GIVER; /* the process that gave back a chunk */
 
 #define L loops[slot]
 #define WANTS(s, w) (loops[s].open && loops[s].serial != loops[s].drained[w] && LANE_OF(s, w) < LANES(s))
+#ifdef OFFER /* one loop, whose serial number counts offers */
+#define MAY_JOIN L.open
+#else
+#define MAY_JOIN (L.open && L.serial == L.drained[id])
+#endif
 
 inline wakeCaller() {
 	atomic {
@@ -165,10 +170,10 @@ join:	L.seated[LANE_OF(slot, id)] = true;
 #ifdef WITHOUT_TICKET_CHECK_WHEN_SEATED
 		:: work(false, first)
 #elif defined(WIDE)
-		:: L.open -> work(slot == 0, first)
+		:: MAY_JOIN -> work(slot == 0, first)
 		:: else
 #else
-		:: L.open -> work(false, first)
+		:: MAY_JOIN -> work(false, first)
 		:: else
 #endif
 		fi;

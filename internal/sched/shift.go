@@ -12,17 +12,20 @@ type Shift struct {
 	scheduler *Scheduler
 	deadline  time.Duration // 0 for none
 	holders   atomic.Int32  // workers in a loop that they joined before the deadline
+	awaited   atomic.Int32  // while positive, the workers that are still to come
 	done      chan struct{}
 	last      [maxLoops]ticket // as End found them; written before done is closed
 }
 
 // Begin starts a shift. Every Serve of the last one must have returned. With
 // a positive length the shift is brief: the workers end it themselves after
-// that time, between loops, or as soon as all of them would sleep.
+// that time, between loops, or as soon as all of them would sleep. They do not
+// while one of them is still to come, until StopAwaiting.
 func (s *Scheduler) Begin(length time.Duration) *Shift {
 	shift := &Shift{scheduler: s, done: make(chan struct{})}
 	if length > 0 {
 		shift.deadline = now() + length
+		shift.awaited.Store(int32(s.Threads() - 1))
 	}
 	s.shift.Store(shift)
 	return shift
@@ -44,21 +47,27 @@ func (shift *Shift) End() {
 	close(shift.done)
 }
 
-// Expire ends a shift whose time is up, unless a worker is still in a loop from
-// before: the C pool is not free until that one leaves, so the others may as
-// well go on serving. That worker calls Expire in its turn.
-func (shift *Shift) Expire() {
-	if shift.holders.Load() == 0 {
+// StopAwaiting lets a brief shift whose time is up end without the workers that have not come.
+func (shift *Shift) StopAwaiting() {
+	shift.awaited.Swap(0)
+	shift.expire()
+}
+
+// expire ends a shift whose time is up, unless a worker is still to come, or in a
+// loop from before: the C pool is not free until that one leaves, so the others
+// may as well go on serving. That worker calls expire in its turn.
+func (shift *Shift) expire() {
+	if shift.awaited.Load() <= 0 && shift.holders.Load() == 0 {
 		shift.End()
 	}
 }
 
-func (w *worker) helpInShift(shift *Shift, l *loop) {
+func (w *worker) helpInShift(shift *Shift, l *loop, seen ticket) {
 	if shift.brief() && !w.overdue {
 		shift.holders.Add(1)
 		defer shift.holders.Add(-1)
 	}
-	w.help(l)
+	w.help(l, seen)
 }
 
 // finishShift helps the loops that another worker may have joined before the
@@ -70,7 +79,7 @@ func (w *worker) finishShift(shift *Shift) {
 		l := w.scheduler.loops[slot]
 		if t := l.ticket(); t.loopsSince(shift.last[slot]) == 0 && w.wants(l, t) {
 			w.drained[slot] = t
-			w.help(l)
+			w.help(l, t)
 		}
 	}
 }

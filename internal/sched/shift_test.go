@@ -18,12 +18,24 @@ func TestABriefShiftOutlastsALongTileAndThenEnds(t *testing.T) {
 		arrived.Done()
 		if arrived.Wait(); thread == 1 {
 			shift.deadline = now() // only this worker reads it
-			shift.Expire()
+			shift.StopAwaiting()
 			assert.True(t, shift.on())
 		}
 	})
 	workers.Wait()
 	assert.False(t, shift.on())
+}
+
+func TestAnOverdueShiftEndsOnlyOnceItsLastWorkerHasCome(t *testing.T) {
+	s := New(3, 0, 0)
+	shift := s.Begin(time.Nanosecond)
+	await(func() bool { return shift.overdue(now()) })
+	var first sync.WaitGroup
+	first.Go(func() { shift.Serve(1) })
+	await(func() bool { return s.sleepers.Load() == 1 || !shift.on() })
+	assert.True(t, shift.on())
+	shift.Serve(2)
+	first.Wait()
 }
 
 func TestAWorkerLeavesAfterTheLoopsThatWereOpenAtTheEndOfItsShift(t *testing.T) {

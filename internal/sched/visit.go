@@ -41,7 +41,7 @@ func (l *loop) workAsVisitor(w *worker) {
 	if w.id == 0 {
 		l.workAsCaller()
 	} else {
-		w.help(l)
+		w.help(l, l.ticket())
 	}
 }
 

@@ -41,6 +41,7 @@ func (w *worker) init(s *Scheduler, id int) {
 func (shift *Shift) Serve(id int) {
 	w := &shift.scheduler.workers[id]
 	w.overdue = false
+	shift.awaited.Add(-1)
 	w.scheduler.claimPermits()
 	for goexited := true; goexited; {
 		goexited = fault.ContainGoexit(func() { w.serve(shift) })
@@ -64,7 +65,7 @@ func (w *worker) serve(shift *Shift) {
 			w.afterNap(clock)
 		}
 		if w.overdue = shift.overdue(clock); w.overdue {
-			shift.Expire()
+			shift.expire()
 		}
 		switch {
 		case !w.maySpin(clock - lastNews):
@@ -123,7 +124,7 @@ func (w *worker) poll(shift *Shift) (found finding) {
 			case w.holdsBack && begun > 0: // only a loop that outlasts a nap is worth it
 			case w.wants(l, t) && shift.on():
 				w.drained[l.slot], w.lastHelped = t, l
-				w.helpInShift(shift, l)
+				w.helpInShift(shift, l, t)
 				return aLoop
 			case begun > 0:
 				found = aLoop

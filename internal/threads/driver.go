@@ -7,9 +7,23 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
-// sharedShift is how long workers stay in Go once C code knows the handle and
-// may be waiting for the pool. It leaves them 2 ms to be gone within 10.
-const sharedShift = 8 * time.Millisecond
+const (
+	// sharedShift is how long workers stay in Go once C code knows the handle and
+	// may be waiting for the pool. It leaves them 2 ms to be gone within 10. They
+	// are awaited no longer than that, since C code can keep some from ever coming.
+	sharedShift = 8 * time.Millisecond
+
+	// lateWait is how long they are awaited after one came too late for the last
+	// shift. When Go's processors are busy, each could miss shift after shift.
+	lateWait = 250 * time.Millisecond
+)
+
+// attendance is who has come for a shift.
+type attendance struct {
+	present    int  // the threads in Go, the driver included
+	cameLate   bool // a thread, for the last shift
+	awaitTimer *time.Timer
+}
 
 // startDriver needs mu.
 func (r *residents) startDriver() {
@@ -28,10 +42,13 @@ func (r *residents) drive(shift *sched.Shift, shared bool) {
 		return
 	}
 	r.enter(true, func(worker int) {
+		if !r.admit(shared) {
+			return
+		}
+		defer r.leaveTogether()
 		if worker == 0 {
-			r.awaitEnd(shift, shared)
-		} else if r.admit() {
-			defer r.dismiss()
+			<-shift.Done()
+		} else {
 			shift.Serve(worker)
 		}
 	})
@@ -40,39 +57,39 @@ func (r *residents) drive(shift *sched.Shift, shared bool) {
 	}
 }
 
-// awaitEnd is the driver's own item. It waits for the workers too, because the
-// C library would spin.
-func (r *residents) awaitEnd(shift *sched.Shift, shared bool) {
-	if shared { // the workers end the shift on time, but none may have come
-		defer time.AfterFunc(sharedShift, shift.Expire).Stop()
-	}
-	<-shift.Done()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for r.serving > 0 {
-		r.changed.Wait()
-	}
-	r.shift = nil
-}
-
-// admit turns a worker away once the driver has left. That takes the items of
-// the workers that are later still, and one who joined a loop now would keep
-// them out of it: no shift could begin until the loop had ended.
-func (r *residents) admit() bool {
+// admit counts a thread in, unless the others have left.
+//
+// A thread that returns to C takes the items of those that have not come yet. If
+// another were in a Go loop then, that loop would go without them, since no shift
+// can begin until it is out. So all leave together, and none comes in afterwards.
+func (r *residents) admit(shared bool) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.shift == nil {
+		r.cameLate = r.loans == 0 // a loan ends a shift at any time
 		return false
 	}
-	r.serving++
+	if r.present++; r.present == 1 && shared {
+		wait := sharedShift
+		if r.cameLate {
+			wait, r.cameLate = lateWait, false
+		}
+		r.awaitTimer = time.AfterFunc(wait, r.shift.StopAwaiting)
+	}
 	return true
 }
 
-func (r *residents) dismiss() {
+func (r *residents) leaveTogether() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.serving--; r.serving == 0 {
+	if r.present--; r.present == 0 {
+		if r.shift = nil; r.awaitTimer != nil {
+			r.awaitTimer.Stop()
+		}
 		r.changed.Broadcast()
+	}
+	for r.present > 0 {
+		r.changed.Wait()
 	}
 }
 

@@ -23,13 +23,13 @@ type residents struct {
 	lastID atomic.Int32
 
 	mu      sync.Mutex
-	changed sync.Cond // busy, serving or loans went down
+	changed sync.Cond // busy, present or loans went down
 	busy    bool
-	shift   *sched.Shift // the latest; nil once its driver has gone back to C
+	shift   *sched.Shift // the latest; nil once its threads have left
 	shared  bool         // C code may know the handle
 	closed  bool
-	serving int // the workers in Go
 	loans   int
+	attendance
 	afterLoan
 }
 
