@@ -11,7 +11,7 @@ import (
 type Shift struct {
 	scheduler *Scheduler
 	deadline  time.Duration // 0 for none
-	holders   atomic.Int32  // workers in a loop that they joined before the deadline
+	holders   atomic.Int32  // workers in a loop that they joined before the shift could expire
 	awaited   atomic.Int32  // while positive, the workers that are still to come
 	done      chan struct{}
 	last      [maxLoops]ticket // as End found them; written before done is closed
@@ -63,7 +63,7 @@ func (shift *Shift) expire() {
 }
 
 func (w *worker) helpInShift(shift *Shift, l *loop, seen ticket) {
-	if shift.brief() && !w.overdue {
+	if shift.brief() && (!w.overdue || shift.awaited.Load() > 0) {
 		shift.holders.Add(1)
 		defer shift.holders.Add(-1)
 	}

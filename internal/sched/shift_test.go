@@ -38,6 +38,20 @@ func TestAnOverdueShiftEndsOnlyOnceItsLastWorkerHasCome(t *testing.T) {
 	first.Wait()
 }
 
+func TestALoopJoinedWhileAWorkerIsAwaitedKeepsAnOverdueShiftOn(t *testing.T) {
+	s := New(3, 0, 0)
+	shift, w := s.Begin(time.Nanosecond), &s.workers[1]
+	w.overdue = true
+	run(t, s, 2, func(tile, _ int) {
+		if tile == 0 {
+			aside(func() { w.poll(shift) })
+		} else {
+			shift.StopAwaiting()
+		}
+	})
+	assert.True(t, shift.on())
+}
+
 func TestAWorkerLeavesAfterTheLoopsThatWereOpenAtTheEndOfItsShift(t *testing.T) {
 	for _, offered := range []bool{false, true} {
 		s := New(3, 0, 0)
