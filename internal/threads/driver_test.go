@@ -88,7 +88,9 @@ func TestNoThreadReturnsToCBeforeTheLast(t *testing.T) {
 		defer r.mu.Unlock()
 		return r.present
 	}
-	require.True(t, r.admit(false) && r.admit(false))
+	for range 2 {
+		require.True(t, r.admit(false))
+	}
 	var first sync.WaitGroup
 	first.Go(func() {
 		r.leaveTogether()
