@@ -83,7 +83,8 @@ func (r *residents) leaveTogether() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.present--; r.present == 0 {
-		if r.shift = nil; r.awaitTimer != nil {
+		r.shift = nil // admit turns later threads away
+		if r.awaitTimer != nil {
 			r.awaitTimer.Stop()
 		}
 		r.changed.Broadcast()
