@@ -18,7 +18,7 @@ type FloatMode uint32
 func DisableDenormals() FloatMode {
 	runtime.LockOSThread()
 	saved := floatMode()
-	setFloatMode(saved | flushBits)
+	setFloatMode(saved | flushBits | optionalFlushBits)
 	return saved
 }
 
@@ -26,4 +26,11 @@ func DisableDenormals() FloatMode {
 func (saved FloatMode) Restore() {
 	setFloatMode(saved)
 	runtime.UnlockOSThread()
+}
+
+// FlushesDenormals reports whether the calling thread is in the mode that
+// DisableDenormals sets. It costs one read of the control register, and is
+// false where denormals cannot be disabled.
+func FlushesDenormals() bool {
+	return flushBits != 0 && floatMode()&flushBits == flushBits
 }

@@ -1,8 +1,9 @@
 package cpu
 
-// FPCR's flush-to-zero bits: FZ, and FZ16 for half precision, which cores
-// without that format ignore.
-const flushBits = 1<<24 | 1<<19
+const (
+	flushBits         = 1 << 24 // FPCR's FZ
+	optionalFlushBits = 1 << 19 // FZ16, which stays 0 on cores without half precision
+)
 
 // Pause tells the CPU that the caller is spinning. It is no preemption point.
 func Pause()

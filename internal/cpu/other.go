@@ -1,9 +1,9 @@
-//go:build !amd64 && !386 && !arm64
+//go:build !amd64 && !386 && !arm && !arm64
 
 package cpu
 
 // This architecture keeps its denormals.
-const flushBits = 0
+const flushBits, optionalFlushBits = 0, 0
 
 // Pause does nothing on this architecture.
 func Pause() {}

@@ -2,8 +2,10 @@
 
 package cpu
 
-// MXCSR's flush-to-zero and denormals-are-zero bits.
-const flushBits = 1<<15 | 1<<6
+const (
+	flushBits         = 1<<15 | 1<<6 // MXCSR's flush-to-zero and denormals-are-zero
+	optionalFlushBits = 0
+)
 
 // Pause tells the CPU that the caller is spinning. It is no preemption point.
 func Pause()
