@@ -1,4 +1,5 @@
-// Package osthread names the calling thread and pins it to CPUs.
+// Package osthread names the calling thread, pins it to CPUs, and tells which
+// CPUs there are.
 package osthread
 
 import (
@@ -10,18 +11,18 @@ import (
 	"strings"
 )
 
-// maxCPUs is the size of the kernel's default CPU set.
-const maxCPUs = 1024
+// maxCPUs is the size of every affinity mask, as in Go's runtime. Linux refuses
+// a mask that is too small for the machine, and supports at most 8,192 CPUs.
+const maxCPUs = 1 << 16
+
+var errNoCPU = errors.New("it lists no CPU")
 
 // ParseAffinity reads ONNX Runtime's affinity string: ";" between workers, and
 // for each a comma list of ids or ranges "a-b". Its ids count from 1; those
 // returned count from 0, as the system's do.
 func ParseAffinity(text string) ([][]int, error) {
-	if strings.TrimSpace(text) == "" {
-		return [][]int{}, nil
-	}
-	var sets [][]int
-	for entry := range strings.SplitSeq(text, ";") {
+	sets := [][]int{}
+	for _, entry := range split(text, ";") {
 		set, err := parseEntry(entry)
 		if err != nil {
 			return nil, fmt.Errorf("pthreadpool: affinity entry %d (%q): %w", len(sets)+1, entry, err)
@@ -31,12 +32,17 @@ func ParseAffinity(text string) ([][]int, error) {
 	return sets, nil
 }
 
-func parseEntry(entry string) ([]int, error) {
-	var listed [maxCPUs]bool
-	for item := range strings.SplitSeq(entry, ",") {
-		from, to, isRange := strings.Cut(item, "-")
-		if !isRange {
-			to = from
+// split leaves out blank parts, because ONNX Runtime ignores a separator that is
+// doubled or stands at either end.
+func split(text, separator string) []string {
+	return slices.DeleteFunc(strings.Split(text, separator), func(part string) bool { return strings.TrimSpace(part) == "" })
+}
+
+func parseEntry(entry string) (set []int, err error) {
+	for _, item := range split(entry, ",") {
+		from, to := item, item
+		if ends := split(item, "-"); len(ends) == 2 {
+			from, to = ends[0], ends[1]
 		}
 		first, errFirst := parseID(from)
 		last, errLast := parseID(to)
@@ -47,21 +53,19 @@ func parseEntry(entry string) ([]int, error) {
 			return nil, fmt.Errorf("the range %d-%d runs backwards", first, last)
 		}
 		for id := first; id <= last; id++ {
-			listed[id-1] = true
+			set = append(set, id-1)
 		}
 	}
-	var set []int
-	for cpu, isListed := range listed {
-		if isListed {
-			set = append(set, cpu)
-		}
+	if len(set) == 0 {
+		return nil, errNoCPU
 	}
-	return set, nil
+	slices.Sort(set)
+	return slices.Compact(set), nil
 }
 
 func parseID(text string) (int, error) {
 	text = strings.TrimSpace(text)
-	id, err := strconv.ParseUint(text, 10, 16)
+	id, err := strconv.ParseUint(text, 10, 32)
 	if err != nil || id < 1 || id > maxCPUs {
 		return 0, fmt.Errorf("%q is not a processor id from 1 to %d", text, maxCPUs)
 	}
@@ -85,7 +89,7 @@ func CheckAffinity(sets [][]int, workers, firstID int) error {
 
 func checkSet(set []int, firstID int) error {
 	if len(set) == 0 {
-		return errors.New("it lists no CPU")
+		return errNoCPU
 	}
 	allowed, err := AllowedCPUs()
 	if err != nil {

@@ -17,6 +17,12 @@ func TestParseAffinity(t *testing.T) {
 		"1,2;3-5":          {{0, 1}, {2, 3, 4}},
 		" 4 , 1 - 2 ;\t7 ": {{0, 1, 3}, {6}},
 		"2,2,1-2;1024":     {{0, 1}, {1023}},
+		"1025;8191-8192":   {{1024}, {8190, 8191}},
+		"1;2;":             {{0}, {1}},
+		";1;; ;2; ":        {{0}, {1}},
+		",1,,2,;03":        {{0, 1}, {2}},
+		"1--2;-3-4-":       {{0, 1}, {2, 3}},
+		";":                {},
 	} {
 		got, err := ParseAffinity(text)
 		require.NoError(t, err)
@@ -25,7 +31,7 @@ func TestParseAffinity(t *testing.T) {
 }
 
 func TestMalformedAffinityNamesTheEntry(t *testing.T) {
-	for _, entry := range []string{"", " ", "0", "x", "1,", "-1", "1-", "3-2", "1-2-3", "1 2", "+1", "1.0", "1-99999999999"} {
+	for _, entry := range []string{",", "-", "0", "65537", "x", "-1", "1-", "3-2", "1-2-3", "1 2", "+1", "1.0", "1-99999999999"} {
 		_, err := ParseAffinity("1;" + entry)
 		require.ErrorContains(t, err, "affinity entry 2 ("+strconv.Quote(entry)+")")
 	}

@@ -12,33 +12,41 @@ const NameLength = 15
 
 // AllowedCPUs lists the CPUs in the process's affinity mask.
 func AllowedCPUs() ([]int, error) {
-	var mask unix.CPUSet
+	mask := maskOf(nil)
 	// Not the calling thread's mask: it may be a pinned worker.
-	if err := unix.SchedGetaffinity(os.Getpid(), &mask); err != nil {
+	if err := unix.SchedGetaffinityDynamic(os.Getpid(), mask); err != nil {
 		return nil, fmt.Errorf("reading the affinity mask: %w", err)
 	}
-	var cpus []int
-	for cpu := range maxCPUs {
-		if mask.IsSet(cpu) {
-			cpus = append(cpus, cpu)
-		}
-	}
-	return cpus, nil
+	return cpusIn(mask), nil
 }
 
 // Pin confines the calling thread, to which the goroutine must be locked.
 func Pin(cpus []int) (undo func() error, err error) {
-	var saved, mask unix.CPUSet
-	for _, cpu := range cpus {
-		mask.Set(cpu)
-	}
-	if err = unix.SchedGetaffinity(0, &saved); err == nil {
-		err = unix.SchedSetaffinity(0, &mask)
+	saved := maskOf(nil)
+	if err = unix.SchedGetaffinityDynamic(0, saved); err == nil {
+		err = unix.SchedSetaffinityDynamic(0, maskOf(cpus))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("pinning the thread to CPUs %v: %w", cpus, err)
 	}
-	return func() error { return unix.SchedSetaffinity(0, &saved) }, nil
+	return func() error { return unix.SchedSetaffinityDynamic(0, saved) }, nil
+}
+
+func maskOf(cpus []int) unix.CPUSetDynamic {
+	mask := unix.NewCPUSet(maxCPUs)
+	for _, cpu := range cpus {
+		mask.Set(cpu)
+	}
+	return mask
+}
+
+func cpusIn(mask unix.CPUSetDynamic) (cpus []int) {
+	for cpu, count := 0, mask.Count(); len(cpus) < count; cpu++ {
+		if mask.IsSet(cpu) {
+			cpus = append(cpus, cpu)
+		}
+	}
+	return cpus
 }
 
 // SetName names the calling thread, to which the goroutine must be locked.
