@@ -1,20 +1,18 @@
-package porting
+package main
 
 import (
 	"context"
 	"slices"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 )
 
 // rowMedians sorts a copy of each row, in scratch space for each thread.
 func rowMedians(ctx context.Context, pool *pthreadpool.Pool, medians, data []float32, columns int) error {
-	stride := (columns + 15) &^ 15 // whole cache lines of float32
-	scratch := tensor.Aligned(pool.Threads() * stride)
+	scratch := pthreadpool.Scratch[float32](pool, columns)
 	dims := []pthreadpool.Dim{pthreadpool.Dynamic(len(medians), 16)}
 	return pool.For(ctx, dims, func(tile pthreadpool.Tile) error {
-		mine := scratch[tile.Thread*stride:][:columns]
+		mine := scratch[tile.Thread]
 		for row := tile.Start[0]; row < tile.Start[0]+tile.Size[0]; row++ {
 			copy(mine, data[row*columns:])
 			slices.Sort(mine)

@@ -1,4 +1,4 @@
-package porting
+package main
 
 import "github.com/pthreadpool/pthreadpool"
 

@@ -1,4 +1,4 @@
-package porting
+package main
 
 import (
 	"os"
@@ -23,7 +23,7 @@ func readUnindented(t *testing.T, path string) string {
 }
 
 func TestEveryBlockOfThePageIsInThisPackage(t *testing.T) {
-	page := readUnindented(t, "../../../docs/porting.md")
+	page := readUnindented(t, "../../docs/porting.md")
 	blocks := regexp.MustCompile("(?ms)^```(go|c)\n(.*?)^```$").FindAllStringSubmatch(page, -1)
 	require.NotEmpty(t, blocks)
 	require.Len(t, blocks, strings.Count(page, "```")/2, "every block must be marked go or c")

@@ -1,3 +1,3 @@
 // Package porting holds the code of docs/porting.md, so that tests compile and
 // run it.
-package porting
+package main

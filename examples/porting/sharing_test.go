@@ -1,6 +1,6 @@
 //go:build cgo && unix
 
-package porting
+package main
 
 import (
 	"testing"

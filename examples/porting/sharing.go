@@ -1,9 +1,9 @@
 //go:build unix
 
-package porting
+package main
 
 /*
-#cgo CFLAGS: -I${SRCDIR}/../../../cpthreadpool/legacyabi
+#cgo CFLAGS: -I${SRCDIR}/../../cpthreadpool/legacyabi
 #include "bias.h"
 */
 import "C"

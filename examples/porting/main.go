@@ -1,0 +1,29 @@
+// Command porting runs the code of docs/porting.md: a C kernel and its port, and
+// the patterns that ports need.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/pthreadpool/pthreadpool"
+)
+
+func main() {
+	const rows, columns = 2, 3
+	pool := pthreadpool.Default()
+	data, bias := []float32{3, 1, 2, 4, 6, 5}, []float32{10, 20}
+
+	addBias(pool, data, bias, rows, columns)
+	fmt.Println("with the bias:", data)
+	newBiasLayer(bias, columns).run(pool, data)
+	fmt.Println("and again, from a context that is kept:", data)
+
+	medians := make([]float32, rows)
+	if err := rowMedians(context.Background(), pool, medians, data, columns); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("the rows' medians:", medians)
+	fmt.Println("the sum, two ways:", sumBySlots(pool, data), sumByReduce(pool, data))
+}
