@@ -11,7 +11,7 @@ bench: deps
 	@build/bench.sh $(BENCHFLAGS)
 
 bench-long: deps
-	@build/bench.sh -rounds 31 -slice 8ms $(BENCHFLAGS)
+	@build/bench.sh -long -rounds 24 $(BENCHFLAGS)
 
 deps:
 	@build/deps.sh

@@ -2,96 +2,124 @@ package main
 
 import (
 	"errors"
+	"flag"
+	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pthreadpool/pthreadpool/examples/bench/contend"
-	"github.com/pthreadpool/pthreadpool/examples/bench/work"
+	"github.com/pthreadpool/pthreadpool/bench/contend"
+	"github.com/pthreadpool/pthreadpool/bench/work"
 )
 
-func start(tb testing.TB, name string, setting contend.Setting) contend.Contender {
-	c, err := contend.New(name, setting)
-	if errors.Is(err, contend.ErrLacking) {
-		tb.Skip(err)
+// TestMain lets the test binary be a contender's process.
+func TestMain(m *testing.M) {
+	if flag.Parse(); *childFlag != "" {
+		main()
+		return
 	}
+	os.Exit(m.Run())
+}
+
+var made = sync.OnceValues(func() (*work.Maker, []*benchCase) {
+	maker := work.NewMaker()
+	return maker, allCases(maker, 2, "c-fork")
+})
+
+var shared = sync.OnceValues(func() (*os.File, error) {
+	maker, _ := made()
+	return maker.Share()
+})
+
+func named(name string) benchCase {
+	_, cases := made()
+	return *cases[slices.IndexFunc(cases, func(c *benchCase) bool { return c.name == name })]
+}
+
+func constantsFile(tb testing.TB) *os.File {
+	file, err := shared()
 	require.NoError(tb, err)
-	tb.Cleanup(c.Close)
-	return c
+	return file
+}
+
+// eachGoContender leaves out the C programs, and what this machine lacks.
+func eachGoContender(tb testing.TB, c *benchCase, use func(name string, contender contend.Contender)) {
+	constants, err := work.Map(constantsFile(tb))
+	require.NoError(tb, err)
+	for _, name := range slices.DeleteFunc(slices.Clone(c.contenders), func(name string) bool { return strings.HasPrefix(name, "c-") }) {
+		contender, err := contend.New(name, c.Job, constants)
+		if errors.Is(err, contend.ErrLacking) {
+			tb.Log(c.name, name, err)
+			continue
+		}
+		require.NoError(tb, err)
+		use(name, contender)
+		contender.Close()
+	}
 }
 
 // Benchmark has the back-to-back cases of the Go contenders, named for
 // benchstat -col /contender.
 func Benchmark(b *testing.B) {
 	plain := strings.NewReplacer("/", "-", " ", "_", ",", "", ":", "", "×", "x", "µ", "u")
-	for _, c := range allCases(work.Maker{StepNanoseconds: work.Step()}, 2) {
-		if c.idle > 0 || c.busy > 0 || c.callers > 0 || c.rest || c.tail || c.threads != c.processors {
+	_, cases := made()
+	for _, c := range cases {
+		if c.idle > 0 || c.Beside != 0 || c.Measure > meanTime || c.Threads != c.processors {
 			continue
 		}
-		for _, name := range c.contenders {
-			if strings.HasPrefix(name, "c-") {
-				continue
-			}
-			b.Run("case="+plain.Replace(c.name)+"/contender="+plain.Replace(name), func(b *testing.B) {
-				contender := start(b, name, contend.Setting{Loops: c.loops, Threads: c.threads})
-				b.ReportAllocs()
-				for b.Loop() {
-					contender.Run()
-				}
+		b.Run("case="+plain.Replace(c.name), func(b *testing.B) {
+			eachGoContender(b, c, func(name string, contender contend.Contender) {
+				b.Run("contender="+plain.Replace(name), func(b *testing.B) {
+					b.ReportAllocs()
+					for b.Loop() {
+						contender.Run()
+					}
+				})
 			})
-		}
-	}
-}
-
-func TestEveryGoContenderDoesTheSerialWork(t *testing.T) {
-	m := work.Maker{StepNanoseconds: 100}
-	replay := slices.Concat(m.Replay("squeezenet"), m.Replay("vgg-a")[:13]) // as far as a 2d loop
-	for _, name := range slices.Concat(oursAll[1:], goPeers, []string{"crossing", "ours/for"}) {
-		t.Run(name, func(t *testing.T) {
-			setting := contend.Setting{Loops: replay, Threads: 3}
-			if name != "ours/for" {
-				setting.Loops = slices.Concat(replay, m.Skewed(100, 10, 20, us), m.Empty(5))
-			}
-			want := checksumOf(start(t, "serial", setting))
-			require.NotZero(t, want)
-			assert.Equal(t, want, checksumOf(start(t, name, setting)))
 		})
 	}
 }
 
-func TestReplaysHaveTheRecordedLoops(t *testing.T) {
-	for network, want := range map[string][2]int{"squeezenet": {64, 11566}, "alexnet": {78, 74519}, "vgg-a": {148, 253294}} {
-		loops, tiles := work.Maker{StepNanoseconds: 1}.Replay(network), 0
-		for _, l := range loops {
-			tiles += l.Tiles()
-		}
-		assert.Equal(t, want, [2]int{len(loops), tiles})
+func TestEveryGoContenderDoesTheSerialWork(t *testing.T) {
+	for _, name := range []string{"decoder in cache", "replay squeezenet", "half-ported MobileNet", "uneven tiles", "nested loops",
+		"many callers", "quicksort of 100,000", "Section: decoder in cache", "Go and C in turn, 16 × 1 µs each"} {
+		c := named(name)
+		c.Threads, c.contenders = 3, append([]string{"serial"}, c.contenders...)
+		var outputs []contend.Output
+		eachGoContender(t, &c, func(name string, contender contend.Contender) {
+			outputs = append(outputs, contender.Check())
+			require.NotZero(t, outputs[0])
+			assert.True(t, outputs[0].Equals(outputs[len(outputs)-1]), "%s in %s: %v", name, c.name, outputs)
+		})
 	}
 }
 
-func TestRatiosAreTakenRoundByRoundFromThePeersBetterForm(t *testing.T) {
-	rounds := func(a, b, c float64) []reading { return []reading{{median: a}, {median: b}, {median: c}} }
-	c := benchCase{readings: map[string][]reading{
-		"serial": rounds(100, 400, 100), "ours": rounds(50, 200, 200),
-		"conc/static": rounds(100, 400, 100), "conc/dynamic": rounds(25, 100, 25),
-	}}
-	assert.Equal(t, 2.0, c.speedUp("serial", "ours"))
-	assert.Equal(t, 4.0, c.speedUp("serial", "conc"))
-	peer, lead := c.bestPeer()
-	assert.Equal(t, "conc", peer)
-	assert.Equal(t, 2.0, lead.median())
+func TestAProcessWithOtherOutputFailsTheRun(t *testing.T) {
+	for _, names := range [][2]string{{"decoder in cache", "convolution"}, {"uneven tiles", "32 heavy of 1,032, end"}} {
+		var processes []*process
+		for _, name := range []string{names[0], names[0], names[1]} {
+			c := named(name)
+			p, err := startProcess("ours", &c, constantsFile(t))
+			require.NoError(t, err)
+			t.Cleanup(p.end)
+			processes = append(processes, p)
+		}
+		require.NoError(t, checkOutputs(processes[:2]))
+		require.ErrorContains(t, checkOutputs(processes), "ours computed")
+	}
 }
 
-func TestTheIntervalIsThatOfTheSignTest(t *testing.T) {
-	for rounds, want := range map[int][2]float64{1: {1, 1}, 5: {1, 5}, 9: {2, 8}, 31: {10, 22}, 100: {40, 61}} {
-		var s series
-		for rank := rounds; rank > 0; rank-- {
-			s = append(s, float64(rank))
-		}
-		low, high := s.interval()
-		assert.Equal(t, want, [2]float64{low, high}, "%d rounds", rounds)
+func TestEachMeasureGivesAReadingForEachRound(t *testing.T) {
+	for _, name := range []string{"decoder, 30 µs after idle", "decoder in cache, beside allocation", "long and short requests"} {
+		c, lacking := named(name), map[string][]string{}
+		c.contenders = []string{"serial", "ours", "c-fork"}
+		require.NoError(t, c.measure(4, 100*us, constantsFile(t), lacking))
+		require.Len(t, c.ratios("ours", "serial"), 4)
+		assert.Positive(t, slices.Min(c.p99s("ours")))
+		assert.Contains(t, lacking["lacking its library, which make deps unpacks"], "c-fork")
 	}
 }

@@ -1,28 +1,28 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/examples/bench/work"
+	"github.com/pthreadpool/pthreadpool/bench/contend"
+	"github.com/pthreadpool/pthreadpool/bench/work"
 )
 
-// benchCase is one row of a table. Its first contender is the baseline.
+// benchCase is one row of a table. Its first contender is the baseline. A
+// contender's process gets the exported fields.
 type benchCase struct {
 	name       string
 	table      table
-	loops      []work.Loop
 	contenders []string
+	contend.Job
+	Measure measure
+	Beside  neighbour
 
-	threads, processors int
-	idle                time.Duration // before each run
-	busy                int           // goroutines that compute meanwhile
-	callers             int           // of a service
-	tail                bool          // compare p99, of single runs
-	close               bool          // the best contenders differ by less than the noise, so it has more rounds
-	rest                bool          // measure the CPU time after the loops
-	length              time.Duration // of the serial loop, for the plot
+	processors int           // GOMAXPROCS
+	idle       time.Duration // before each run
+	synthetic  bool          // in the summary, but not real work
 
 	readings map[string][]reading // by contender, then by round
 }
@@ -30,10 +30,33 @@ type benchCase struct {
 type table int
 
 const (
-	peerTable  table = iota // every contender side by side
-	sweepTable              // the same, for the plot
-	smallTable              // only against serial code
-	otherTable              // a line for each contender
+	peerTable    table = iota // every peer side by side
+	summaryTable              // the same, and in make bench
+	scalingTable
+	otherTable // a line for each contender
+)
+
+type measure int
+
+const (
+	medianTime measure = iota
+	meanTime           // where the interruptions are the point
+	p99Time
+	shortRequests // the first request's time, and the second's p99 beside it
+	restingCPU
+)
+
+// neighbour is other work in the process.
+type neighbour int
+
+const (
+	allocating neighbour = iota + 1
+	fourBusy
+)
+
+const (
+	us    = time.Microsecond
+	pause = 2 * time.Millisecond
 )
 
 func bothForms(kinds ...string) (names []string) {
@@ -43,124 +66,96 @@ func bothForms(kinds ...string) (names []string) {
 	return names
 }
 
-var (
-	oursAll  = []string{"serial", "ours", "ours/legacy", "ours/go"}
-	goPeers  = bothForms("waitgroup", "errgroup", "conc", "channel", "spinpark")
-	cPeers   = slices.Concat([]string{"c-serial", "c-bookworm", "c-fork"}, bothForms("c-openmp", "c-tbb"))
-	everyone = slices.Concat(oursAll, []string{"crossing"}, goPeers, cPeers)
-	plotted  = slices.Concat([]string{"serial", "ours"}, bothForms("waitgroup", "spinpark"), cPeers)
-	served   = append(slices.Clone(oursAll), "ours/alone")
-	networks = []string{"squeezenet", "alexnet", "vgg-a"}
-)
+func one(loops []work.Loop) contend.Job { return contend.Job{Requests: [][]work.Loop{loops}} }
 
-const us = time.Microsecond
-
-func allCases(m work.Maker, cpus int) []*benchCase {
-	cases := slices.Concat(peerCases(m), crowdedCases(m), sweepCases(m, cpus), featureCases(m), kernelCases())
-	for _, c := range cases {
-		if c.threads == 0 {
-			c.threads = 2
-		}
-		if c.processors == 0 {
-			c.processors = c.threads
-		}
-	}
-	return cases
+func many(n int, overlap contend.Overlap, loops []work.Loop) contend.Job {
+	return contend.Job{Requests: slices.Repeat([][]work.Loop{loops}, n), Overlap: overlap}
 }
 
-func peerCases(m work.Maker) (cases []*benchCase) {
-	for _, network := range networks {
-		cases = append(cases, &benchCase{name: "replay " + network, loops: m.Replay(network), close: network != "vgg-a"})
+// allCases takes the name of the newest C library's contender.
+func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
+	var (
+		ours      = []string{"serial", "ours", "ours/go"}
+		goPeers   = bothForms("waitgroup", "errgroup", "conc", "channel", "spinpark")
+		inGo      = slices.Concat(ours, goPeers)
+		runtimes  = append(bothForms("c-openmp", "c-tbb"), "c-serial", "fixed")
+		tiles     = slices.Concat(inGo, runtimes, []string{"c-bookworm", newestC})
+		dynamic   = []string{"ours/dynamic", "ours/go/dynamic"}
+		products  = slices.Concat(ours, dynamic, goPeers, runtimes, bothForms("c-bookworm", newestC))
+		replays   = slices.Concat(tiles, []string{"ours/legacy", "ours/for", "ours/handle", "ours/handle/alternate", "ours/lend/alternate"})
+		disturbed = slices.Concat(ours, dynamic, goPeers, []string{"fixed"})
+
+		small       = m.Decoder(192, 192, 512, 192)
+		large       = m.Decoder(1024, 1024, 1024, 2816, 1024, 1024, 1024, 2816, 1024, 1024, 1024, 2816, 1024)
+		convolution = m.Convolution(28, 32, 128)
+		tiny        = m.Uniform(16, us)
+		medium      = m.Uniform(16, 10*us)
+	)
+	heavy := func(from int) contend.Job { return one(m.Skewed(1032, from, from+32, 10*us)) }
+	cases := []*benchCase{
+		{name: "decoder in cache", Job: one(small), contenders: products},
+		{name: "decoder beyond cache", Job: one(large), contenders: products},
+		{name: "decoder, 300 µs after idle", Job: one(m.Lasting(300*us, small)), idle: pause, contenders: products},
+		{name: "convolution", Job: one(convolution), contenders: tiles},
+		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: append(slices.Clone(replays), "crossing")},
+		{name: "replay alexnet", Job: one(m.Replay("alexnet")), contenders: replays},
+		{name: "replay vgg-a", Job: one(m.Replay("vgg-a")), contenders: replays},
+		{name: "half-ported MobileNet", Job: one(m.MobileNet()), contenders: slices.Concat(ours[:2], goPeers,
+			[]string{"waitgroup/dynamic/serial-c", "spinpark/dynamic/serial-c", "cpool"})},
+		{name: "uneven tiles", Job: heavy(261), contenders: tiles},
+		{name: "nested loops", Job: many(threads+1, contend.Nested, slices.Repeat(m.Convolution(12, 48, 192), 2)), contenders: tiles},
+		{name: "many callers", Job: many(4*threads, contend.Callers, m.Lasting(2000*us, small)), Measure: meanTime,
+			contenders: append(slices.Clone(inGo), "cpool")},
+		{name: "one tiny loop, 16 × 1 µs", Job: one(tiny), synthetic: true, contenders: append(slices.Clone(tiles), "ours/legacy")},
+	}
+	for _, c := range cases {
+		c.table = summaryTable
 	}
 	cases = append(cases, []*benchCase{
-		{name: "2 empty items", loops: m.Empty(2)},
-		{name: "100,000 empty items", loops: m.Empty(100_000)},
-		{name: "16 × 100 ns", loops: m.Uniform(16, 100)},
-		{name: "16 × 1 µs", loops: m.Uniform(16, us)},
-		{name: "p99 of 16 × 625 ns", loops: m.Uniform(16, 625), tail: true},
-		{name: "16 × 1 µs after 2 ms idle", loops: m.Uniform(16, us), idle: 2000 * us},
-		{name: "64 × 31 µs after 2 ms idle", loops: m.Uniform(64, 31250), idle: 2000 * us},
-		{name: "32 heavy of 1,032, start", loops: m.Skewed(1032, 0, 32, 10*us)},
-		{name: "32 heavy of 1,032, middle", loops: m.Skewed(1032, 500, 532, 10*us)},
-		{name: "32 heavy of 1,032, end", loops: m.Skewed(1032, 1000, 1032, 10*us)},
+		{name: "decoder, 30 µs after idle", Job: one(m.Lasting(30*us, small)), idle: pause, contenders: products},
+		{name: "decoder, 90 µs after idle", Job: one(m.Lasting(90*us, small)), idle: pause, contenders: products},
+		{name: "decoder beyond cache, after idle", Job: one(large), idle: pause, contenders: products},
+		{name: "decoder in cache, beside allocation", Job: one(small), Beside: allocating, Measure: meanTime, contenders: disturbed},
+		{name: "decoder beyond cache, beside allocation", Job: one(large), Beside: allocating, Measure: meanTime, contenders: disturbed},
+		{name: "one 300 µs loop after idle", Job: one(m.Uniform(64, 300*us/64)), idle: pause, contenders: tiles},
+		{name: "32 heavy of 1,032, start", Job: heavy(0), contenders: tiles},
+		{name: "32 heavy of 1,032, middle", Job: heavy(500), contenders: tiles},
+		{name: "32 heavy of 1,032, end", Job: heavy(1000), contenders: tiles},
+		{name: "100,000 empty items", Job: one(m.Empty(100_000)), contenders: tiles},
+		{name: "2 empty items", Job: one(m.Empty(2)), contenders: tiles},
+		{name: "16 × 100 ns", Job: one(m.Uniform(16, 100)), contenders: tiles},
+		{name: "p99 of 16 × 625 ns", Job: one(m.Uniform(16, 625)), Measure: p99Time, contenders: []string{
+			"serial", "ours", "ours/go", "waitgroup/static", "spinpark/static", "fixed", "c-bookworm", newestC, "c-openmp/static"}},
+		{name: "16 × 10 µs, 4 busy goroutines", Job: one(medium), Beside: fourBusy, contenders: slices.Concat(ours, bothForms("waitgroup", "spinpark"))},
+		{name: "16 × 10 µs, 4 threads a core", Job: contend.Job{Requests: one(medium).Requests, Threads: 4 * threads}, contenders: inGo},
+		{name: "16 × 10 µs, GOMAXPROCS=1", Job: one(medium), processors: 1, contenders: inGo},
+
+		{name: "Go and C in turn, 16 × 1 µs each", table: otherTable, Job: one(slices.Repeat(tiny, 2)),
+			contenders: []string{"cpool", "ours/lend/alternate", "ours/handle/alternate", "ours/handle"}},
+		{name: "Section: decoder in cache", table: otherTable, Job: one(m.Lasting(1000*us, small)),
+			contenders: []string{"serial", "ours", "ours/no-spin", "ours/no-spin/section"}},
+		{name: "quicksort of 100,000", table: otherTable, Job: contend.Job{Sort: 100_000}, contenders: append(slices.Clone(ours), "waitgroup")},
+		{name: "long and short requests", table: otherTable, Measure: shortRequests,
+			Job:        contend.Job{Requests: [][]work.Loop{slices.Repeat(convolution, 8), m.Lasting(100*us, small)}},
+			contenders: slices.Concat(ours, []string{"ours/limit"}, bothForms("chunks"))},
+		{name: "CPU in 150 ms of rest", table: otherTable, Job: one(slices.Repeat(tiny, 2)), Measure: restingCPU, contenders: []string{
+			"ours", "ours/go", "ours/lend/alternate", "spinpark/static", "fixed", "c-bookworm", newestC, "c-openmp/static", "c-tbb/dynamic"}},
 	}...)
-	for _, c := range cases {
-		c.contenders = everyone
-	}
-	return cases
-}
-
-// crowdedCases are about Go's scheduler, so they have no peers in C.
-func crowdedCases(m work.Maker) []*benchCase {
-	contenders, loops := slices.Concat(oursAll, goPeers), m.Uniform(16, 10*us)
-	return []*benchCase{
-		{name: "16 × 10 µs, 4 busy goroutines", loops: loops, contenders: contenders, busy: 4},
-		{name: "16 × 10 µs, 8 threads", loops: loops, contenders: contenders, threads: 8, processors: 2},
-		{name: "16 × 10 µs, GOMAXPROCS=1", loops: loops, contenders: contenders, processors: 1},
-	}
-}
-
-func sweepCases(m work.Maker, cpus int) (cases []*benchCase) {
-	for threads := 2; threads < cpus; {
-		threads = min(threads*4, cpus)
-		cases = append(cases, &benchCase{
-			name: fmt.Sprintf("replay alexnet, %d threads", threads), loops: m.Replay("alexnet"), contenders: everyone, threads: threads,
-		})
-	}
-	for _, length := range []time.Duration{200, 500, us, 2 * us, 5 * us, 20 * us, 100 * us, 1000 * us} {
-		cases = append(cases, &benchCase{
-			name: fmt.Sprint("16 items in ", length), table: sweepTable, loops: m.Uniform(16, length/16), contenders: plotted, length: length,
-		})
-	}
-	small := func(name string, loops []work.Loop) {
-		cases = append(cases, &benchCase{name: name, table: smallTable, loops: loops, contenders: oursAll[:2]})
-	}
-	for _, items := range []int{1, 8, 64, 256, 1024} {
-		small(fmt.Sprint(items, " empty"), m.Empty(items))
-	}
-	for _, each := range []time.Duration{50, 150, 300, 600} {
-		small(fmt.Sprint("2 × ", each), m.Uniform(2, each))
-	}
-	return cases
-}
-
-func featureCases(m work.Maker) (cases []*benchCase) {
-	squeezenet := m.Replay("squeezenet")
-	cases = []*benchCase{
-		{name: "a cache line there and back", contenders: []string{"round-trip"}},
-		{name: "one thread: replay squeezenet", loops: squeezenet, contenders: []string{"serial", "ours/alone", "c-serial"}},
-		{name: "For: replay squeezenet", loops: squeezenet, contenders: []string{"ours", "ours/for"}},
-		{name: "For: replay alexnet", loops: m.Replay("alexnet"), contenders: []string{"ours", "ours/for"}},
-		{name: "pools in turn: a replay each", loops: squeezenet, contenders: []string{"turns/one", "turns/three"}},
-		{name: "pools in turn: a 16 × 10 µs loop each", loops: m.Uniform(16, 10*us), contenders: []string{"turns/one", "turns/three"}},
-		{name: "Go and lent C in turn", loops: m.Uniform(16, us), contenders: []string{"alternate/c", "alternate/lend"}},
-		{name: "service, 2 callers", loops: squeezenet, contenders: served, callers: 2},
-		{name: "service, 16 callers", loops: squeezenet, contenders: served, callers: 16},
-		{name: "CPU in 150 ms of rest", loops: m.Uniform(16, us), rest: true, contenders: []string{
-			"ours", "ours/go", "alternate/lend", "spinpark/static", "c-bookworm", "c-fork", "c-openmp/static", "c-tbb/dynamic",
-		}},
-	}
-	for _, c := range cases {
-		c.table = otherTable
-	}
-	return cases
-}
-
-func kernelCases() (cases []*benchCase) {
-	add := func(name, prefix string, variants ...string) {
-		c := &benchCase{name: name, table: otherTable}
-		for _, variant := range variants {
-			c.contenders = append(c.contenders, prefix+"/"+variant)
-		}
-		cases = append(cases, c)
-	}
-	for _, hidden := range []string{"64", "128", "256"} {
-		add("GRU "+hidden, "gru/"+hidden, "serial", "section", "spinning", "no-section", "waitgroup")
-	}
-	for _, layer := range []string{"conv3", "fire6"} {
-		for _, kind := range []string{"sgemm", "c-sgemm", "xnn-sgemm", "winograd", "xnn-convolution"} {
-			add(layer+" "+kind, "port/"+layer+"/"+kind, "serial", "pool")
+	if threads > 2 {
+		for _, c := range []*benchCase{cases[0], cases[1], cases[3], cases[5]} {
+			cases = append(cases, &benchCase{name: "scaling: " + c.name, table: scalingTable, Job: c.Job, contenders: scaling(threads)})
 		}
 	}
+	for _, c := range cases {
+		c.Threads, c.processors = cmp.Or(c.Threads, threads), cmp.Or(c.processors, threads)
+	}
 	return cases
+}
+
+// scaling is ours on up to 5 counts of threads, each about twice the last.
+func scaling(threads int) (contenders []string) {
+	for ; threads >= 2 && len(contenders) < 5; threads = (threads + 1) / 2 {
+		contenders = slices.Insert(contenders, 0, fmt.Sprint("ours/", threads))
+	}
+	return slices.Insert(contenders, 0, "serial")
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,71 +14,61 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/examples/bench/contend"
-	"github.com/pthreadpool/pthreadpool/examples/bench/work"
+	"github.com/pthreadpool/pthreadpool/bench/contend"
+	"github.com/pthreadpool/pthreadpool/bench/work"
 )
 
-// serviceRequests is how many times the loops run in one operation of a service:
-// enough to span many of Go's 10 ms time slices.
-const serviceRequests = 96
-
 // serveAsChild is the far end of a process.
-func serveAsChild(name string, threads, busy, callers int) error {
+func serveAsChild(name string) error {
+	var c benchCase
 	requests := bufio.NewReader(os.Stdin)
-	loops, err := work.Read(requests)
-	if err != nil {
+	line, errRead := requests.ReadBytes('\n')
+	constants, errMap := work.Map(os.NewFile(3, "constants"))
+	if err := errors.Join(errRead, errMap, json.Unmarshal(line, &c)); err != nil {
 		return err
 	}
-	c, err := contend.New(name, contend.Setting{Loops: loops, Threads: threads})
+	contender, err := contend.New(name, c.Job, constants)
 	if errors.Is(err, contend.ErrLacking) {
 		fmt.Println(err)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	fmt.Println("ready", checksumOf(c))
+	contender.Run()
+	fmt.Println("ready")
 
-	for range busy {
-		go func() {
-			for {
-				work.Step()
-			}
-		}()
-	}
 	for {
 		var request string
-		var budget, idle, leastBatch time.Duration
-		if _, err := fmt.Fscanln(requests, &request, &budget, &idle, &leastBatch); errors.Is(err, io.EOF) {
+		var s slice
+		if _, err := fmt.Fscanln(requests, &request, &s.warmUp, &s.budget, &s.idle, &s.leastBatch); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
 		var r reading
 		switch {
+		case request == "check":
+			output := contender.Check()
+			fmt.Println(output.Checksum, output.Digest)
+			continue
 		case request == "rest":
-			r = cpuAtRest(c.Run, budget, idle)
-		case callers > 0:
-			r = timeService(c.Run, callers, budget)
+			r = cpuAtRest(contender.Run, s)
+		case c.Measure == shortRequests:
+			r = timeRequests(contender.Requests[0], contender.Requests[1], s)
 		default:
-			r = timeSlice(c.Run, budget, idle, leastBatch)
+			stop := c.Beside.start()
+			r = s.time(contender.Run, c.Measure == meanTime)
+			stop()
 		}
-		fmt.Println(r.median, r.p99, r.allocations)
+		fmt.Println(r.time, r.p99, r.allocations)
 	}
-}
-
-func checksumOf(c contend.Contender) uint64 {
-	var sum atomic.Uint64
-	work.Checksum = &sum
-	c.Run()
-	work.Checksum = nil
-	return sum.Load()
 }
 
 var samples = make([]float64, 0, 1<<16)
 
-// timeSlice warms up for its budget, while it finds a batch that is long enough
-// for the clock, and then takes samples for as long. They are nanoseconds for one run.
-func timeSlice(run func(), budget, idle, leastBatch time.Duration) reading {
+// time finds a batch that is long enough for the clock while it warms up, and
+// then takes samples. They are nanoseconds for one run.
+func (s slice) time(run func(), mean bool) reading {
 	batch := 1
 	timeBatch := func() time.Duration {
 		start := time.Now()
@@ -89,18 +80,24 @@ func timeSlice(run func(), budget, idle, leastBatch time.Duration) reading {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before) // before the warm-up, since it stops the world
 	runs := 0
-	for start := time.Now(); time.Since(start) < budget; {
-		if runs += batch; timeBatch() < leastBatch {
+	for start := time.Now(); time.Since(start) < s.warmUp; {
+		if runs += batch; timeBatch() < s.leastBatch {
 			batch *= 2
 		}
 	}
 	samples = samples[:0]
-	for start := time.Now(); time.Since(start) < budget; runs += batch {
-		time.Sleep(idle)
+	start := time.Now()
+	for ; len(samples) == 0 || time.Since(start) < s.budget; runs += batch {
+		time.Sleep(s.idle)
 		samples = append(samples, float64(timeBatch())/float64(batch))
 	}
+	elapsed := time.Since(start)
 	runtime.ReadMemStats(&after)
-	return reading{quantile(samples, 50), quantile(samples, 99), float64(after.Mallocs-before.Mallocs) / float64(runs)}
+	r := reading{quantile(samples, 50), quantile(samples, 99), float64(after.Mallocs-before.Mallocs) / float64(runs)}
+	if mean {
+		r.time = float64(elapsed) / float64(len(samples)*batch)
+	}
+	return r
 }
 
 func quantile(values []float64, percent int) float64 {
@@ -108,45 +105,73 @@ func quantile(values []float64, percent int) float64 {
 	return values[len(values)*percent/100]
 }
 
-// timeService has callers share the requests. Its p99 is how late a bystander
-// wakes from naps of a millisecond meanwhile.
-func timeService(run func(), callers int, budget time.Duration) reading {
-	var done atomic.Bool
-	var lateness []float64
-	var bystander sync.WaitGroup
-	bystander.Go(func() {
-		for len(lateness) == 0 || !done.Load() {
-			start := time.Now()
-			time.Sleep(time.Millisecond)
-			lateness = append(lateness, float64(time.Since(start)-time.Millisecond))
+// everyMillisecond calls tick on a goroutine. One that is kept waiting catches
+// up, so that a contender gains nothing by starving it.
+func everyMillisecond(tick func(due time.Time)) (stop func()) {
+	var end atomic.Pointer[time.Time]
+	var group sync.WaitGroup
+	due := time.Now()
+	group.Go(func() {
+		for last := (*time.Time)(nil); last == nil || due.Before(*last); due, last = due.Add(time.Millisecond), end.Load() {
+			time.Sleep(time.Until(due))
+			tick(due)
 		}
 	})
-	r := timeSlice(func() {
-		var group sync.WaitGroup
-		for range callers {
+	return func() {
+		now := time.Now()
+		end.Store(&now)
+		group.Wait()
+	}
+}
+
+var live [1 << 14]*[256]byte
+
+func (n neighbour) start() (stop func()) {
+	var done atomic.Bool
+	var group sync.WaitGroup
+	switch next := 0; n {
+	case allocating: // 256 MB a second, of which 4 MB stay live
+		return everyMillisecond(func(time.Time) {
+			for range 1000 {
+				live[next], next = new([256]byte), (next+1)%len(live)
+			}
+		})
+	case fourBusy:
+		for range 4 {
 			group.Go(func() {
-				for range serviceRequests / callers {
-					run()
+				for !done.Load() { //nolint:revive // being busy is its job
 				}
 			})
 		}
-		group.Wait()
-	}, budget, 0, 0)
-	done.Store(true)
-	bystander.Wait()
-	return reading{median: r.median, p99: quantile(lateness, 99)}
+	}
+	return func() { done.Store(true); group.Wait() }
 }
 
-func cpuAtRest(run func(), budget, rest time.Duration) reading {
+// timeRequests runs long requests back to back while a short one arrives every
+// millisecond. A short one's time counts from its arrival, so it includes any
+// wait for a processor.
+func timeRequests(long, short func(), s slice) reading {
+	var latencies []float64
+	stop := everyMillisecond(func(due time.Time) {
+		short()
+		latencies = append(latencies, float64(time.Since(due)))
+	})
+	r := s.time(long, true)
+	stop()
+	r.p99 = quantile(latencies, 99)
+	return r
+}
+
+func cpuAtRest(run func(), s slice) reading {
 	// The kernel's account of a running thread lags by a tick, so the count
 	// starts while all sleep, and includes the loops themselves.
-	time.Sleep(rest / 3)
+	time.Sleep(s.idle / 3)
 	before := cpuTime()
-	for start := time.Now(); time.Since(start) < budget; {
+	for start := time.Now(); time.Since(start) < s.budget; {
 		run()
 	}
-	time.Sleep(rest)
-	return reading{median: float64(cpuTime() - before)}
+	time.Sleep(s.idle)
+	return reading{time: float64(cpuTime() - before)}
 }
 
 func cpuTime() int64 {

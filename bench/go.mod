@@ -1,6 +1,5 @@
-// A module of its own keeps the peers out of users' go.mod. Its path lies under
-// examples so that it may import the kernels in examples/internal.
-module github.com/pthreadpool/pthreadpool/examples/bench
+// A module of its own keeps the peers out of users' go.mod.
+module github.com/pthreadpool/pthreadpool/bench
 
 go 1.25.0
 
@@ -11,6 +10,7 @@ require (
 	github.com/sourcegraph/conc v0.3.0
 	github.com/stretchr/testify v1.12.1
 	golang.org/x/sync v0.20.0
+	golang.org/x/sys v0.47.0
 	gonum.org/v1/plot v0.17.0
 )
 
@@ -23,6 +23,5 @@ require (
 	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/image v0.30.0 // indirect
-	golang.org/x/sys v0.47.0 // indirect
 	golang.org/x/text v0.28.0 // indirect
 )

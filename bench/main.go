@@ -1,37 +1,37 @@
 // Bench compares this library with its peers. make bench builds and runs it;
-// docs/performance.md has the method.
+// README.md has the method.
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/bench/work"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/bench/work"
 )
 
 var (
-	roundsFlag   = flag.Int("rounds", 5, "turns that each contender gets in each case")
-	sliceFlag    = flag.Duration("slice", 6*time.Millisecond, "length of a turn")
-	casesFlag    = flag.String("cases", "", "run only the cases that match this expression")
-	onlyFlag     = flag.String("contenders", "", "run only the contenders that match this expression")
-	cpusFlag     = flag.Int("cpus", runtime.GOMAXPROCS(0), "sweep thread counts up to this")
+	longFlag     = flag.Bool("long", false, "run every case and peer, and print Markdown with intervals")
+	roundsFlag   = flag.Int("rounds", 15, "slices that each contender gets in each case")
+	sliceFlag    = flag.Duration("slice", 6*time.Millisecond, "length of a slice")
+	casesFlag    = flag.String("cases", "", "run only the cases that match this expression, and print a line for each contender")
+	onlyFlag     = flag.String("contenders", "", "run only the contenders that match this expression, and each case's first")
+	cpusFlag     = flag.Int("cpus", runtime.GOMAXPROCS(0), "threads for each contender")
 	outFlag      = flag.String("out", "out", "folder that has the C peers and gets the plot")
 	bookwormFlag = flag.String("bookworm", "", "path of Debian bookworm's libpthreadpool")
 	forkFlag     = flag.String("fork", "", "path of the Google fork's libpthreadpool")
-
-	childFlag   = flag.String("child", "", "internal: be this contender")
-	threadsFlag = flag.Int("threads", 2, "internal")
-	busyFlag    = flag.Int("busy", 0, "internal")
-	callersFlag = flag.Int("callers", 0, "internal")
+	childFlag    = flag.String("child", "", "internal: be this contender")
 )
 
 func main() {
@@ -39,7 +39,7 @@ func main() {
 	flag.Parse()
 	run := compare
 	if *childFlag != "" {
-		run = func() error { return serveAsChild(*childFlag, *threadsFlag, *busyFlag, *callersFlag) }
+		run = func() error { return serveAsChild(*childFlag) }
 	}
 	if err := run(); err != nil {
 		log.Fatal("bench: ", err)
@@ -47,60 +47,101 @@ func main() {
 }
 
 func compare() error {
-	if *roundsFlag < 1 || *sliceFlag <= 0 {
-		return fmt.Errorf("-rounds is %d and -slice is %v, but both must be positive", *roundsFlag, *sliceFlag)
+	if *roundsFlag < 1 || *sliceFlag <= 0 || *cpusFlag < 1 {
+		return fmt.Errorf("-rounds is %d, -slice is %v and -cpus is %d, but all must be positive", *roundsFlag, *sliceFlag, *cpusFlag)
+	} else if flag.NArg() > 0 {
+		return fmt.Errorf("%q is not a flag; quote an expression that has spaces", flag.Arg(0))
 	}
-	if err := printSetUp(); err != nil {
-		return err
-	}
-	cases, err := chosenCases()
+	maker, filtered := work.NewMaker(), *casesFlag != "" || *onlyFlag != ""
+	cases, err := chosenCases(maker, *longFlag || filtered)
 	if err != nil {
 		return err
 	}
-	var lacking []string
-	for n, c := range cases {
-		fmt.Fprintf(os.Stderr, "[%d/%d] %s\n", n+1, len(cases), c.name)
-		missing, err := c.measure(*roundsFlag, *sliceFlag)
-		if err != nil {
-			return err
-		}
-		lacking = append(lacking, missing...)
-	}
-	slices.Sort(lacking)
-	for _, line := range slices.Compact(lacking) {
-		fmt.Println("Left out", line)
-	}
-	r := results(cases)
-	if err := r.plot(filepath.Join(*outFlag, "speedup.svg")); err != nil {
+	constants, err := maker.Share()
+	if err := errors.Join(err, os.MkdirAll(*outFlag, 0o777), printSetUp()); err != nil {
 		return err
 	}
-	r.printOthers()
-	r.printTargets()
-	r.printLosses()
-	r.printPeers()
+	lacking := map[string][]string{}
+	for n, c := range cases {
+		showProgress(fmt.Sprintf("[%d/%d] %s", n+1, len(cases), c.name))
+		err := c.measure(*roundsFlag, *sliceFlag, constants, lacking)
+		if showProgress(""); err != nil {
+			return err
+		}
+	}
+	for _, what := range slices.Sorted(maps.Keys(lacking)) {
+		fmt.Printf("Left out, %s: %s\n", what, strings.Join(slices.Compact(slices.Sorted(slices.Values(lacking[what]))), ", "))
+	}
+	if !filtered {
+		plot := filepath.Join(*outFlag, "speedup.svg")
+		if err := cases.plot(plot, *cpusFlag); err != nil {
+			return err
+		}
+		fmt.Println("Plot:   ", shortPath(plot))
+	}
+	switch {
+	case *longFlag:
+		cases.printLong(os.Stdout)
+	case filtered:
+		cases.printContenders(os.Stdout)
+		cases.printRatios(os.Stdout)
+	default:
+		cases.printSummary(os.Stdout)
+	}
 	return nil
 }
 
-func chosenCases() ([]*benchCase, error) {
-	wantedCase, err := regexp.Compile(*casesFlag)
-	if err != nil {
+func chosenCases(maker *work.Maker, fromAll bool) (results, error) {
+	wantedCase, errCases := regexp.Compile("(?i)" + strings.TrimSpace(*casesFlag))
+	wantedContender, errContenders := regexp.Compile("(?i)" + strings.TrimSpace(*onlyFlag))
+	if err := errors.Join(errCases, errContenders); err != nil {
 		return nil, err
 	}
-	wantedContender, err := regexp.Compile(*onlyFlag)
-	if err != nil {
-		return nil, err
+	newestC := "c-fork"
+	if *forkFlag == "" {
+		newestC = "c-library"
 	}
-	cases := slices.DeleteFunc(allCases(work.Maker{StepNanoseconds: work.Step()}, *cpusFlag),
-		func(c *benchCase) bool { return !wantedCase.MatchString(c.name) })
+	cases, matched := allCases(maker, *cpusFlag, newestC), false
+	if !fromAll {
+		cases = slices.DeleteFunc(cases, func(c *benchCase) bool { return c.table != summaryTable && c.table != scalingTable })
+	}
+	cases = slices.DeleteFunc(cases, func(c *benchCase) bool { return !wantedCase.MatchString(c.name) })
 	if len(cases) == 0 {
 		return nil, fmt.Errorf("no case matches %q", *casesFlag)
 	}
 	for _, c := range cases {
+		wanted := wantedContender
+		if !fromAll && c.table == summaryTable {
+			wanted = c.summaryContenders()
+		}
+		matched = matched || slices.ContainsFunc(c.contenders, wanted.MatchString)
 		c.contenders = slices.DeleteFunc(slices.Clone(c.contenders), func(name string) bool {
-			return name != c.contenders[0] && !wantedContender.MatchString(name)
+			return name != c.contenders[0] && !wanted.MatchString(name)
 		})
 	}
+	if !matched {
+		return nil, fmt.Errorf("no contender of those cases matches %q", *onlyFlag)
+	}
 	return cases, nil
+}
+
+func showProgress(text string) {
+	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
+		fmt.Fprint(os.Stderr, "\r\x1b[K", text)
+	}
+}
+
+// shortPath fits a path in a line, from the repository's root if it lies there.
+func shortPath(path string) string {
+	return fit(strings.TrimPrefix(path, filepath.Dir(*outFlag)+"/"))
+}
+
+func fit(text string) string {
+	const room = 90
+	if runes := []rune(text); len(runes) > room {
+		return string(runes[:room/2-1]) + "…" + string(runes[len(runes)-room/2:])
+	}
+	return text
 }
 
 func printSetUp() error {
@@ -108,11 +149,12 @@ func printSetUp() error {
 	if err != nil {
 		return err
 	}
-	library := cpthreadpool.Path()
+	library := shortPath(cpthreadpool.Path())
 	if err := cpthreadpool.Load(); err != nil {
-		library = "none: " + err.Error()
+		library = fit("none: " + err.Error())
 	}
-	fmt.Printf("Engine:  %v\nLibrary: %s\nMachine: %s/%s, %d CPUs, %s\nMethod:  medians of %d interleaved rounds of %v\n",
-		pool.Engine(), library, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), *roundsFlag, *sliceFlag)
+	fmt.Printf("Machine: %s/%s, %d CPUs, %s; %d threads, %v engine\nLibrary: %s\n",
+		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), *cpusFlag, pool.Engine(), library)
+	fmt.Printf("Method:  medians of %d interleaved rounds of %v; every contender's output is checked\n", *roundsFlag, *sliceFlag)
 	return pool.Close()
 }

@@ -4,69 +4,105 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/examples/bench/contend"
+	"github.com/pthreadpool/pthreadpool/bench/contend"
 )
 
-// measure gives each contender of a case a slice in each round, in random
-// order. It returns what the contenders that it left out are lacking.
-func (c *benchCase) measure(rounds int, slice time.Duration) (lacking []string, err error) {
-	var processes []*process
-	defer func() {
-		for _, p := range processes {
-			p.end()
-		}
-	}()
-	for _, name := range c.contenders {
-		p, err := startProcess(name, c)
-		if errors.Is(err, contend.ErrLacking) {
-			kind, _, _ := strings.Cut(name, "/")
-			lacking = append(lacking, kind+": "+err.Error())
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		processes = append(processes, p)
-		if first := processes[0]; c.table != otherTable && p.checksum != first.checksum {
-			return nil, fmt.Errorf("%s: %s computed %s, but %s computed %s", c.name, p.name, p.checksum, first.name, first.checksum)
-		}
-	}
-
-	request, idle, leastBatch := "time", c.idle, 20*time.Microsecond
+// measure gives each contender a slice in each round, in random order. It adds
+// the contenders that it leaves out to lacking, under what they lack.
+func (c *benchCase) measure(rounds int, length time.Duration, constants *os.File, lacking map[string][]string) error {
+	s := slice{warmUp: length, budget: length, idle: c.idle, leastBatch: 20 * us}
 	switch {
-	case c.rest:
-		request, slice, idle, rounds = "rest", 100*time.Microsecond, 150*time.Millisecond, (rounds+2)/3
+	case c.Measure == restingCPU:
+		s, rounds = slice{budget: 100 * us, idle: 150 * time.Millisecond}, min(rounds, leastRounds)
+	case c.Measure == shortRequests: // enough of them for a p99
+		s.budget = 20 * length
+	case c.Measure != medianTime: // Go's time slices last 10 ms, and its monitor is restless as long after a stop
+		s.budget, s.leastBatch = 4*length, 0
 	case c.idle > 0:
-		leastBatch, slice = 0, 2*slice
-	case c.tail: // Go's monitor thread interrupts a program for some 10 ms after it has been idle
-		leastBatch, slice = 0, 5*slice
-	case c.busy > 0: // each turn waits for the busy goroutines' time slices
-		rounds = (rounds + 1) / 2
-	case c.close:
-		rounds *= 3
-	case c.table == otherTable && c.callers == 0: // few contenders, on noisier kernels
-		rounds *= 2
+		s.warmUp, s.budget, s.leastBatch = length/4, 2*length, 0
+	case c.Beside == fourBusy: // each slice waits for their time slices
+		rounds = min(rounds, leastRounds)
 	}
 	c.readings = map[string][]reading{}
-	for range rounds {
-		for _, n := range rand.Perm(len(processes)) {
-			r, err := processes[n].ask(request, slice, idle, leastBatch)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", c.name, err)
-			}
-			c.readings[processes[n].name] = append(c.readings[processes[n].name], r)
+	// A process can be lucky in its addresses, so each contender has three in turn.
+	for third := range 3 {
+		if err := c.runRounds((rounds+2-third)/3, s, constants, lacking); err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
+		}
+		if third == 0 && rounds >= 12 && c.table != otherTable {
+			c.dropSlowerForms()
 		}
 	}
-	return lacking, c.checkWorkWasKept()
-}
-
-// checkWorkWasKept fails if the C kernel is suspiciously faster than the same
-// chain of operations in Go.
-func (c *benchCase) checkWorkWasKept() error {
-	if ratio := c.speedUp("serial", "c-serial"); strings.HasPrefix(c.name, "replay") && ratio > 1.5 {
+	if ratio := c.ratios("serial", "c-serial").median(); strings.HasPrefix(c.name, "replay") && ratio > 1.5 {
 		return fmt.Errorf("%s: serial C is %.1f times as fast as serial Go, so it cannot be doing the same work", c.name, ratio)
 	}
 	return nil
+}
+
+func (c *benchCase) runRounds(rounds int, s slice, constants *os.File, lacking map[string][]string) error {
+	var processes []*process
+	for _, name := range c.contenders {
+		p, err := startProcess(name, c, constants)
+		if errors.Is(err, contend.ErrLacking) {
+			if name == c.contenders[0] {
+				lacking[err.Error()] = append(lacking[err.Error()], c.name)
+				return nil
+			}
+			lacking[err.Error()] = append(lacking[err.Error()], strings.TrimSuffix(strings.TrimSuffix(name, "/static"), "/dynamic"))
+			continue
+		} else if err != nil {
+			return err
+		}
+		defer p.end()
+		processes = append(processes, p)
+	}
+	request := "time"
+	if c.Measure == restingCPU {
+		request = "rest"
+	}
+	for range rounds {
+		for _, n := range rand.Perm(len(processes)) {
+			p, s, r := processes[n], s, reading{}
+			if c.times(p.name).median() > 3*float64(s.budget) { // one run dwarfs its cold start
+				s.warmUp = 0
+			}
+			if err := p.ask(request, s, &r.time, &r.p99, &r.allocations); err != nil {
+				return err
+			}
+			c.readings[p.name] = append(c.readings[p.name], r)
+		}
+	}
+	return checkOutputs(processes)
+}
+
+func checkOutputs(processes []*process) error {
+	outputs := make([]contend.Output, len(processes))
+	for n, p := range processes {
+		if err := p.ask("check", slice{}, &outputs[n].Checksum, &outputs[n].Digest); err != nil {
+			return err
+		}
+		if !outputs[n].Equals(outputs[0]) {
+			return fmt.Errorf("%s computed %v, but %s computed %v", p.name, outputs[n], processes[0].name, outputs[0])
+		}
+	}
+	return nil
+}
+
+// dropSlowerForms spends no more time on a peer's form that another of its forms
+// has beaten by 5% in every round.
+func (c *benchCase) dropSlowerForms() {
+	c.contenders = slices.DeleteFunc(slices.Clone(c.contenders), func(name string) bool {
+		kind, _, _ := strings.Cut(name, "/")
+		ratios := c.ratios(name, kind)
+		if kind == "ours" || ratios == nil || slices.Min(ratios) < 1.05 {
+			return false
+		}
+		delete(c.readings, name)
+		return true
+	})
 }

@@ -2,113 +2,119 @@ package main
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/examples/bench/contend"
-	"github.com/pthreadpool/pthreadpool/examples/bench/work"
+	"github.com/pthreadpool/pthreadpool/bench/contend"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
 )
 
-// process is one contender in one case. It is stopped between its turns, since
+// process is one contender in one case. It is stopped between its slices, since
 // a pool that spins would slow the others.
 //
-// It reads its loops, runs them once, and prints "ready" and their checksum, or
-// "lacking" and what it lacks. Then each request is a word and three durations
-// in nanoseconds, and each answer three numbers:
+// It maps the constants from descriptor 3, reads its job, runs that once, and
+// prints "ready", or "lacking" and what it lacks. Then each request is a word and
+// the four durations of a slice, in nanoseconds. The answers are:
 //
-//	time BUDGET IDLE LEAST_BATCH -> median, p99, allocations
-//	rest BUDGET IDLE 0           -> CPU time of running for BUDGET, then resting for IDLE, 0, 0
+//	time  -> time, p99, allocations
+//	rest  -> CPU time of running for the budget and then being idle, 0, 0
+//	check -> checksum, digest
 type process struct {
 	name     string
 	command  *exec.Cmd
-	requests io.WriteCloser
+	requests io.Writer
 	answers  *bufio.Reader
-	checksum string
 }
 
-// reading is one answer.
-type reading struct{ median, p99, allocations float64 }
+// slice is one contender's part of a round.
+type slice struct{ warmUp, budget, idle, leastBatch time.Duration }
 
-func commandFor(name string, c *benchCase) (*exec.Cmd, error) {
-	kind, variant, _ := strings.Cut(name, "/")
-	threads := strconv.Itoa(c.threads)
-	if !strings.HasPrefix(kind, "c-") {
-		self, err := os.Executable()
-		command := exec.Command(self, "-child", name, "-threads", threads,
-			"-busy", strconv.Itoa(c.busy), "-callers", strconv.Itoa(c.callers))
+// reading is the result of a slice. Times are in nanoseconds, and all is for one run.
+type reading struct{ time, p99, allocations float64 }
+
+func commandFor(name string, c *benchCase) (command *exec.Cmd, job []byte, err error) {
+	program, form, _ := strings.Cut(name, "/")
+	if !strings.HasPrefix(program, "c-") {
+		self, errSelf := os.Executable()
+		command = exec.Command(self, "-child", name)
 		command.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(c.processors))
-		return command, err
+		job, err = json.Marshal(c)
+		return command, append(job, '\n'), errors.Join(errSelf, err)
 	}
-	program := kind
-	if library, isPool := map[string]string{"c-bookworm": *bookwormFlag, "c-fork": *forkFlag}[kind]; isPool {
-		if program, variant = "c-pthreadpool", library; library == "" {
-			return nil, fmt.Errorf("%w its library, which make deps unpacks", contend.ErrLacking)
+	library, isPool := map[string]string{"c-bookworm": *bookwormFlag, "c-fork": *forkFlag, "c-library": cpthreadpool.Path()}[program]
+	if isPool {
+		if program = "c-pthreadpool"; library == "" {
+			return nil, nil, fmt.Errorf("%w its library, which make deps unpacks", contend.ErrLacking)
 		}
 	}
 	path := filepath.Join(*outFlag, program)
 	if _, err := os.Stat(path); err != nil {
-		needs := map[string]string{"c-tbb": " and libtbb-dev", "c-openmp": " with OpenMP"}[kind]
-		return nil, fmt.Errorf("%w g++%s", contend.ErrLacking, needs)
+		needs := map[string]string{"c-tbb": " and libtbb-dev", "c-openmp": " with OpenMP"}[program]
+		return nil, nil, fmt.Errorf("%w g++%s", contend.ErrLacking, needs)
 	}
-	return exec.Command(path, threads, variant), nil
+	loops, outputs := slices.Concat(c.Requests...), 0
+	for _, l := range loops {
+		job = fmt.Appendln(job, l.Shape, l.RangeI, l.RangeJ, l.TileI, l.TileJ, l.From, l.To, l.Steps,
+			l.Depth, l.Width, l.Window, l.Input, l.Weights, l.Outputs())
+		outputs += l.Outputs()
+	}
+	return exec.Command(path, strconv.Itoa(c.Threads), form, library), append(fmt.Appendln(nil, len(loops), outputs), job...), nil
 }
 
-func startProcess(name string, c *benchCase) (_ *process, err error) {
-	p := &process{name: name}
-	if p.command, err = commandFor(name, c); err != nil {
+func startProcess(name string, c *benchCase, constants *os.File) (*process, error) {
+	command, job, err := commandFor(name, c)
+	if err != nil {
 		return nil, err
 	}
-	p.command.Stderr = os.Stderr
-	requests, errIn := p.command.StdinPipe()
-	answers, errOut := p.command.StdoutPipe()
-	if err := errors.Join(errIn, errOut, p.command.Start()); err != nil {
+	command.Stderr, command.ExtraFiles = os.Stderr, []*os.File{constants}
+	requests, errIn := command.StdinPipe()
+	answers, errOut := command.StdoutPipe()
+	if err := errors.Join(errIn, errOut, command.Start()); err != nil {
 		return nil, err
 	}
-	p.requests, p.answers = requests, bufio.NewReader(answers)
-	errWrite := work.Write(p.requests, c.loops)
-	line, err := p.answer()
-	word, rest, _ := strings.Cut(line, " ")
-	if err = errors.Join(errWrite, err); err == nil && word != "ready" {
-		err = fmt.Errorf("%w %s", contend.ErrLacking, rest)
+	p := &process{name, command, requests, bufio.NewReader(answers)}
+	line, err := p.exchange(job)
+	if err == nil && line != "ready" {
+		err = fmt.Errorf("%w%s", contend.ErrLacking, strings.TrimPrefix(line, contend.ErrLacking.Error()))
 	}
 	if err != nil {
 		p.end()
 		return nil, err
 	}
-	p.checksum = rest
 	return p, nil
 }
 
-func (p *process) answer() (string, error) {
+func (p *process) exchange(request []byte) (answer string, err error) {
 	watchdog := time.AfterFunc(30*time.Second, func() { _ = p.command.Process.Signal(syscall.SIGQUIT) })
 	defer watchdog.Stop()
-	line, err := p.answers.ReadString('\n')
-	if err != nil {
+	errSignal := p.command.Process.Signal(syscall.SIGCONT)
+	_, errWrite := p.requests.Write(request)
+	answer, err = p.answers.ReadString('\n')
+	if err = errors.Join(errSignal, errWrite, err); err != nil {
 		return "", fmt.Errorf("%s gave no answer: %w", p.name, err)
 	}
-	return strings.TrimSpace(line), p.command.Process.Signal(syscall.SIGSTOP)
+	return strings.TrimSpace(answer), p.command.Process.Signal(syscall.SIGSTOP)
 }
 
-func (p *process) ask(request string, budget, idle, leastBatch time.Duration) (r reading, err error) {
-	if err := p.command.Process.Signal(syscall.SIGCONT); err != nil {
-		return r, err
+func (p *process) ask(request string, s slice, answers ...any) error {
+	line, err := p.exchange(fmt.Appendln(nil, request, int64(s.warmUp), int64(s.budget), int64(s.idle), int64(s.leastBatch)))
+	if err != nil {
+		return err
 	}
-	if _, err := fmt.Fprintln(p.requests, request, int64(budget), int64(idle), int64(leastBatch)); err != nil {
-		return r, err
+	if _, err := fmt.Sscan(line, answers...); err != nil {
+		return fmt.Errorf("%s answered %q to %s: %w", p.name, line, request, err)
 	}
-	line, err := p.answer()
-	if err == nil {
-		_, err = fmt.Sscan(line, &r.median, &r.p99, &r.allocations)
-	}
-	return r, err
+	return nil
 }
 
 func (p *process) end() {

@@ -1,96 +1,128 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // series has a figure for each round, and is empty if a contender did not run.
 type series []float64
 
-func (s series) percentile(percent int) float64 {
+// leastRounds is the fewest that have a 95% interval.
+const leastRounds = 6
+
+func (s series) median() float64 {
 	if len(s) == 0 {
 		return math.NaN()
 	}
-	return quantile(slices.Clone(s), percent)
+	return quantile(slices.Clone(s), 50)
 }
-
-func (s series) median() float64 { return s.percentile(50) }
 
 // interval holds the true median with a confidence of about 95%, whatever the
 // distribution: the rounds that fall below it are as the heads of a fair coin.
 func (s series) interval() (low, high float64) {
+	if len(s) < leastRounds {
+		return 0, math.Inf(1)
+	}
 	sorted, n := slices.Sorted(slices.Values(s)), float64(len(s))
 	outside := max(int(n/2-0.98*math.Sqrt(n)-0.5), 0)
 	return sorted[outside], sorted[len(s)-1-outside]
 }
 
-func (s series) intervalText() string {
+// spread is the top of the interval over its bottom.
+func (s series) spread() float64 {
 	low, high := s.interval()
-	return fmt.Sprintf("%.3g to %.3g", low, high)
+	return high / low
 }
 
-// over is a figure of each of name's turns.
-func (c *benchCase) over(name string, figure func(round int, r reading) float64) (s series) {
-	for round, r := range c.readings[name] {
-		s = append(s, figure(round, r))
+// widestSpread is the most that supports a figure, or a tie.
+const widestSpread = 1.3
+
+// verdict judges ratios of our time to another's. Under 1% does not repeat from run to run.
+func (s series) verdict() string {
+	switch low, high := s.interval(); {
+	case high < 0.99:
+		return "win"
+	case low > 1.01:
+		return "loss"
+	case s.spread() <= widestSpread:
+		return "tie"
+	}
+	return "?"
+}
+
+// text is the median and its interval.
+func (s series) text(decimals int) string {
+	if s == nil {
+		return "-"
+	} else if len(s) < leastRounds {
+		return fmt.Sprintf("%.*f (?)", decimals, s.median())
+	}
+	low, high := s.interval()
+	return fmt.Sprintf("%.[1]*[2]f (%.[1]*[3]f-%.[1]*[4]f)", decimals, s.median(), low, high)
+}
+
+// best is the contender of that name, or else the fastest of those whose kind
+// matches it as an expression. It is empty if none ran.
+func (c *benchCase) best(kinds string) (fastest string) {
+	if c.readings[kinds] != nil || strings.HasPrefix(kinds, "ours") {
+		return kinds
+	}
+	pattern := regexp.MustCompile("^(" + kinds + ")(/|$)")
+	for _, name := range c.contenders {
+		if c.readings[name] != nil && pattern.MatchString(name) && (fastest == "" || c.ratios(name, fastest).median() < 1) {
+			fastest = name
+		}
+	}
+	return fastest
+}
+
+func (c *benchCase) figures(name string, figure func(reading) float64) (s series) {
+	for _, r := range c.readings[c.best(name)] {
+		s = append(s, figure(r))
 	}
 	return s
 }
 
-func (c *benchCase) compared(r reading) float64 {
-	if c.tail {
-		return r.p99
-	}
-	return r.median
-}
-
-// best resolves a kind that has two forms to the faster one.
-func (c *benchCase) best(kind string) string {
-	forms := bothForms(kind)
-	if c.readings[forms[0]] == nil {
-		return kind
-	}
-	return slices.MinFunc(forms, func(a, b string) int { return int(math.Copysign(1, c.speedUp(a, b)-1)) })
+func (c *benchCase) p99s(name string) series {
+	return c.figures(name, func(r reading) float64 { return r.p99 })
 }
 
 func (c *benchCase) times(name string) series {
-	return c.over(c.best(name), func(_ int, r reading) float64 { return c.compared(r) })
+	if c.Measure == p99Time {
+		return c.p99s(name)
+	}
+	return c.figures(name, func(r reading) float64 { return r.time })
 }
 
-func (c *benchCase) time(name string) float64 { return c.times(name).median() }
-
-func (c *benchCase) p99(name string) float64 {
-	return c.over(name, func(_ int, r reading) float64 { return r.p99 }).median()
-}
-
+// allocations are for one loop, or one sort.
 func (c *benchCase) allocations(name string) series {
-	return c.over(name, func(_ int, r reading) float64 { return r.allocations })
+	loops := cmp.Or(len(slices.Concat(c.Requests...)), 1)
+	return c.figures(name, func(r reading) float64 { return r.allocations / float64(loops) })
 }
 
-// speedUps is how many times as fast as base name was.
-func (c *benchCase) speedUps(base, name string) series {
-	bases := c.times(base)
-	if bases == nil {
-		return nil
+func (s series) over(other series) (ratios series) {
+	for round := range min(len(s), len(other)) {
+		ratios = append(ratios, s[round]/other[round])
 	}
-	return c.over(c.best(name), func(round int, r reading) float64 { return bases[round] / c.compared(r) })
+	return ratios
 }
 
-func (c *benchCase) speedUp(base, name string) float64 { return c.speedUps(base, name).median() }
+// ratios are a's time over b's.
+func (c *benchCase) ratios(a, b string) series { return c.times(a).over(c.times(b)) }
 
-// overheads is our time less the serial time.
-func (c *benchCase) overheads() series {
-	return c.over("ours", func(round int, r reading) float64 { return r.median - c.readings["serial"][round].median })
-}
-
-// bestPeer is the one that leads us by most, and the ratios of our time to its.
-func (c *benchCase) bestPeer() (title string, lead series) {
-	for _, column := range peerColumns {
-		if ratios := c.speedUps("ours", column.name); ratios != nil && (lead == nil || ratios.median() > lead.median()) {
-			title, lead = column.title, ratios
+// geometricMean is taken for each round, so that it has an interval too.
+func geometricMean(rows []series) (means series) {
+	for round := 0; len(rows) > 0 && round < len(rows[0]); round++ {
+		product := 1.0
+		for _, row := range rows {
+			product *= row[round]
 		}
+		means = append(means, math.Pow(product, 1/float64(len(rows))))
 	}
-	return title, lead
+	return means
 }

@@ -10,12 +10,12 @@ use_best_library
 peer() {
 	local program=$out/$1
 	shift
-	if [ ! "$program" -nt peers/peer.cc ] || [ ! "$program" -nt peers/runtimes.h ]; then
+	if [ ! -e "$program" ] || [ -n "$(find peers contend/*.h -newer "$program")" ]; then
 		rm -f "$program"
 		${CXX:-g++} -std=c++17 -O2 -Wall -Wextra -o "$program" peers/peer.cc "$@" 2>"$program.log" || true
 	fi
 }
-echo "Building the contenders"
+[ ! -t 2 ] || printf 'Building the contenders\r' >&2
 {
 	peer c-serial
 	peer c-pthreadpool -DPTHREADPOOL -ldl
@@ -24,4 +24,5 @@ echo "Building the contenders"
 } &
 go build -tags "$(xnnpack_tag)" -o "$out/bench" .
 wait
+[ ! -t 2 ] || printf '\033[K' >&2
 exec "$out/bench" -out "$out" -bookworm "$(library_of bookworm)" -fork "$(library_of forky)" "$@"

@@ -3,140 +3,140 @@ package contend
 import (
 	"context"
 	"fmt"
+	"strconv"
+	"unsafe" // a pthreadpool_t is a C pointer
 
 	pp "github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/bench/work"
+	"github.com/pthreadpool/pthreadpool/bench/work"
 )
 
 const nnpackFlags = pp.DisableDenormals
 
-func ours(variant string, s Setting) (Contender, error) {
-	engine := pp.EngineAuto
-	if variant == "go" {
-		engine = pp.EngineGo
+// ours is this library. README.md explains the variants.
+func ours(name words, job Job, operators operators) (runner, error) {
+	options := []pp.Option{pp.WithThreads(job.Threads)}
+	for _, word := range name {
+		if threads, err := strconv.Atoi(word); err == nil {
+			options = append(options, pp.WithThreads(threads))
+		}
+		options = append(options, map[string]pp.Option{
+			"go": pp.WithEngine(pp.EngineGo), "no-spin": pp.WithSpin(0),
+			"handle": pp.WithDenormalsDisabled(), // the C pool's replays disable them too
+		}[word])
 	}
-	if variant == "alone" { // unlike plain serial code, it disables denormals
-		s.Threads = 1
-	}
-	pool, err := pp.New(pp.WithThreads(s.Threads), pp.WithEngine(engine))
+	pool, err := pp.New(options...)
 	if err != nil {
-		return Contender{}, err
+		return runner{}, err
 	}
-	c := byMethods(pool, s)
-	switch variant {
-	case "legacy":
-		c = byLegacy(pool, s)
-	case "for":
-		c = byFor(pool, s)
-	}
-	closeLoops := c.Close
-	c.Close = func() {
-		closeLoops()
+	if (len(operators) > 0 || name.has("lend")) && pool.Engine() != pp.EngineNative {
 		check(pool.Close())
-	}
-	return c, nil
-}
-
-func byMethods(pool *pp.Pool, s Setting) Contender {
-	return each(s, func(k *work.Kernels) {
-		switch k.Shape {
-		case work.Empty, work.Items:
-			pool.Compute1D(k.RangeI, k.One)
-		case work.Tiled1D:
-			pool.Compute1DTiled(k.RangeI, k.TileI, k.Two, nnpackFlags)
-		case work.Plain2D:
-			pool.Compute2D(k.RangeI, k.RangeJ, k.Two, nnpackFlags)
-		case work.Tiled2D:
-			pool.Compute2DTiled(k.RangeI, k.RangeJ, k.TileI, k.TileJ, k.Four, nnpackFlags)
-		}
-	})
-}
-
-func byLegacy(pool *pp.Pool, s Setting) Contender {
-	return each(s, func(k *work.Kernels) {
-		switch k.Shape {
-		case work.Empty:
-			pp.LegacyCompute1D(pool, work.Nothing, k.Loop, k.RangeI)
-		case work.Items:
-			pp.LegacyCompute1D(pool, work.Item, k.Loop, k.RangeI)
-		case work.Tiled1D:
-			pp.LegacyCompute1DTiled(pool, work.Strip, k.Loop, k.RangeI, k.TileI, nnpackFlags)
-		case work.Plain2D:
-			pp.LegacyCompute2D(pool, work.Cell, k.Loop, k.RangeI, k.RangeJ, nnpackFlags)
-		case work.Tiled2D:
-			pp.LegacyCompute2DTiled(pool, work.Tile, k.Loop, k.RangeI, k.RangeJ, k.TileI, k.TileJ, nnpackFlags)
-		}
-	})
-}
-
-// byFor runs replays only. Its context can be cancelled, the costlier kind.
-func byFor(pool *pp.Pool, s Setting) Contender {
-	kernels := make([]func(pp.Tile) error, len(s.Loops))
-	for n := range s.Loops {
-		l := &s.Loops[n]
-		kernels[n] = func(t pp.Tile) error {
-			work.Tile(l, t.Start[0], t.Start[1], t.Size[0], t.Size[1])
-			return nil
-		}
+		return runner{}, fmt.Errorf("%w the native engine", ErrLacking)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	return Contender{Close: cancel, Run: func() {
-		for n, l := range s.Loops {
-			check(pool.For(ctx, []pp.Dim{pp.Tiled(l.RangeI, l.TileI), pp.Tiled(l.RangeJ, l.TileJ)}, kernels[n], nnpackFlags))
-		}
-	}}
-}
-
-func cPool(threads int) (*cpthreadpool.Pool, error) {
-	if err := cpthreadpool.Load(); err != nil {
-		return nil, fmt.Errorf("%w the C library", ErrLacking)
+	r := runner{
+		outer: func(n int, kernel func(int)) { pool.Compute1D(n, kernel) },
+		fork:  func(left, right func()) { do(pool, left, right) },
+		close: func() { cancel(); check(pool.Close()) },
 	}
-	return cpthreadpool.Create(threads)
-}
-
-// crossing is the thin binding, which enters Go once for each tile.
-func crossing(s Setting) (Contender, error) {
-	pool, err := cPool(s.Threads)
-	if err != nil {
-		return Contender{}, err
-	}
-	c := each(s, func(k *work.Kernels) {
-		switch k.Shape {
-		case work.Empty, work.Items:
-			check(pool.Compute1D(k.RangeI, k.One))
-		case work.Tiled1D:
-			check(pool.Compute1DTiled(k.RangeI, k.TileI, k.Two))
-		case work.Plain2D:
-			check(pool.Compute2D(k.RangeI, k.RangeJ, k.Two))
-		case work.Tiled2D:
-			check(pool.Compute2DTiled(k.RangeI, k.RangeJ, k.TileI, k.TileJ, k.Four))
+	r.prepare = func(request int, loops []work.Kernels) func() {
+		view := pool
+		if name.has("limit") && request == 0 { // the long request leaves a thread to the short ones
+			view = withLimit(pool, max(job.Threads-1, 1))
 		}
-	})
-	c.Close = pool.Destroy
-	return c, nil
-}
-
-// turns runs the loops three times: on one pool, or on three in turn.
-func turns(variant string, s Setting) (Contender, error) {
-	var pools []Contender
-	for range map[string]int{"one": 1, "three": 3}[variant] {
-		pool, err := ours("", s)
-		if err != nil {
-			return Contender{}, err
+		calls := make([]func(), len(loops))
+		for n := range loops {
+			calls[n] = ourLoop(ctx, view, name, &loops[n], operators)
 		}
-		pools = append(pools, pool)
-	}
-	return Contender{
-		Run: func() {
-			for turn := range 3 {
-				pools[turn%len(pools)].Run()
+		run := func() {
+			for _, call := range calls {
+				call()
 			}
-		},
-		Close: func() {
-			for _, pool := range pools {
-				pool.Close()
-			}
-		},
-	}, nil
+		}
+		if name.has("section") {
+			return func() { pool.Section(run) }
+		}
+		return run
+	}
+	if name.has("handle") || name.has("lend") {
+		return withCKernels(r, pool, name)
+	}
+	return r, nil
 }
+
+func ourLoop(ctx context.Context, pool *pp.Pool, name words, k *work.Kernels, operators operators) func() {
+	switch {
+	case name.has("legacy"):
+		return func() { byLegacy(pool, k) }
+	case name.has("for"): // of a replay, with the costlier kind of context: one that can end
+		dims := []pp.Dim{pp.Tiled(k.RangeI, k.TileI), pp.Tiled(k.RangeJ, k.TileJ)}
+		kernel := func(t pp.Tile) error {
+			work.Tile(&k.Loop, t.Start[0], t.Start[1], t.Size[0], t.Size[1])
+			return nil
+		}
+		return func() { check(pool.For(ctx, dims, kernel, nnpackFlags)) }
+	case k.Shape == work.Product && (name.has("dynamic") || !hasRange(pool)):
+		dims := []pp.Dim{pp.Dynamic(k.RangeI, 1)}
+		kernel := func(t pp.Tile) error {
+			k.Two(t.Start[0], t.Start[0]+t.Size[0])
+			return nil
+		}
+		return func() { check(pool.For(context.Background(), dims, kernel)) }
+	}
+	switch k.Shape {
+	case work.Tiled1D:
+		return func() { pool.Compute1DTiled(k.RangeI, k.TileI, k.Two, nnpackFlags) }
+	case work.Plain2D:
+		return func() { pool.Compute2D(k.RangeI, k.RangeJ, k.Two, nnpackFlags) }
+	case work.Tiled2D:
+		return func() { pool.Compute2DTiled(k.RangeI, k.RangeJ, k.TileI, k.TileJ, k.Four, nnpackFlags) }
+	case work.Product:
+		ranger := any(pool).(ranger)
+		return func() { ranger.Range(k.RangeI, k.Two) }
+	case work.Convolution:
+		return func() { pool.Compute2D(k.RangeI, k.RangeJ, k.Two) }
+	case work.Depthwise:
+		operator := operators[k]
+		return func() { check(pool.Lend(operator)) }
+	}
+	return func() { pool.Compute1D(k.RangeI, k.One) }
+}
+
+func byLegacy(pool *pp.Pool, k *work.Kernels) {
+	switch l := &k.Loop; k.Shape {
+	case work.Empty:
+		pp.LegacyCompute1D(pool, work.Nothing, l, k.RangeI)
+	case work.Items:
+		pp.LegacyCompute1D(pool, work.Item, l, k.RangeI)
+	case work.Tiled1D:
+		pp.LegacyCompute1DTiled(pool, work.Strip, l, k.RangeI, k.TileI, nnpackFlags)
+	case work.Plain2D:
+		pp.LegacyCompute2D(pool, work.Cell, l, k.RangeI, k.RangeJ, nnpackFlags)
+	case work.Tiled2D:
+		pp.LegacyCompute2DTiled(pool, work.Tile, l, k.RangeI, k.RangeJ, k.TileI, k.TileJ, nnpackFlags)
+	}
+}
+
+// These stand in for methods that the pool may not have yet.
+
+type ranger interface {
+	Range(int, func(int, int), ...pp.Flags)
+}
+
+func hasRange(pool any) bool { _, ok := pool.(ranger); return ok }
+
+func do(pool *pp.Pool, tasks ...func()) {
+	if p, ok := any(pool).(interface{ Do(...func()) }); ok {
+		p.Do(tasks...)
+		return
+	}
+	pool.Compute1D(len(tasks), func(i int) { tasks[i]() })
+}
+
+func withLimit(pool *pp.Pool, threads int) *pp.Pool {
+	if p, ok := any(pool).(interface{ WithLimit(int) *pp.Pool }); ok {
+		return p.WithLimit(threads)
+	}
+	return pool
+}
+
+var handleOf func(*pp.Pool) unsafe.Pointer

@@ -1,64 +1,127 @@
 package contend
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/sourcegraph/conc"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/pthreadpool/pthreadpool/examples/bench/work"
+	"github.com/pthreadpool/pthreadpool/bench/work"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// Every Go peer lets the caller work too, starts no more goroutines than there
-// are threads, and hands out ranges of tiles through one atomic counter. The
-// static form has a range for each thread; the dynamic form has many.
+// The Go peers let the caller work too, start no more goroutines than there are
+// threads, and hand out blocks through one atomic counter. The static form has a
+// block for each thread; the dynamic form has many.
 
-// parts is a loop cut into ranges.
-type parts struct {
-	run                func(first, end int)
-	kernels            *work.Kernels // instead of run, which would be allocated
+// blocks is a loop cut into blocks.
+type blocks struct {
+	kernels            *work.Kernels
 	tiles, size, count int
 	_                  [cpu.LineSize]byte
 	next               atomic.Int64
 	_                  [cpu.LineSize]byte
 }
 
-func (p *parts) cut(tiles, into int) {
-	p.tiles, p.size = tiles, (tiles+into-1)/into
-	p.count = (tiles + p.size - 1) / p.size
-	p.next.Store(0)
+func (b *blocks) cut(k *work.Kernels, threads int, dynamic bool) {
+	into := threads
+	if dynamic && k.Shape == work.Product { // each block restarts the prefetcher
+		into *= 4
+	} else if dynamic {
+		into *= 64
+	}
+	b.kernels, b.tiles = k, k.Tiles()
+	b.size = (b.tiles + into - 1) / into
+	b.count = (b.tiles + b.size - 1) / b.size
+	b.next.Store(0)
 }
 
-func (p *parts) drain() {
-	for part := int(p.next.Add(1)) - 1; part < p.count; part = int(p.next.Add(1)) - 1 {
-		if first, end := part*p.size, min((part+1)*p.size, p.tiles); p.kernels != nil {
-			p.kernels.Run(first, end)
+func (b *blocks) run(block int) { b.kernels.Run(block*b.size, min((block+1)*b.size, b.tiles)) }
+
+func (b *blocks) drain() {
+	for block := int(b.next.Add(1)) - 1; block < b.count; block = int(b.next.Add(1)) - 1 {
+		b.run(block)
+	}
+}
+
+func goPeer(name words, job Job, operators operators) (runner, error) {
+	var cPool *cpthreadpool.Pool // for XNNPACK, which cannot use a Go peer's threads
+	if len(operators) > 0 && !name.has("serial-c") {
+		var err error
+		if cPool, err = newCPool(job.Threads); err != nil {
+			return runner{}, err
+		}
+	}
+	issue, stop := newLoop(name, job.Threads)
+	r := runner{close: func() { stop(); cPool.Destroy() }}
+	switch {
+	case !slices.Contains([]string{"channel", "spinpark", "fixed"}, name[0]): // no workers, so loops may overlap and nest
+		r.outer = goEach
+		r.prepare = func(request int, loops []work.Kernels) func() {
+			own, _ := newLoop(name, job.Threads)
+			return each(withOperators(own, operators, cPool))(request, loops)
+		}
+		r.fork = func(left, right func()) {
+			var group sync.WaitGroup
+			group.Go(left)
+			right()
+			group.Wait()
+		}
+	case job.Overlap == Callers: // a caller that finds the pool taken runs its loop alone
+		var taken sync.Mutex
+		r.prepare = each(func(k *work.Kernels) {
+			if taken.TryLock() {
+				defer taken.Unlock()
+				issue(k)
+			} else {
+				k.Run(0, k.Tiles())
+			}
+		})
+	default:
+		r.prepare = each(withOperators(issue, operators, cPool))
+	}
+	return r, nil
+}
+
+func withOperators(issue func(*work.Kernels), operators operators, pool *cpthreadpool.Pool) func(*work.Kernels) {
+	if len(operators) == 0 {
+		return issue
+	}
+	return func(k *work.Kernels) {
+		if k.Shape == work.Depthwise {
+			operators[k](pool.Handle())
 		} else {
-			p.run(first, end)
+			issue(k)
 		}
 	}
 }
 
+// newLoop returns a peer's way to run one loop at a time.
+func newLoop(name words, threads int) (issue func(*work.Kernels), stop func()) {
+	b, dynamic := &blocks{}, name.has("dynamic")
+	switch name[0] {
+	case "fixed":
+		pool := startFixed(threads)
+		return pool.run, pool.stop
+	case "chunks": // a goroutine for each block
+		run := b.run
+		return func(k *work.Kernels) {
+			b.cut(k, threads, dynamic)
+			goEach(b.count, run)
+		}, func() {}
+	}
+	fanOut, stop := newPeer(name[0], threads, b.drain)
+	return func(k *work.Kernels) {
+		b.cut(k, threads, dynamic)
+		fanOut(min(threads, b.count) - 1)
+	}, stop
+}
+
 // peer runs drain on the caller and on up to helpers others, and waits.
 type peer func(helpers int)
-
-func goPeer(kind, form string, s Setting) Contender {
-	p := &parts{}
-	fanOut, stop := newPeer(kind, s.Threads, p.drain)
-	into := s.Threads
-	if form == "dynamic" {
-		into *= 64
-	}
-	c := each(s, func(k *work.Kernels) {
-		p.kernels = k
-		p.cut(k.Tiles(), into)
-		fanOut(min(s.Threads, p.count) - 1)
-	})
-	c.Close = stop
-	return c
-}
 
 func newPeer(kind string, threads int, drain func()) (fanOut peer, stop func()) {
 	var group sync.WaitGroup

@@ -2,32 +2,52 @@
 
 package contend
 
+/*
+#cgo LDFLAGS: -lXNNPACK
+#include <math.h>
+#include <xnnpack.h>
+
+static xnn_operator_t create_depthwise(uint32_t channels, uint32_t stride, const float *weights) {
+	xnn_operator_t op = NULL;
+	if (xnn_initialize(NULL) == xnn_status_success) {
+		xnn_create_convolution2d_nhwc_f32(1, 1, 1, 1, 3, 3, stride, stride, 1, 1, channels, 1, 1, channels, channels,
+		                                  weights, NULL, 0, INFINITY, 0, &op);
+	}
+	return op;
+}
+
+// The setup fits the tiles to the pool, and is cheap when repeated.
+static int run_depthwise(xnn_operator_t op, size_t side, const float *in, float *out, pthreadpool_t pool) {
+	int status = xnn_setup_convolution2d_nhwc_f32(op, 1, side, side, in, out, pool);
+	return status != xnn_status_success ? status : (int)xnn_run_operator(op, pool);
+}
+*/
+import "C"
+
 import (
+	"errors"
 	"fmt"
 	"unsafe" // the handle is a C pointer
 
-	pp "github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
-	"github.com/pthreadpool/pthreadpool/examples/internal/xnn"
+	"github.com/pthreadpool/pthreadpool/bench/work"
 )
 
-func xnnOperator(kind string, l layer, pool *pp.Pool) (run func() error, err error) {
-	var operator *xnn.Operator
-	if m, n, k := l.product(); kind == "xnn-sgemm" {
-		operator, err = xnn.NewSGEMM(m, n, k, l.weights())
-	} else {
-		operator, err = xnn.NewConvolution(l.image(), l.outputs, tensor.Window{Size: 3, Stride: 1, Padding: 1}, l.weights(), l.bias())
+func newOperators(kernels []work.Kernels) (operators, error) {
+	all := operators{}
+	for n := range kernels {
+		k := &kernels[n]
+		if k.Shape != work.Depthwise {
+			continue
+		}
+		op := C.create_depthwise(C.uint32_t(k.Depth), C.uint32_t(k.Stride), floats(k.Matrix))
+		if op == nil {
+			return nil, errors.New("XNNPACK could not create a depthwise convolution")
+		}
+		all[k] = func(handle unsafe.Pointer) {
+			if status := C.run_depthwise(op, C.size_t(k.Width*k.Stride), floats(k.In), floats(k.Out), C.pthreadpool_t(handle)); status != 0 {
+				panic(fmt.Sprint("XNNPACK failed with xnn_status ", status))
+			}
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	copy(operator.Input, tensor.Random(3, len(operator.Input), 1))
-	use := func(handle unsafe.Pointer) { check(operator.Run(handle)) }
-	switch {
-	case pool == nil:
-		return func() error { return operator.Run(nil) }, nil
-	case pool.Engine() != pp.EngineNative:
-		return nil, fmt.Errorf("%w the native engine", ErrLacking)
-	}
-	return func() error { return pool.Lend(use) }, nil
+	return all, nil
 }

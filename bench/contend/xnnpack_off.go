@@ -4,10 +4,14 @@ package contend
 
 import (
 	"fmt"
+	"slices"
 
-	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/bench/work"
 )
 
-func xnnOperator(string, layer, *pp.Pool) (func() error, error) {
-	return nil, fmt.Errorf("%w XNNPACK (libxnnpack-dev)", ErrLacking)
+func newOperators(kernels []work.Kernels) (operators, error) {
+	if slices.ContainsFunc(kernels, func(k work.Kernels) bool { return k.Shape == work.Depthwise }) {
+		return nil, fmt.Errorf("%w XNNPACK (libxnnpack-dev)", ErrLacking)
+	}
+	return nil, nil
 }

@@ -1,66 +1,44 @@
-// The contenders in C: the kernels of package work on one runtime, chosen by
-// -DPTHREADPOOL, -DOPENMP or -DTBB, or with none of them serially. The process
-// speaks the protocol that process.go describes.
+// The contenders in C: the kernels on one runtime, chosen by -DPTHREADPOOL,
+// -DOPENMP or -DTBB, or with none of them serially. The process speaks the
+// protocol that process.go describes.
 //
-// Usage: peer THREADS [LIBRARY | static | dynamic]
+// Usage: peer THREADS FORM LIBRARY
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
-#include <cstdint>
+#include <cmath>
 #include <cstdlib>
 #include <iostream>
 #include <string>
 #include <vector>
 
-enum Shape { EMPTY, ITEMS, TILED_1D, PLAIN_2D, TILED_2D };
+#include "../contend/kernels.h"
 
-struct Loop {
-	size_t shape, range_i, range_j, tile_i, tile_j, from, to;
-	uint64_t steps;
-	size_t columns() const { return (range_j + tile_j - 1) / tile_j; }
-	size_t tiles() const { return shape <= ITEMS ? range_i : (range_i + tile_i - 1) / tile_i * columns(); }
-};
+static size_t threads;
+static bool dynamic;
 
-static std::atomic<uint64_t> *checksum;
+static size_t columns_of(const Loop &l) { return (l.range_j + l.tile_j - 1) / l.tile_j; }
 
-// As in Go, a tile is one call of a kernel that the loop cannot see into.
-#define OPAQUE __attribute__((noipa))
-
-static inline void spin(uint64_t x, uint64_t steps) {
-	for (; steps > 0; steps--) {
-		x ^= x << 13;
-		x ^= x >> 7;
-		x ^= x << 17;
-	}
-	__asm__ volatile("" : : "r"(x)); // or the work could move into the branch
-	if (checksum) {
-		*checksum += x;
-	}
+[[maybe_unused]] static size_t tiles_of(const Loop &l) {
+	return l.shape <= ITEMS || l.shape == PRODUCT ? l.range_i : (l.range_i + l.tile_i - 1) / l.tile_i * columns_of(l);
 }
 
-OPAQUE static void nothing(const Loop *, size_t) {}
-OPAQUE static void item(const Loop *l, size_t i) {
-	if (i >= l->from && i < l->to) {
-		spin(i + 1, l->steps >> 16);
+[[maybe_unused]] static void run_block(const Loop &l, size_t first, size_t end) {
+	if (l.shape == PRODUCT) {
+		return multiply(&l, first, end - first);
 	}
-}
-OPAQUE static void tile(const Loop *l, size_t i, size_t j, size_t size_i, size_t size_j) {
-	spin(i + j + 1, size_i * size_j * l->steps >> 16);
-}
-
-[[maybe_unused]] static void run_range(const Loop &l, size_t first, size_t end) {
 	if (l.shape <= ITEMS) {
 		for (auto kernel = l.shape == EMPTY ? nothing : item; first < end; first++) {
 			kernel(&l, first);
 		}
 		return;
 	}
-	for (size_t i = first / l.columns() * l.tile_i, j = first % l.columns() * l.tile_j; first < end; i += l.tile_i, j = 0) {
+	for (size_t i = first / columns_of(l) * l.tile_i, j = first % columns_of(l) * l.tile_j; first < end; i += l.tile_i, j = 0) {
 		for (size_t size_i = std::min(l.tile_i, l.range_i - i); j < l.range_j && first < end; j += l.tile_j, first++) {
-			tile(&l, i, j, size_i, std::min(l.tile_j, l.range_j - j));
+			l.shape == CONVOLUTION ? convolve(&l, i, j) : tile(&l, i, j, size_i, std::min(l.tile_j, l.range_j - j));
 		}
 	}
 }
@@ -68,11 +46,54 @@ OPAQUE static void tile(const Loop *l, size_t i, size_t j, size_t size_i, size_t
 #include "runtimes.h"
 
 static std::vector<Loop> loops;
+static std::vector<size_t> outputs;
+
+static void read_loops() {
+	const int constants_file = 3;
+	auto constants = static_cast<const float *>(mmap(nullptr, lseek(constants_file, 0, SEEK_END), PROT_READ, MAP_SHARED, constants_file, 0));
+	size_t count = 0, total = 0;
+	std::cin >> count >> total;
+	auto out = static_cast<float *>(mmap(nullptr, 4 * total + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0));
+	if (constants == MAP_FAILED || out == MAP_FAILED) {
+		perror("peer: mmap");
+		exit(1);
+	}
+	while (loops.size() < count) {
+		Loop l;
+		long input, weights, written;
+		std::cin >> l.shape >> l.range_i >> l.range_j >> l.tile_i >> l.tile_j >> l.from >> l.to >> l.steps >> l.depth >> l.width >>
+		    l.window >> input >> weights >> written;
+		l.in = input < 0 ? loops.back().out : constants + input;
+		l.matrix = constants + weights;
+		l.out = out;
+		out += written;
+		loops.push_back(l);
+		outputs.push_back(written);
+	}
+}
 
 static void run_all() {
 	for (const Loop &l : loops) {
 		run(l);
 	}
+}
+
+// The rest takes the same steps as child.go.
+
+static void check() {
+	for (size_t n = 0; n < loops.size(); n++) {
+		std::fill_n(loops[n].out, outputs[n], NAN);
+	}
+	checking = true;
+	run_all();
+	checking = false;
+	double digest = 0;
+	for (size_t n = 0; n < loops.size(); n++) {
+		for (size_t i = 0; i < outputs[n]; i++) {
+			digest += std::fabs(loops[n].out[i]) * (1.0 + i % 7);
+		}
+	}
+	std::cout << checksum << ' ' << digest << std::endl;
 }
 
 static double now() {
@@ -87,16 +108,15 @@ static double time_batch(long batch) {
 	return now() - start;
 }
 
-// The same steps as timeSlice in child.go.
-static void time_slice(double budget, double idle, double least_batch) {
+static void time_slice(double warm_up, double budget, double idle, double least_batch) {
 	long batch = 1;
-	for (double start = now(); now() - start < budget;) {
+	for (double start = now(); now() - start < warm_up;) {
 		if (time_batch(batch) < least_batch) {
 			batch *= 2;
 		}
 	}
 	std::vector<double> samples;
-	for (double start = now(); now() - start < budget;) {
+	for (double start = now(); samples.empty() || now() - start < budget;) {
 		if (idle > 0) {
 			usleep(idle / 1000);
 		}
@@ -112,34 +132,36 @@ static double cpu_time() {
 	return 1e9 * (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) + 1e3 * (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
+static void cpu_at_rest(double budget, double rest) {
+	usleep(rest / 3000);
+	double before = cpu_time();
+	for (double start = now(); now() - start < budget;) {
+		run_all();
+	}
+	usleep(rest / 1000);
+	std::cout << cpu_time() - before << " 0 0" << std::endl;
+}
+
 int main(int argc, char **argv) {
-	size_t count;
-	if (argc < 2 || !(std::cin >> count)) {
+	if (argc != 4) {
 		return 2;
 	}
-	loops.resize(count);
-	for (Loop &l : loops) {
-		std::cin >> l.shape >> l.range_i >> l.range_j >> l.tile_i >> l.tile_j >> l.from >> l.to >> l.steps;
-	}
-	start(atoi(argv[1]), argc > 2 ? argv[2] : "");
-	std::atomic<uint64_t> sum{0};
-	checksum = &sum;
+	threads = atoi(argv[1]);
+	dynamic = std::string(argv[2]) == "dynamic";
+	read_loops();
+	start(argv[3]);
 	run_all();
-	checksum = nullptr;
-	std::cout << "ready " << sum << std::endl;
+	std::cout.precision(12);
+	std::cout << "ready" << std::endl;
 
 	std::string request;
-	for (double budget, idle, least_batch; std::cin >> request >> budget >> idle >> least_batch;) {
-		if (request == "time") {
-			time_slice(budget, idle, least_batch);
-			continue;
+	for (double warm_up, budget, idle, least_batch; std::cin >> request >> warm_up >> budget >> idle >> least_batch;) {
+		if (request == "check") {
+			check();
+		} else if (request == "rest") {
+			cpu_at_rest(budget, idle);
+		} else {
+			time_slice(warm_up, budget, idle, least_batch);
 		}
-		usleep(idle / 3000);
-		double before = cpu_time();
-		for (double start = now(); now() - start < budget;) {
-			run_all();
-		}
-		usleep(idle / 1000);
-		std::cout << cpu_time() - before << " 0 0" << std::endl;
 	}
 }

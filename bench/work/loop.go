@@ -1,101 +1,75 @@
-// Package work describes the synthetic loops that every contender runs, in Go
-// here and in C in peers/peer.cc.
+// Package work describes the loops that every contender runs, and has their
+// kernels in Go. The same kernels in C are in ../contend/kernels.h.
 package work
-
-import (
-	"fmt"
-	"io"
-	"sync/atomic"
-	"time"
-)
 
 // Shape says which loop function, and which kernel, a Loop has.
 type Shape int
 
-// The values are shared with peers/peer.cc.
+// The values are shared with kernels.h.
 const (
 	Empty   Shape = iota // 1D; the kernel does nothing
 	Items                // 1D; items From to To spin, and the rest do not
-	Tiled1D              // the rest spin by area, with denormals disabled
+	Tiled1D              // these three spin by area, with denormals disabled
 	Plain2D
 	Tiled2D
+	Product     // a matrix of RangeI rows times a vector; the kernel takes any block of rows
+	Convolution // 2D, over the output's rows and its groups of 16 channels; NHWC, with ReLU
+	Depthwise   // XNNPACK's 3 × 3 convolution of each channel, with RangeI rows of output
 )
+
+// Previous is the Input of a loop that reads the output of the loop before it.
+const Previous = -1
 
 // Loop is one parallel loop.
 type Loop struct {
 	Shape                        Shape
 	RangeI, RangeJ, TileI, TileJ int
-	From, To                     int
-	Steps                        uint64 // of spin for each cell, times 65536
+
+	From, To int
+	Steps    uint64 // of spin for each cell, times 65536
+
+	Depth                 int // a matrix's columns, or an image's channels
+	Width, Window, Stride int // of a convolution; Width is the output's
+	Input, Weights        int // offsets in the constants
 }
 
-// Checksum gets the result of every tile that spins, unless it is nil.
-var Checksum *atomic.Uint64
+func (l *Loop) columns() int { return (l.RangeJ + l.TileJ - 1) / l.TileJ }
 
-// spin is a chain of dependent operations that no compiler can shorten. It is
-// inlined, as in C, so that a tile is one call in both languages.
-func spin(x, steps uint64) {
-	for ; steps != 0; steps-- {
-		x ^= x << 13
-		x ^= x >> 7
-		x ^= x << 17
+// Tiles counts the loop's tiles.
+func (l *Loop) Tiles() int {
+	if l.Shape <= Items || l.Shape == Product {
+		return l.RangeI
 	}
-	if Checksum != nil {
-		Checksum.Add(x)
-	}
+	return (l.RangeI + l.TileI - 1) / l.TileI * l.columns()
 }
 
-// Step measures one step of spin.
-func Step() (nanoseconds float64) {
-	const steps = 200_000
-	best := time.Hour
-	for range 200 {
-		start := time.Now()
-		spin(1, steps)
-		best = min(best, time.Since(start))
+// Outputs counts the values that the loop writes.
+func (l *Loop) Outputs() int {
+	switch l.Shape {
+	case Product:
+		return l.RangeI
+	case Convolution:
+		return l.RangeI * l.Width * l.RangeJ * group
+	case Depthwise:
+		return l.RangeI * l.Width * l.Depth
 	}
-	return float64(best) / steps
+	return 0
 }
 
-// Nothing is the kernel of an Empty loop.
-func Nothing(*Loop, int) {}
-
-// Item is the kernel of an Items loop.
-func Item(l *Loop, i int) {
-	if i >= l.From && i < l.To {
-		spin(uint64(i+1), l.Steps>>16)
-	}
-}
-
-// Tile is the kernel of a Tiled2D loop.
-func Tile(l *Loop, i, j, sizeI, sizeJ int) { spin(uint64(i+j+1), uint64(sizeI*sizeJ)*l.Steps>>16) }
-
-// Strip is the kernel of a Tiled1D loop.
-func Strip(l *Loop, i, sizeI int) { Tile(l, i, 0, sizeI, 1) }
-
-// Cell is the kernel of a Plain2D loop.
-func Cell(l *Loop, i, j int) { Tile(l, i, j, 1, 1) }
-
-// Kernels are a loop's kernel as closures, as a Go program would have it.
+// Kernels are a loop with its data, and with its kernel as a closure, as a Go
+// program would have it.
 type Kernels struct {
-	*Loop
+	Loop
+	In, Matrix, Out []float32
+
 	One  func(i int)
 	Two  func(a, b int)
 	Four func(i, j, sizeI, sizeJ int)
 }
 
-// Bind makes each loop's closure.
-func Bind(loops []Loop) []Kernels {
-	kernels := make([]Kernels, len(loops))
-	for n := range loops {
-		kernels[n] = bind(&loops[n])
-	}
-	return kernels
-}
-
-func bind(l *Loop) Kernels {
-	k := Kernels{Loop: l}
-	switch l.Shape {
+func (k *Kernels) bind() {
+	l := &k.Loop
+	switch k.Shape {
 	case Empty:
 		k.One = func(int) {}
 	case Items:
@@ -106,18 +80,11 @@ func bind(l *Loop) Kernels {
 		k.Two = func(i, j int) { Cell(l, i, j) }
 	case Tiled2D:
 		k.Four = func(i, j, sizeI, sizeJ int) { Tile(l, i, j, sizeI, sizeJ) }
+	case Product:
+		k.Two = k.multiply
+	case Convolution:
+		k.Two = k.convolve
 	}
-	return k
-}
-
-func (l *Loop) columns() int { return (l.RangeJ + l.TileJ - 1) / l.TileJ }
-
-// Tiles counts the loop's tiles.
-func (l *Loop) Tiles() int {
-	if l.Shape <= Items {
-		return l.RangeI
-	}
-	return (l.RangeI + l.TileI - 1) / l.TileI * l.columns()
 }
 
 // Run is the plain loop over tiles first to end, with no division for each.
@@ -131,6 +98,8 @@ func (k *Kernels) Run(first, end int) {
 		for i := first * k.TileI; first < end; first, i = first+1, i+k.TileI {
 			k.Two(i, min(k.TileI, k.RangeI-i))
 		}
+	case Product:
+		k.Two(first, end)
 	default:
 		k.runRows(first, end)
 	}
@@ -147,30 +116,4 @@ func (k *Kernels) runRows(first, end int) {
 			}
 		}
 	}
-}
-
-// Write sends loops to a contender's process.
-func Write(w io.Writer, loops []Loop) error {
-	text := fmt.Sprintln(len(loops))
-	for _, l := range loops {
-		text += fmt.Sprintln(l.Shape, l.RangeI, l.RangeJ, l.TileI, l.TileJ, l.From, l.To, l.Steps)
-	}
-	_, err := io.WriteString(w, text)
-	return err
-}
-
-// Read is the other end of Write.
-func Read(r io.Reader) ([]Loop, error) {
-	var count int
-	if _, err := fmt.Fscanln(r, &count); err != nil {
-		return nil, err
-	}
-	loops := make([]Loop, count)
-	for n := range loops {
-		l := &loops[n]
-		if _, err := fmt.Fscanln(r, &l.Shape, &l.RangeI, &l.RangeJ, &l.TileI, &l.TileJ, &l.From, &l.To, &l.Steps); err != nil {
-			return nil, err
-		}
-	}
-	return loops, nil
 }

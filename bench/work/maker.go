@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 )
@@ -11,28 +13,58 @@ import (
 //go:embed nnpack-loops.tsv
 var recording string
 
-// Maker turns durations into steps of spin.
-type Maker struct{ StepNanoseconds float64 }
+// Maker makes loops, and the constants that they read.
+type Maker struct {
+	constants []float32
+	random    *rand.Rand
+	step      float64 // nanoseconds of one step of spin
+}
 
-func (m Maker) steps(nanoseconds float64) uint64 {
-	return uint64(math.Round(nanoseconds / m.StepNanoseconds * 65536))
+// NewMaker times this machine for a few milliseconds.
+func NewMaker() *Maker {
+	const steps = 50_000
+	return &Maker{random: rand.New(rand.NewPCG(1, 2)), step: fastest(func() { spin(1, steps) }) / steps}
+}
+
+func fastest(run func()) (nanoseconds float64) {
+	best := time.Hour
+	for range 200 {
+		start := time.Now()
+		run()
+		best = min(best, time.Since(start))
+	}
+	return float64(best)
+}
+
+func (m *Maker) steps(nanoseconds float64) uint64 {
+	return uint64(math.Round(nanoseconds / m.step * 65536))
+}
+
+// values adds random constants, and returns their offset.
+func (m *Maker) values(count int, variance float64) int {
+	offset, bound := len(m.constants), float32(math.Sqrt(3*variance))
+	m.constants = slices.Grow(m.constants, count)
+	for range count {
+		m.constants = append(m.constants, bound*(2*m.random.Float32()-1))
+	}
+	return offset
 }
 
 // Empty is a loop of items that do nothing.
-func (Maker) Empty(items int) []Loop {
+func (*Maker) Empty(items int) []Loop {
 	return []Loop{{Shape: Empty, RangeI: items, RangeJ: 1, TileI: 1, TileJ: 1}}
 }
 
 // Uniform is a loop of items that take equally long.
-func (m Maker) Uniform(items int, each time.Duration) []Loop { return m.Skewed(items, 0, items, each) }
+func (m *Maker) Uniform(items int, each time.Duration) []Loop { return m.Skewed(items, 0, items, each) }
 
 // Skewed is a loop in which only the items from from to to take time.
-func (m Maker) Skewed(items, from, to int, each time.Duration) []Loop {
-	return []Loop{{Items, items, 1, 1, 1, from, to, m.steps(float64(each))}}
+func (m *Maker) Skewed(items, from, to int, each time.Duration) []Loop {
+	return []Loop{{Shape: Items, RangeI: items, RangeJ: 1, TileI: 1, TileJ: 1, From: from, To: to, Steps: m.steps(float64(each))}}
 }
 
 // Replay is the recorded loops of a network.
-func (m Maker) Replay(network string) (loops []Loop) {
+func (m *Maker) Replay(network string) (loops []Loop) {
 	shapes := map[string]Shape{"1d_tiled": Tiled1D, "2d": Plain2D, "2d_tiled": Tiled2D}
 	for line := range strings.Lines(recording) {
 		rest, ours := strings.CutPrefix(line, network+"\t")
@@ -47,6 +79,66 @@ func (m Maker) Replay(network string) (loops []Loop) {
 		}
 		l.Shape, l.Steps = shapes[shape], m.steps(serial/float64(l.RangeI*l.RangeJ))
 		loops = append(loops, l)
+	}
+	return loops
+}
+
+// Decoder is a chain of matrix-vector products that takes a vector through the
+// given lengths, each a multiple of 32.
+func (m *Maker) Decoder(lengths ...int) (loops []Loop) {
+	input := m.values(lengths[0], 1)
+	for n, rows := range lengths[1:] {
+		depth := lengths[n]
+		loops = append(loops, Loop{Shape: Product, RangeI: rows, RangeJ: 1, TileI: 1, TileJ: 1,
+			Depth: depth, Input: input, Weights: m.values(rows*depth, 1/float64(depth))})
+		input = Previous
+	}
+	return loops
+}
+
+// Lasting goes round a Decoder that ends at the length where it began, for as
+// many loops as one thread of this machine runs in the given time.
+func (m *Maker) Lasting(length time.Duration, decoder []Loop) []Loop {
+	pass := fastest(func() {
+		for _, l := range decoder {
+			k := Kernels{Loop: l, In: m.constants, Matrix: m.constants[l.Weights:], Out: make([]float32, l.RangeI)}
+			k.multiply(0, l.RangeI)
+		}
+	})
+	loops := slices.Clone(decoder[:1])
+	for n := 1; n < int(math.Round(float64(length)/pass*float64(len(decoder)))); n++ {
+		loops = append(loops, decoder[n%len(decoder)])
+		loops[n].Input = Previous
+	}
+	return loops
+}
+
+// Convolution is a 3 × 3 layer whose output is a square. Its side is a multiple of 4.
+func (m *Maker) Convolution(side, inputs, outputs int) []Loop {
+	return []Loop{m.convolution(side, inputs, outputs, 3, m.values((side+2)*(side+2)*inputs, 1))}
+}
+
+func (m *Maker) convolution(side, inputs, outputs, window, input int) Loop {
+	terms := window * window * inputs
+	return Loop{Shape: Convolution, RangeI: side, RangeJ: outputs / group, TileI: 1, TileJ: 1,
+		Depth: inputs, Width: side, Window: window, Input: input, Weights: m.values(terms*outputs, 2/float64(terms))}
+}
+
+// MobileNet is the 13 blocks of MobileNet v1, at half width on an image of
+// 128 × 128. Each is a Depthwise and a 1 × 1 Convolution.
+func (m *Maker) MobileNet() (loops []Loop) {
+	side, channels := 64, 16
+	input := m.values(side*side*channels, 1)
+	for n, outputs := range []int{32, 64, 64, 128, 128, 256, 256, 256, 256, 256, 256, 512, 512} {
+		stride := 1
+		if n > 0 && outputs > channels {
+			stride = 2
+		}
+		side /= stride
+		loops = append(loops,
+			Loop{Shape: Depthwise, RangeI: side, Width: side, Depth: channels, Stride: stride, Input: input, Weights: m.values(9*channels, 2.0/9)},
+			m.convolution(side, channels, outputs, 1, Previous))
+		input, channels = Previous, outputs
 	}
 	return loops
 }

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	cRuntimes = "c-bookworm|c-fork|c-library|cpool|c-openmp|c-tbb"
+	// sleepers are the peers whose workers are asleep after the pause of an idle row.
+	sleepers = "serial|waitgroup|errgroup|conc|channel|spinpark|c-fork|c-tbb"
+	allPeers = sleepers + "|fixed|" + cRuntimes
+)
+
+var (
+	goColumns = []column{{"serial", "serial"}, {"WaitGroup", "waitgroup"}, {"errgroup", "errgroup"}, {"conc", "conc"},
+		{"channel", "channel"}, {"spin-park", "spinpark"}, {"fixed shares", "fixed"}}
+	cColumns = []column{{"serial C", "c-serial"}, {"C 2021", "c-bookworm"}, {"C fork", "c-fork"}, {"loaded C library", "c-library|cpool"},
+		{"OpenMP", "c-openmp"}, {"oneTBB", "c-tbb"}, {"cpthreadpool", "crossing"}}
+	ourColumns = []column{{"Go engine", "ours/go"}, {"Dynamic", "ours/dynamic"}, {"Dynamic, Go engine", "ours/go/dynamic"},
+		{"Legacy", "ours/legacy"}, {"For", "ours/for"}}
+)
+
+// watched are the ratios of two contenders' times that the design turns on.
+var watched = []struct{ cases, a, b, title string }{
+	{"^decoder (in|beyond) cache$", "ours ours/go ours/dynamic ours/go/dynamic", "fixed", "fixed shares"},
+	{"^decoder, .* after idle", "ours ours/go ours/dynamic ours/go/dynamic", "serial", "serial"},
+	{"^one 300 µs|^32 heavy|^uneven|^quicksort", "serial", "ours", "ours"},
+	{"^one 300 µs|^32 heavy|^uneven|^quicksort", "serial", "ours/go", "ours/go"},
+	{"^replay", "ours ours/go", cRuntimes, "the best C runtime"},
+	{"^100,000 empty", "ours ours/go", "spinpark", "spin-park"},
+	{"^2 empty|100 ns$", "ours ours/go", "c-fork", "C fork"},
+	{"^half-ported", "ours", "cpool", "all in C"},
+	{"^Go and C in turn", "ours/lend/alternate ours/handle/alternate", "cpool", "two C loops"},
+	{"^replay", "ours/handle ours/handle/alternate ours/lend/alternate", "c-fork", "C fork"},
+	{"^long and short", "ours ours/go ours/limit", "chunks/static", "chunks/static"},
+	{"^long and short", "ours ours/go ours/limit", "chunks/dynamic", "chunks/dynamic"},
+}
+
+func (r results) printLong(w io.Writer) {
+	summary, _ := r.summaryRows()
+	printTable(w, summaryLegend, summary, true)
+	printTable(w, "This library's speed-up on fewer threads.", r.scalingRows(), true)
+	peers := r.in(summaryTable, peerTable)
+	peers.printColumns(w, "Our time ÷ each Go peer's, in its better form, with the 95% interval. Lower is better.", goColumns)
+	peers.printColumns(w, "Our time ÷ each C peer's.", cColumns)
+	peers.printColumns(w, "Our time ÷ that of our other forms.", ourColumns)
+	r.in(otherTable).printContenders(w)
+	r.printRatios(w)
+	peers.printLosses(w)
+}
+
+func (r results) printColumns(w io.Writer, heading string, columns []column) {
+	rows := [][]string{{"case", "our time"}}
+	for _, c := range r {
+		rows = append(rows, []string{c.name, duration(c.times("ours").median())})
+	}
+	for _, column := range columns {
+		if !slices.ContainsFunc(r, func(c *benchCase) bool { return c.times(column.kinds) != nil }) {
+			continue
+		}
+		rows[0] = append(rows[0], column.title)
+		for n, c := range r {
+			rows[n+1] = append(rows[n+1], c.ratios("ours", column.kinds).text(2))
+		}
+	}
+	printTable(w, heading, rows, true)
+}
+
+// printContenders has a line for each contender.
+func (r results) printContenders(w io.Writer) {
+	rows := [][]string{{"case", "contender", "time", "p99", "speed-up", "our time ÷ its", "allocations a loop"}}
+	for _, c := range r {
+		for _, name := range c.contenders {
+			row := []string{c.name, name, duration(c.times(name).median()), duration(c.p99s(name).median()),
+				c.ratios(c.contenders[0], name).text(2), c.ratios("ours", name).text(3), fmt.Sprintf("%.1f", c.allocations(name).median())}
+			if c.Measure == restingCPU {
+				row[3], row[4], row[5] = "-", "-", "-"
+			}
+			if !c.countsAllocations(name) {
+				row[6] = "-"
+			}
+			if c.readings[name] != nil {
+				rows = append(rows, row)
+			}
+		}
+	}
+	printTable(w, "Speed-up over each case's first line. Of long and short requests, the time is a long one's and the p99 the short ones'.", rows, true)
+}
+
+// countsAllocations is false where others allocate in the same process, or it is not Go's.
+func (c *benchCase) countsAllocations(name string) bool {
+	return c.Beside == 0 && c.Measure < shortRequests && !strings.HasPrefix(name, "c-")
+}
+
+func (r results) printRatios(w io.Writer) {
+	rows := [][]string{{"case", "ratio", "median (95% interval)"}}
+	for _, ratio := range watched {
+		for _, c := range r {
+			for a := range strings.FieldsSeq(ratio.a) {
+				if c.ratios(a, ratio.b) == nil || !regexp.MustCompile(ratio.cases).MatchString(c.name) {
+					continue
+				}
+				rows = append(rows, []string{c.name, a + " ÷ " + ratio.title, c.ratios(a, ratio.b).text(3)})
+				if c.Measure == shortRequests {
+					rows = append(rows, []string{c.name, "short ones' p99: " + a + " ÷ " + ratio.title, c.p99s(a).over(c.p99s(ratio.b)).text(3)})
+				}
+			}
+		}
+	}
+	printTable(w, "Ratios of times.", rows, true)
+}
+
+func (r results) printLosses(w io.Writer) {
+	rows := [][]string{{"case", "to", "our time ÷ its", "by the interval"}}
+	var overBest, overSleepers []series
+	most, where := -1.0, ""
+	for _, c := range r {
+		ratios := c.ratios("ours", allPeers)
+		if ratios.median() > 1 {
+			rows = append(rows, []string{c.name, c.best(allPeers), ratios.text(3), ratios.verdict()})
+		}
+		if c.table == summaryTable && !c.synthetic && ratios != nil {
+			if overBest = append(overBest, ratios); c.idle > 0 {
+				ratios = c.ratios("ours", sleepers)
+			}
+			overSleepers = append(overSleepers, ratios)
+		}
+		for _, name := range c.contenders {
+			if count := c.allocations(name).median(); strings.HasPrefix(name, "ours") && c.countsAllocations(name) && count > most {
+				most, where = count, name+" in "+c.name
+			}
+		}
+	}
+	printTable(w, "Cases in which a peer's median is ahead of ours, each with its fastest peer.", rows, true)
+	if overBest != nil {
+		say(w, "\nThe geometric mean of our time ÷ the best peer's, over %d rows of real work: %s.\n", len(overBest), geometricMean(overBest).text(3))
+		say(w, "Without the peers that spin through the idle row's pause: %s.\n", geometricMean(overSleepers).text(3))
+	}
+	if where != "" {
+		say(w, "Our most allocations a loop, the benchmark's own included: %.2f, by %s.\n", most, where)
+	}
+}

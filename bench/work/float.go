@@ -1,0 +1,49 @@
+package work
+
+// One step of a convolution makes this many pixels of one group of channels.
+const pixels, group = 4, 16
+
+// multiply computes rows first to end. Depth is a multiple of 32.
+func (k *Kernels) multiply(first, end int) {
+	const most = 256 // rows for each call, since the collector cannot interrupt assembly
+	for ; first < end; first += most {
+		rows(k.Out[first:min(first+most, end)], k.Matrix[first*k.Depth:], k.In[:k.Depth])
+	}
+}
+
+func portableRows(out, matrix, vector []float32) {
+	for i := range out {
+		var a, b, c, d float32
+		for row, x := matrix[i*len(vector):], vector; len(x) >= 4 && len(row) >= 4; row, x = row[4:], x[4:] {
+			a, b, c, d = a+row[0]*x[0], b+row[1]*x[1], c+row[2]*x[2], d+row[3]*x[3]
+		}
+		out[i] = a + b + c + d
+	}
+}
+
+// convolve computes one group of channels of one row. The input is already padded.
+func (k *Kernels) convolve(row, g int) {
+	channels, line := k.RangeJ*group, (k.Width+k.Window-1)*k.Depth
+	weights := k.Matrix[g*group*k.Window*k.Window*k.Depth:]
+	for x := 0; x < k.Width; x += pixels {
+		patch(k.Out[(row*k.Width+x)*channels+g*group:], k.In[row*line+x*k.Depth:], weights, k.Window, k.Depth, line, channels)
+	}
+}
+
+func portablePatch(out, in, weights []float32, window, depth, line, channels int) {
+	for p := range pixels {
+		var sums [group]float32
+		w := weights
+		for y := range window {
+			for _, value := range in[y*line+p*depth:][:window*depth] {
+				for c, weight := range w[:group] {
+					sums[c] += value * weight
+				}
+				w = w[group:]
+			}
+		}
+		for c, sum := range sums {
+			out[p*channels+c] = max(sum, 0)
+		}
+	}
+}

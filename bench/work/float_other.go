@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package work
+
+var rows, patch = portableRows, portablePatch
