@@ -1,38 +1,54 @@
-// Command gru runs a recurrent layer, whose many short loops share one Section,
-// and checks it against float64.
+// Command gru runs the forward pass of a gated recurrent unit at batch 1. Its loops
+// last microseconds and have serial work between them, which is what
+// [pthreadpool.Pool.Section] is for. The tests check it against float64.
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log"
+	"math"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/gru"
-	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 )
 
-const hidden, steps = 128, 100
-
 func main() {
-	pool := pthreadpool.Default()
-	if err := run(pool); err != nil {
+	const hidden, steps = 128, 100
+	layer, err := NewLayer(hidden, randomWeights(hidden))
+	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%d steps of a GRU of %d units match float64 (%d loops on %d threads)\n",
+	inputs := uniform(5, steps*hidden, 1)
+	outputs, serialOutputs := make([]float32, len(inputs)), make([]float32, len(inputs))
+
+	var serial *pthreadpool.Pool
+	pool := pthreadpool.Default()
+	if err := errors.Join(layer.Forward(pool, inputs, outputs), layer.Forward(serial, inputs, serialOutputs)); err != nil {
+		log.Fatal(err)
+	}
+	if !slices.Equal(outputs, serialOutputs) {
+		log.Fatal("the parallel and serial passes differ")
+	}
+	fmt.Printf("%d steps of a GRU of %d units equal the serial ones (%d loops on %d threads)\n",
 		steps, hidden, pool.Stats().Loops, pool.Threads())
 }
 
-func run(pool *pthreadpool.Pool) error {
-	w := gru.RandomWeights(hidden)
-	layer, err := gru.New(hidden, w)
-	if err != nil {
-		return err
+// randomWeights are in the range that training usually starts from.
+func randomWeights(hidden int) Weights {
+	limit := float32(1 / math.Sqrt(float64(hidden)))
+	return Weights{
+		Input:         uniform(1, 3*hidden*hidden, limit),
+		Recurrent:     uniform(2, 3*hidden*hidden, limit),
+		InputBias:     uniform(3, 3*hidden, limit),
+		RecurrentBias: uniform(4, 3*hidden, limit),
 	}
-	inputs, outputs := tensor.Random(5, steps*hidden, 1), tensor.Aligned(steps*hidden)
-	if err := layer.Forward(pool, inputs, outputs); err != nil {
-		return err
+}
+
+func uniform(seed uint64, n int, limit float32) (values []float32) {
+	for source := rand.New(rand.NewPCG(seed, seed)); len(values) < n; {
+		values = append(values, limit*(2*source.Float32()-1))
 	}
-	want := reference.GRU(tensor.Widen(inputs), w.Input, w.Recurrent, w.InputBias, w.RecurrentBias)
-	return tensor.Compare(want, outputs)
+	return values
 }

@@ -1,67 +1,90 @@
-// Command nnpack runs a small classifier made of operators in NNPACK's loop
-// shapes, and checks it against float64.
+// Command nnpack runs a small classifier on neural network operators in the loop
+// shapes of NNPACK. The tests run the other operators here too, and check all of
+// them against float64 and, with the build tag xnnpack, against XNNPACK.
+//
+// Images are float32 in NCHW order, and matrices are row-major.
+//
+// Each operator is its own context: a constructor checks sizes and allocates
+// scratch space, and Run stores its arguments there and passes the operator to
+// Legacy loops. So Run allocates nothing, and an operator serves one Run at a
+// time. Operators keep their weights without copying them. Unless one says
+// otherwise, its output must not overlap its input.
 package main
 
 import (
 	"errors"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/nn"
-	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 )
 
-const channels, classes = 32, 10
+// flags are what NNPACK passes with every loop.
+const flags = pthreadpool.DisableDenormals
+
+const featureChannels, classes = 32, 10
+
+var (
+	imageShape    = Shape{Batch: 1, Channels: 3, Height: 27, Width: 27}
+	poolingWindow = Window{Size: 3, Stride: 2}
+)
+
+// features is the size of the pooled image.
+const features = featureChannels * 13 * 13
+
+// model is the weights of the convolution and of the fully connected layer.
+type model struct{ kernel, bias, weights, offsets []float32 }
 
 func main() {
-	pool := pthreadpool.Default()
-	scores, err := classify(pool)
-	if err != nil {
+	source := rand.New(rand.NewPCG(1, 1))
+	normal := func(n int, deviation float64) []float32 {
+		values := aligned(n)
+		for i := range values {
+			values[i] = float32(deviation * source.NormFloat64())
+		}
+		return values
+	}
+	m := model{
+		kernel: normal(featureChannels*imageShape.Channels*9, 0.2), bias: normal(featureChannels, 0.05),
+		weights: normal(classes*features, 0.005), offsets: normal(classes, 0.05),
+	}
+	image, pool := normal(imageShape.Len(), 0.5), pthreadpool.Default()
+
+	scores, err := m.classify(pool, image)
+	serial, serialErr := m.classify(nil, image)
+	if err := errors.Join(err, serialErr); err != nil {
 		log.Fatal(err)
 	}
+	if !slices.Equal(scores, serial) {
+		log.Fatal("the parallel and serial scores differ")
+	}
 	best := slices.Max(scores)
-	fmt.Printf("class %d has probability %.3f, which matches float64 (%d loops on %d threads)\n",
+	fmt.Printf("class %d has probability %.3f, as in a serial run (%d loops on %d threads)\n",
 		slices.Index(scores, best), best, pool.Stats().Loops, pool.Threads())
 }
 
-func classify(pool *pthreadpool.Pool) ([]float32, error) {
-	in := tensor.Shape{Batch: 1, Channels: 3, Height: 27, Width: 27}
-	kernel, bias := tensor.Random(1, channels*in.Channels*9, 0.3), tensor.Random(2, channels, 0.1)
-	convolution, err := nn.NewConvolution(in, channels, 1, kernel, bias)
+func (m model) classify(pool *pthreadpool.Pool, image []float32) ([]float32, error) {
+	convolution, err := NewConvolution(imageShape, featureChannels, 1, m.kernel, m.bias)
 	if err != nil {
 		return nil, err
 	}
-	convolved, window := convolution.OutputShape(), tensor.Window{Size: 3, Stride: 2}
-	pooling, err := nn.NewMaxPooling(convolved, window)
-	if err != nil {
-		return nil, err
-	}
-	features := pooling.OutputShape().Len()
-	weights, offsets := tensor.Random(3, classes*features, 0.01), tensor.Random(4, classes, 0.1)
-	relu, reluErr := nn.NewReLU(convolved.Len())
-	dense, denseErr := nn.NewFullyConnected(features, classes, weights, offsets)
-	softmax, softmaxErr := nn.NewSoftmax(1, classes)
-	if err := errors.Join(reluErr, denseErr, softmaxErr); err != nil {
+	convolved := convolution.OutputShape()
+	relu, reluErr := NewReLU(convolved.Len())
+	pooling, poolingErr := NewMaxPooling(convolved, poolingWindow)
+	dense, denseErr := NewFullyConnected(features, classes, m.weights, m.offsets)
+	softmax, softmaxErr := NewSoftmax(1, classes)
+	if err := errors.Join(reluErr, poolingErr, denseErr, softmaxErr); err != nil {
 		return nil, err
 	}
 
-	image := tensor.Random(5, in.Len(), 1)
-	maps, pooled, scores := tensor.Aligned(convolved.Len()), tensor.Aligned(features), tensor.Aligned(classes)
-	if err := errors.Join(
+	maps, pooled, scores := aligned(convolved.Len()), aligned(features), aligned(classes)
+	return scores, errors.Join(
 		convolution.Run(pool, image, maps),
 		relu.Run(pool, maps, maps),
 		pooling.Run(pool, maps, pooled),
 		dense.Run(pool, pooled, scores),
 		softmax.Run(pool, scores, scores),
-	); err != nil {
-		return nil, err
-	}
-
-	want := reference.Convolution(tensor.Widen(image), in, tensor.Window{Size: 3, Stride: 1, Padding: 1}, kernel, bias)
-	want = reference.MaxPooling(reference.ReLU(want), convolved, window)
-	want = reference.Softmax(reference.FullyConnected(want, weights, offsets), classes)
-	return scores, tensor.Compare(want, scores)
+	)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
 	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
 )
@@ -17,7 +16,7 @@ func TestSharingThreadsWithC(t *testing.T) {
 		t.Skip(err)
 	}
 	for _, threads := range []int{1, 2, 7} {
-		pool := pooltest.New(t, pthreadpool.WithThreads(threads), pthreadpool.WithEngine(pthreadpool.EngineNative))
+		pool := pooltest.Native(t, threads)
 		checkBias(t, func(data, bias []float32) { require.NoError(t, addBiasInC(pool, data, bias, rows, columns)) })
 	}
 	checkBias(t, func(data, bias []float32) { require.NoError(t, addBiasOnThreadsOfC(data, bias, rows, columns)) })

@@ -1,17 +1,18 @@
 //go:build xnnpack && cgo
 
 // Command xnnpack runs a network that alternates XNNPACK's operators and Go
-// kernels on the threads of one pool, and checks it against float64.
+// kernels on the threads of one pool. It uses the API of Debian 12's
+// libxnnpack-dev. The tests check it against float64.
 package main
 
 import (
 	"errors"
 	"fmt"
 	"log"
+	"math"
+	"slices"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
-	"github.com/pthreadpool/pthreadpool/examples/internal/xnn"
 )
 
 func main() {
@@ -22,20 +23,29 @@ func main() {
 	if err := errors.Join(run(pool), pool.Close()); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("XNNPACK and Go took turns on %d threads, and the result matches float64\n", pool.Threads())
 }
 
 func run(pool *pthreadpool.Pool) error {
-	in := tensor.Shape{Batch: 1, Channels: 3, Height: 32, Width: 32}
-	network, err := xnn.NewNetwork(in.Channels, in.Height, in.Width)
+	const channels, height, width = 3, 32, 32
+	n, err := newNetwork(channels, height, width)
 	if err != nil {
 		return err
 	}
-	defer network.Close()
-	image := tensor.Random(7, in.Len(), 1)
-	scores, err := network.Run(pool, image)
+	defer n.close()
+	scores, err := n.run(pool, chirp(height*width*channels, 1))
 	if err != nil {
 		return err
 	}
-	return tensor.Compare(network.Reference(image), scores)
+	best := slices.Max(scores)
+	fmt.Printf("class %d has probability %.3f, from XNNPACK and Go on one pool of %d threads\n",
+		slices.Index(scores, best), best, pool.Threads())
+	return nil
+}
+
+// chirp stands in for an image, or for trained weights.
+func chirp(n int, amplitude float64) (values []float32) {
+	for i := range n {
+		values = append(values, float32(amplitude*math.Sin(float64(i)*float64(i))))
+	}
+	return values
 }

@@ -20,6 +20,12 @@ func New(t *testing.T, options ...pthreadpool.Option) *pthreadpool.Pool {
 	return pool
 }
 
+// Native is New for a pool on the C library's threads.
+func Native(t *testing.T, threads int) *pthreadpool.Pool {
+	t.Helper()
+	return New(t, pthreadpool.WithThreads(threads), pthreadpool.WithEngine(pthreadpool.EngineNative))
+}
+
 // Each runs test on a nil pool, on 2 and 7 threads, and on goroutines.
 func Each(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
 	t.Run("nil", func(t *testing.T) { test(t, nil) })

@@ -1,61 +1,32 @@
-// Package tensor is what the examples share: buffers, shapes, checks of sizes
-// and the serial inner products that their tiles call.
+// Package tensor makes and compares the data of the examples' tests.
 package tensor
 
 import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"reflect"
 )
 
-// Line is the number of float32 values in a 64-byte cache line.
-const Line = 16
+// Shape is the size of a batch of images.
+type Shape struct{ Batch, Channels, Height, Width int }
 
-// maxCount keeps a buffer's size in bytes within a 32-bit int.
-const maxCount = 1 << 28
+// Pixels counts the values in one channel of one image.
+func (s Shape) Pixels() int { return s.Height * s.Width }
 
-// Aligned returns n zeros that share no cache line with other data.
-func Aligned(n int) []float32 {
-	buffer := make([]float32, RoundUp(n, Line)+Line)
-	skip := int(-reflect.ValueOf(buffer).Pointer() % 64 / 4)
-	return buffer[skip : skip+n : skip+n]
-}
+// Len counts all the values.
+func (s Shape) Len() int { return s.Batch * s.Channels * s.Pixels() }
 
-// RoundUp is the first multiple of step that is at least n.
-func RoundUp(n, step int) int { return (n + step - 1) / step * step }
+// Window is the square that a convolution or a pooling slides over an image.
+type Window struct{ Size, Stride, Padding int }
 
-// Random returns n aligned values between -scale and scale, fixed by the seed.
+// Random returns n values between -scale and scale, fixed by the seed.
 func Random(seed uint64, n int, scale float32) []float32 {
 	source := rand.New(rand.NewPCG(seed, seed))
-	values := Aligned(n)
+	values := make([]float32, n)
 	for i := range values {
 		values[i] = scale * (2*source.Float32() - 1)
 	}
 	return values
-}
-
-// CheckDims reports dimensions that no buffer can have.
-func CheckDims(name string, dims ...int) error {
-	count := 1
-	for _, dim := range dims {
-		if dim < 1 {
-			return fmt.Errorf("%s has dimensions %v, but each must be at least 1", name, dims)
-		}
-		if dim > maxCount/count {
-			return fmt.Errorf("%s has dimensions %v, which make more than %d values", name, dims, maxCount)
-		}
-		count *= dim
-	}
-	return nil
-}
-
-// CheckLen reports a buffer of the wrong length.
-func CheckLen(name string, values []float32, want int) error {
-	if len(values) != want {
-		return fmt.Errorf("%s has %d values, but must have %d", name, len(values), want)
-	}
-	return nil
 }
 
 // Widen converts values for a float64 reference.
@@ -70,8 +41,8 @@ func Widen(values []float32) []float64 {
 // Compare reports the first value that is further from its reference than
 // float32 rounding explains: 1e-5 of the largest reference value.
 func Compare(want []float64, got []float32) error {
-	if err := CheckLen("the result", got, len(want)); err != nil {
-		return err
+	if len(got) != len(want) {
+		return fmt.Errorf("the result has %d values, but must have %d", len(got), len(want))
 	}
 	tolerance := 0.0
 	for _, value := range want {
@@ -94,4 +65,11 @@ func Transpose[T any](target, source []T, rows, columns int) {
 			}
 		}
 	}
+}
+
+// ToNHWC reorders images of the given shape from NCHW.
+func ToNHWC[T any](images []T, shape Shape) []T {
+	reordered := make([]T, len(images))
+	Transpose(reordered, images, shape.Channels, shape.Pixels())
+	return reordered
 }

@@ -10,12 +10,12 @@ package xnn
 import "C"
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"sync"
 	"unsafe" // for the pool's handle, and for slices of C memory
 
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+	"github.com/pthreadpool/pthreadpool"
 )
 
 // Operator is an XNNPACK operator with its buffers. It serves one Run at a time.
@@ -44,11 +44,16 @@ func newOperator(inputLen, outputLen int, create func(*C.xnn_operator_t) C.enum_
 	return &Operator{Input: allocate(inputLen), Output: allocate(outputLen), op: op, setup: setup}, nil
 }
 
-// Run computes Output from Input on a handle from Lend, or with nil serially.
-func (o *Operator) Run(handle unsafe.Pointer) error {
-	if o.op == nil {
-		return errors.New("xnn: the operator is closed")
+// Run computes Output from Input, serially on a nil pool.
+func (o *Operator) Run(pool *pthreadpool.Pool) (err error) {
+	if pool == nil {
+		return o.run(nil)
 	}
+	lendErr := pool.Lend(func(handle unsafe.Pointer) { err = o.run(handle) })
+	return cmp.Or(lendErr, err)
+}
+
+func (o *Operator) run(handle unsafe.Pointer) error {
 	// Setup fits the tiles to the pool, and is cheap when repeated.
 	pool := C.pthreadpool_t(handle)
 	if err := check("setup", o.setup(o.op, floats(o.Input), floats(o.Output), pool)); err != nil {
@@ -57,15 +62,11 @@ func (o *Operator) Run(handle unsafe.Pointer) error {
 	return check("run", C.xnn_run_operator(o.op, pool))
 }
 
-// Close frees the operator and its buffers. It may be called again, or on nil.
+// Close frees the operator and its buffers.
 func (o *Operator) Close() {
-	if o == nil || o.op == nil {
-		return
-	}
 	C.xnn_delete_operator(o.op)
 	C.free(unsafe.Pointer(floats(o.Input)))
 	C.free(unsafe.Pointer(floats(o.Output)))
-	*o = Operator{}
 }
 
 // allocate leaves room for the bytes that XNNPACK reads past the end.
@@ -82,11 +83,4 @@ func check(step string, status C.enum_xnn_status) error {
 		return fmt.Errorf("xnn: XNNPACK's %s failed with xnn_status %d", step, status)
 	}
 	return nil
-}
-
-// ToNHWC reorders images of the given shape from NCHW.
-func ToNHWC[T any](images []T, shape tensor.Shape) []T {
-	reordered := make([]T, len(images))
-	tensor.Transpose(reordered, images, shape.Channels, shape.Pixels())
-	return reordered
 }

@@ -6,7 +6,6 @@ package xnn
 import "C"
 
 import (
-	"errors"
 	"math"
 
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
@@ -14,6 +13,11 @@ import (
 
 // unbounded turns off the clamp that most operators apply to their output.
 var unbounded = C.float(math.Inf(1))
+
+func outputShape(w tensor.Window, in tensor.Shape, channels int) tensor.Shape {
+	margin := 2*w.Padding - w.Size
+	return tensor.Shape{Batch: in.Batch, Channels: channels, Height: (in.Height+margin)/w.Stride + 1, Width: (in.Width+margin)/w.Stride + 1}
+}
 
 // NewConvolution takes a kernel of outputChannels × in.Channels × size × size.
 func NewConvolution(in tensor.Shape, outputChannels int, window tensor.Window, kernel, bias []float32) (*Operator, error) {
@@ -26,15 +30,9 @@ func NewDepthwise(in tensor.Shape, window tensor.Window, kernel, bias []float32)
 }
 
 func newGrouped(in tensor.Shape, outputChannels, groups int, w tensor.Window, kernel, bias []float32) (*Operator, error) {
-	out, err := w.Output(in, outputChannels)
-	if err != nil {
-		return nil, err
-	}
+	out := outputShape(w, in, outputChannels)
 	filters := tensor.Shape{Batch: outputChannels, Channels: in.Channels / groups, Height: w.Size, Width: w.Size}
-	if err := tensor.CheckWeights(kernel, bias, outputChannels, filters.Channels, w.Size, w.Size); err != nil {
-		return nil, err
-	}
-	kernel = ToNHWC(kernel, filters)
+	kernel = tensor.ToNHWC(kernel, filters)
 	pad, size, stride := C.uint32_t(w.Padding), C.uint32_t(w.Size), C.uint32_t(w.Stride)
 	return newOperator(in.Len(), out.Len(),
 		func(op *C.xnn_operator_t) C.enum_xnn_status {
@@ -50,10 +48,7 @@ func newGrouped(in tensor.Shape, outputChannels, groups int, w tensor.Window, ke
 
 // NewMaxPooling needs a window of at least 2 × 2.
 func NewMaxPooling(in tensor.Shape, w tensor.Window) (*Operator, error) {
-	out, err := w.Output(in, in.Channels)
-	if err != nil {
-		return nil, err
-	}
+	out := outputShape(w, in, in.Channels)
 	pad, size, stride, channels := C.uint32_t(w.Padding), C.uint32_t(w.Size), C.uint32_t(w.Stride), C.size_t(in.Channels)
 	return newOperator(in.Len(), out.Len(),
 		func(op *C.xnn_operator_t) C.enum_xnn_status {
@@ -69,13 +64,6 @@ func NewMaxPooling(in tensor.Shape, w tensor.Window) (*Operator, error) {
 // NewFullyConnected takes a kernel of outputs × inputs. Its Input is batch ×
 // inputs and its Output batch × outputs.
 func NewFullyConnected(batch, inputs, outputs int, kernel, bias []float32) (*Operator, error) {
-	if err := errors.Join(
-		tensor.CheckWeights(kernel, bias, outputs, inputs),
-		tensor.CheckDims("the input", batch, inputs),
-		tensor.CheckDims("the output", batch, outputs),
-	); err != nil {
-		return nil, err
-	}
 	return newOperator(batch*inputs, batch*outputs,
 		func(op *C.xnn_operator_t) C.enum_xnn_status {
 			in, out := C.size_t(inputs), C.size_t(outputs)
@@ -89,17 +77,11 @@ func NewFullyConnected(batch, inputs, outputs int, kernel, bias []float32) (*Ope
 // NewSGEMM is the product of a, m × k, and a b of k × n as a fully connected
 // layer. XNNPACK packs a once, here. Input is bᵀ and Output is (a·b)ᵀ.
 func NewSGEMM(m, n, k int, a []float32) (*Operator, error) {
-	if err := tensor.CheckDims("a", m, k); err != nil {
-		return nil, err
-	}
 	return NewFullyConnected(n, k, m, a, make([]float32, m))
 }
 
 // NewReLU takes the number of values.
 func NewReLU(length int) (*Operator, error) {
-	if err := tensor.CheckDims("the input", length); err != nil {
-		return nil, err
-	}
 	return newOperator(length, length,
 		func(op *C.xnn_operator_t) C.enum_xnn_status {
 			return C.xnn_create_clamp_nc_f32(1, 1, 1, 0, unbounded, 0, op)
@@ -111,9 +93,6 @@ func NewReLU(length int) (*Operator, error) {
 
 // NewSoftmax takes batch rows of channels values.
 func NewSoftmax(batch, channels int) (*Operator, error) {
-	if err := tensor.CheckDims("the input", batch, channels); err != nil {
-		return nil, err
-	}
 	return newOperator(batch*channels, batch*channels,
 		func(op *C.xnn_operator_t) C.enum_xnn_status {
 			row := C.size_t(channels)

@@ -1,9 +1,10 @@
-package nn
+package main
 
 import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"runtime"
 	"slices"
 	"testing"
@@ -34,8 +35,8 @@ func check(t *testing.T, size any, run runFunc, input []float32, want []float64)
 	})
 }
 
-func shape(batch, channels, height, width int) tensor.Shape {
-	return tensor.Shape{Batch: batch, Channels: channels, Height: height, Width: width}
+func shape(batch, channels, height, width int) Shape {
+	return Shape{Batch: batch, Channels: channels, Height: height, Width: width}
 }
 
 func eachSGEMM(t *testing.T, m, n, k int, test func(t *testing.T, g *SGEMM)) {
@@ -63,8 +64,8 @@ func TestSGEMM(t *testing.T) {
 }
 
 func TestSGEMMFlushesDenormals(t *testing.T) {
-	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
-		t.Skip("only amd64 and arm64 flush in both Go and C; 386 compiles C for the x87")
+	if !slices.Contains([]string{"amd64", "arm64", "arm"}, runtime.GOARCH) {
+		t.Skip("only amd64 and Arm flush in both Go and C; 386 compiles C for the x87")
 	}
 	const size = 50
 	tiny := slices.Repeat([]float32{1e-21}, size*size) // whose products are denormal
@@ -92,33 +93,33 @@ func TestBatchedMatMul(t *testing.T) {
 
 func TestConvolution(t *testing.T) {
 	for _, test := range []struct {
-		in               tensor.Shape
+		in               Shape
 		outputs, padding int
 	}{
 		{shape(1, 1, 3, 3), 1, 0}, {shape(1, 1, 1, 1), 2, 1}, {shape(2, 5, 13, 13), 7, 1},
 		{shape(1, 67, 4, 5), 5, 0}, {shape(1, 2, 15, 18), 4, 2},
 	} {
-		in, window := test.in, tensor.Window{Size: 3, Stride: 1, Padding: test.padding}
+		in, window := test.in, Window{Size: 3, Stride: 1, Padding: test.padding}
 		kernel, bias := tensor.Random(1, test.outputs*in.Channels*9, 1), tensor.Random(2, test.outputs, 1)
 		c, err := NewConvolution(in, test.outputs, test.padding, kernel, bias)
 		require.NoError(t, err)
 		input := tensor.Random(3, in.Len(), 1)
-		check(t, test, c.Run, input, reference.Convolution(tensor.Widen(input), in, window, kernel, bias))
+		check(t, test, c.Run, input, reference.Convolution(tensor.Widen(input), tensor.Shape(in), tensor.Window(window), kernel, bias))
 	}
 }
 
 func TestPoolingAndDepthwise(t *testing.T) {
 	in := shape(2, 3, 11, 35)
 	input := tensor.Random(1, in.Len(), 1)
-	for _, window := range []tensor.Window{{Size: 2, Stride: 2}, {Size: 3, Stride: 1, Padding: 1}, {Size: 5, Stride: 3, Padding: 4}} {
+	for _, window := range []Window{{Size: 2, Stride: 2}, {Size: 3, Stride: 1, Padding: 1}, {Size: 5, Stride: 3, Padding: 4}} {
 		p, err := NewMaxPooling(in, window)
 		require.NoError(t, err)
-		check(t, fmt.Sprint("pooling", window), p.Run, input, reference.MaxPooling(tensor.Widen(input), in, window))
+		check(t, fmt.Sprint("pooling", window), p.Run, input, reference.MaxPooling(tensor.Widen(input), tensor.Shape(in), tensor.Window(window)))
 
 		kernel, bias := tensor.Random(2, in.Channels*window.Size*window.Size, 1), tensor.Random(3, in.Channels, 1)
 		d, err := NewDepthwise(in, window, kernel, bias)
 		require.NoError(t, err)
-		check(t, fmt.Sprint("depthwise", window), d.Run, input, reference.Depthwise(tensor.Widen(input), in, window, kernel, bias))
+		check(t, fmt.Sprint("depthwise", window), d.Run, input, reference.Depthwise(tensor.Widen(input), tensor.Shape(in), tensor.Window(window), kernel, bias))
 	}
 }
 
@@ -147,6 +148,20 @@ func TestSoftmax(t *testing.T) {
 	}
 }
 
+func TestAlignedStartsOnACacheLine(t *testing.T) {
+	for n := 1; n < 300; n++ {
+		values := aligned(n)
+		require.Len(t, values, n)
+		require.Zero(t, reflect.ValueOf(values).Pointer()%64)
+	}
+}
+
+func TestWindowOutput(t *testing.T) {
+	out, err := Window{Size: 3, Stride: 2, Padding: 1}.Output(Shape{2, 3, 7, 10}, 5)
+	require.NoError(t, err)
+	assert.Equal(t, Shape{2, 5, 4, 5}, out)
+}
+
 func errorOf[T any](_ T, err error) error { return err }
 
 func TestConstructorsRejectBadSizes(t *testing.T) {
@@ -158,9 +173,9 @@ func TestConstructorsRejectBadSizes(t *testing.T) {
 		"kernel has 9 values":                  errorOf(NewConvolution(in, 2, 1, nine, one)),
 		"the output has":                       errorOf(NewConvolution(in, -1, 1, nine, one)),
 		"bias has 1 values":                    errorOf(NewFullyConnected(3, 3, nine, one)),
-		"does not fit":                         errorOf(NewMaxPooling(in, tensor.Window{Size: 5, Stride: 1})),
-		"the stride is 0":                      errorOf(NewMaxPooling(in, tensor.Window{Size: 2})),
-		"must have 4":                          errorOf(NewDepthwise(in, tensor.Window{Size: 2, Stride: 1}, nine, one)),
+		"does not fit":                         errorOf(NewMaxPooling(in, Window{Size: 5, Stride: 1})),
+		"the stride is 0":                      errorOf(NewMaxPooling(in, Window{Size: 2})),
+		"must have 4":                          errorOf(NewDepthwise(in, Window{Size: 2, Stride: 1}, nine, one)),
 		"[-1]":                                 errorOf(NewReLU(-1)),
 		"[2 0]":                                errorOf(NewSoftmax(2, 0)),
 	} {

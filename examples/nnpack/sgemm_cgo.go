@@ -1,4 +1,4 @@
-package nn
+package main
 
 /*
 #cgo noescape nn_multiply_panel

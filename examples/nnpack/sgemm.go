@@ -1,9 +1,6 @@
-package nn
+package main
 
-import (
-	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
-)
+import "github.com/pthreadpool/pthreadpool"
 
 const (
 	panelColumns = 16  // of b that are packed together and stay in cache while a streams by
@@ -35,11 +32,11 @@ func newSGEMM(m, n, k int) (*SGEMM, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns, depth := tensor.RoundUp(n, panelColumns), tensor.RoundUp(k, tensor.Line)
-	if err := tensor.CheckDims("the packed b", depth, columns); err != nil {
+	columns, depth := (n+panelColumns-1)/panelColumns*panelColumns, wholeLines(k)
+	if err := checkDims("the packed b", depth, columns); err != nil {
 		return nil, err
 	}
-	return &SGEMM{matrices: operands, packed: tensor.Aligned(columns * depth)}, nil
+	return &SGEMM{matrices: operands, packed: aligned(columns * depth)}, nil
 }
 
 // Run sets c to a·b.
@@ -54,8 +51,8 @@ func (g *SGEMM) Run(pool *pthreadpool.Pool, a, b, c []float32) error {
 	return nil
 }
 
-func (g *SGEMM) transposed() tensor.Matrix {
-	return tensor.Matrix{Values: g.packed, Stride: tensor.RoundUp(g.k, tensor.Line)}
+func (g *SGEMM) transposed() Matrix {
+	return Matrix{Values: g.packed, Stride: wholeLines(g.k)}
 }
 
 func (g *SGEMM) packTransposed(column, depth, columns, depths int) {

@@ -1,11 +1,10 @@
-package nn
+package main
 
 import (
 	"math"
 	"slices"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 )
 
 // reluTile is large because a value costs almost nothing.
@@ -19,7 +18,7 @@ type ReLU struct {
 
 // NewReLU takes the number of values.
 func NewReLU(length int) (*ReLU, error) {
-	if err := tensor.CheckDims("the input", length); err != nil {
+	if err := checkDims("the input", length); err != nil {
 		return nil, err
 	}
 	return &ReLU{length: length}, nil
@@ -50,7 +49,7 @@ type Softmax struct {
 
 // NewSoftmax takes batch rows of channels values.
 func NewSoftmax(batch, channels int) (*Softmax, error) {
-	if err := tensor.CheckDims("the input", batch, channels); err != nil {
+	if err := checkDims("the input", batch, channels); err != nil {
 		return nil, err
 	}
 	return &Softmax{batch: batch, channels: channels}, nil

@@ -1,4 +1,4 @@
-package gru
+package main
 
 import (
 	"math"
@@ -16,10 +16,10 @@ import (
 
 func TestForwardMatchesFloat64WithoutAllocating(t *testing.T) {
 	for _, hidden := range []int{1, 37, 67, 128} {
-		w, inputs := RandomWeights(hidden), tensor.Random(9, 5*hidden, 2)
+		w, inputs := randomWeights(hidden), tensor.Random(9, 5*hidden, 2)
 		want := reference.GRU(tensor.Widen(inputs), w.Input, w.Recurrent, w.InputBias, w.RecurrentBias)
 		pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
-			layer, err := New(hidden, w)
+			layer, err := NewLayer(hidden, w)
 			require.NoError(t, err)
 			outputs := make([]float32, len(inputs))
 			pooltest.AssertNoAllocations(t, pool, func() error { return layer.Forward(pool, inputs, outputs) })
@@ -43,7 +43,7 @@ func (r *recorder) Section(body func()) {
 }
 
 func TestAPassIsOneSectionWithTwoLoopsAStep(t *testing.T) {
-	layer, err := New(3, RandomWeights(3))
+	layer, err := NewLayer(3, randomWeights(3))
 	require.NoError(t, err)
 	var loops recorder
 	require.NoError(t, layer.Forward(&loops, make([]float32, 6), make([]float32, 6)))
@@ -65,12 +65,12 @@ func TestSigmoidIsAccurate(t *testing.T) {
 }
 
 func TestBadSizesAreErrors(t *testing.T) {
-	_, err := New(0, Weights{})
+	_, err := NewLayer(0, Weights{})
 	require.ErrorContains(t, err, "at least 1")
-	_, err = New(4, RandomWeights(3))
+	_, err = NewLayer(4, randomWeights(3))
 	require.ErrorContains(t, err, "Recurrent has 27 values, but must have 48")
 
-	layer, err := New(4, RandomWeights(4))
+	layer, err := NewLayer(4, randomWeights(4))
 	require.NoError(t, err)
 	var serial *pthreadpool.Pool
 	require.ErrorContains(t, layer.Forward(serial, make([]float32, 5), make([]float32, 5)), "multiple of 4")

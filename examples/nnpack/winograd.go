@@ -1,6 +1,4 @@
-package nn
-
-import "github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+package main
 
 const elements = 16
 
@@ -49,18 +47,18 @@ type transformed struct {
 }
 
 func (t *transformed) allocate(rows, columns int) error {
-	t.elementStride = tensor.RoundUp(columns, tensor.Line)
-	if err := tensor.CheckDims("the scratch space", rows, elements, t.elementStride); err != nil {
+	t.elementStride = wholeLines(columns)
+	if err := checkDims("the scratch space", rows, elements, t.elementStride); err != nil {
 		return err
 	}
 	// The extra line keeps consecutive rows out of the same cache set.
-	t.rowStride = elements*t.elementStride + tensor.Line
-	t.values = tensor.Aligned(rows * t.rowStride)
+	t.rowStride = elements*t.elementStride + cacheLine
+	t.values = aligned(rows * t.rowStride)
 	return nil
 }
 
-func (t *transformed) matrix(element int) tensor.Matrix {
-	return tensor.Matrix{Values: t.values[element*t.elementStride:], Stride: t.rowStride}
+func (t *transformed) matrix(element int) Matrix {
+	return Matrix{Values: t.values[element*t.elementStride:], Stride: t.rowStride}
 }
 
 func (t *transformed) store(row, column int, b *block) {

@@ -1,6 +1,6 @@
 //go:build xnnpack && cgo
 
-package xnn
+package main
 
 import (
 	"runtime"
@@ -12,8 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
-	"github.com/pthreadpool/pthreadpool/examples/internal/xnn/threadspy"
+	"github.com/pthreadpool/pthreadpool/examples/internal/threadspy"
 )
 
 func TestXNNPACKAndGoShareOneSetOfThreads(t *testing.T) {
@@ -21,10 +22,10 @@ func TestXNNPACKAndGoShareOneSetOfThreads(t *testing.T) {
 	runtime.LockOSThread() // so that the caller has one id
 	defer runtime.UnlockOSThread()
 	before := threadspy.Started()
-	pool := nativePool(t, threads)
-	network, err := NewNetwork(3, 8, 8)
+	pool := pooltest.Native(t, threads)
+	network, err := newNetwork(3, 8, 8)
 	require.NoError(t, err)
-	defer network.Close()
+	defer network.close()
 	image := tensor.Random(1, 3*8*8, 1)
 
 	// No loop is sure to reach every worker, so repeat until both sides have.
@@ -33,7 +34,7 @@ func TestXNNPACKAndGoShareOneSetOfThreads(t *testing.T) {
 	threadspy.TakeTileThreads()
 	for deadline := time.Now().Add(time.Minute); len(ranGo) < threads || len(ranC) < threads; {
 		require.True(t, time.Now().Before(deadline), "Go ran on %v and XNNPACK on %v", ranGo, ranC)
-		_, err := network.Run(pool, image)
+		_, err := network.run(pool, image)
 		require.NoError(t, err)
 		for _, id := range threadspy.TakeTileThreads() {
 			ranC[id] = true

@@ -1,4 +1,4 @@
-package gru
+package main
 
 import "math"
 

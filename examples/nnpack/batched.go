@@ -1,9 +1,6 @@
-package nn
+package main
 
-import (
-	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
-)
+import "github.com/pthreadpool/pthreadpool"
 
 // BatchedMatMul is a batch of products a·bᵀ, as in attention's scores.
 type BatchedMatMul struct{ matrices }
@@ -22,12 +19,12 @@ func (p *BatchedMatMul) Run(pool *pthreadpool.Pool, a, b, c []float32) error {
 	if err := p.bind(a, b, c); err != nil {
 		return err
 	}
-	pthreadpool.LegacyCompute3DTiled(pool, (*BatchedMatMul).multiply, p, p.batch, p.m, p.n, 1, 6, 2*tensor.Line, flags)
+	pthreadpool.LegacyCompute3DTiled(pool, (*BatchedMatMul).multiply, p, p.batch, p.m, p.n, 1, 6, 2*cacheLine, flags)
 	return nil
 }
 
 func (p *BatchedMatMul) multiply(item, row, column, _, rows, columns int) {
-	p.multiplyTile(tensor.Matrix{Values: p.b[item*p.n*p.k:], Stride: p.k}, item*p.m+row, column, rows, columns)
+	p.multiplyTile(Matrix{Values: p.b[item*p.n*p.k:], Stride: p.k}, item*p.m+row, column, rows, columns)
 }
 
 // Depthwise convolves each channel of a batch with a kernel of its own.
@@ -37,12 +34,12 @@ type Depthwise struct {
 }
 
 // NewDepthwise takes a kernel of in.Channels × window.Size × window.Size.
-func NewDepthwise(in tensor.Shape, window tensor.Window, kernel, bias []float32) (*Depthwise, error) {
+func NewDepthwise(in Shape, window Window, kernel, bias []float32) (*Depthwise, error) {
 	m, err := newImages(in, window, in.Channels)
 	if err != nil {
 		return nil, err
 	}
-	if err := tensor.CheckWeights(kernel, bias, in.Channels, window.Size, window.Size); err != nil {
+	if err := checkWeights(kernel, bias, in.Channels, window.Size, window.Size); err != nil {
 		return nil, err
 	}
 	return &Depthwise{m, kernel, bias}, nil
@@ -54,7 +51,7 @@ func (d *Depthwise) Run(pool *pthreadpool.Pool, input, output []float32) error {
 		return err
 	}
 	pthreadpool.LegacyCompute4DTiled(pool, (*Depthwise).convolve, d,
-		d.out.Batch, d.out.Channels, d.out.Height, d.out.Width, 1, 2, 8, 2*tensor.Line, flags)
+		d.out.Batch, d.out.Channels, d.out.Height, d.out.Width, 1, 2, 8, 2*cacheLine, flags)
 	return nil
 }
 

@@ -1,9 +1,6 @@
-package nn
+package main
 
-import (
-	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
-)
+import "github.com/pthreadpool/pthreadpool"
 
 // FullyConnected is a dense layer at batch 1.
 type FullyConnected struct {
@@ -13,7 +10,7 @@ type FullyConnected struct {
 
 // NewFullyConnected takes a kernel of outputs × inputs.
 func NewFullyConnected(inputs, outputs int, kernel, bias []float32) (*FullyConnected, error) {
-	if err := tensor.CheckWeights(kernel, bias, outputs, inputs); err != nil {
+	if err := checkWeights(kernel, bias, outputs, inputs); err != nil {
 		return nil, err
 	}
 	return &FullyConnected{inputs: inputs, kernel: kernel, bias: bias}, nil
@@ -25,10 +22,12 @@ func (f *FullyConnected) Run(pool *pthreadpool.Pool, input, output []float32) er
 		return err
 	}
 	f.input, f.output = input, output
-	pthreadpool.LegacyCompute1DTiled(pool, (*FullyConnected).multiply, f, len(output), tensor.Line, flags)
+	pthreadpool.LegacyCompute1DTiled(pool, (*FullyConnected).multiply, f, len(output), cacheLine, flags)
 	return nil
 }
 
-func (f *FullyConnected) multiply(row, rows int) {
-	tensor.MatVec(f.output[row:row+rows], f.kernel[row*f.inputs:], f.input, f.bias[row:])
+func (f *FullyConnected) multiply(first, rows int) {
+	for row := first; row < first+rows; row++ {
+		f.output[row] = dot(f.input, f.kernel[row*f.inputs:]) + f.bias[row]
+	}
 }

@@ -1,9 +1,12 @@
-package tensor
+package main
 
 import (
 	"errors"
 	"fmt"
 )
+
+// maxCount keeps a buffer's size in bytes within a 32-bit int.
+const maxCount = 1 << 28
 
 // Shape is the size of a batch of images.
 type Shape struct{ Batch, Channels, Height, Width int }
@@ -16,7 +19,7 @@ func (s Shape) Len() int { return s.Batch * s.Channels * s.Pixels() }
 
 // Check reports a shape that no buffer can have.
 func (s Shape) Check(name string) error {
-	return CheckDims(name, s.Batch, s.Channels, s.Height, s.Width)
+	return checkDims(name, s.Batch, s.Channels, s.Height, s.Width)
 }
 
 // Plane is one channel of one image, in NCHW order.
@@ -29,7 +32,7 @@ type Window struct{ Size, Stride, Padding int }
 
 // Output is the shape that the window makes of in, with the given channels.
 func (w Window) Output(in Shape, channels int) (Shape, error) {
-	if err := errors.Join(in.Check("the input"), CheckDims("the window", w.Size, w.Size)); err != nil {
+	if err := errors.Join(in.Check("the input"), checkDims("the window", w.Size, w.Size)); err != nil {
 		return Shape{}, err
 	}
 	switch {
@@ -53,15 +56,38 @@ func (w Window) Clip(position, extent int) (origin, first, end int) {
 	return origin, max(origin, 0), min(origin+w.Size, extent)
 }
 
-// CheckWeights reports a layer that lacks one bias, and a kernel of the given
+// checkWeights reports a layer that lacks one bias, and a kernel of the given
 // dimensions, for each of its outputs.
-func CheckWeights(kernel, bias []float32, outputs int, dims ...int) error {
-	if err := CheckDims("kernel", append([]int{outputs}, dims...)...); err != nil {
+func checkWeights(kernel, bias []float32, outputs int, dims ...int) error {
+	if err := checkDims("kernel", append([]int{outputs}, dims...)...); err != nil {
 		return err
 	}
 	count := outputs
 	for _, dim := range dims {
 		count *= dim
 	}
-	return errors.Join(CheckLen("kernel", kernel, count), CheckLen("bias", bias, outputs))
+	return errors.Join(checkLen("kernel", kernel, count), checkLen("bias", bias, outputs))
+}
+
+// checkDims reports dimensions that no buffer can have.
+func checkDims(name string, dims ...int) error {
+	count := 1
+	for _, dim := range dims {
+		if dim < 1 {
+			return fmt.Errorf("%s has dimensions %v, but each must be at least 1", name, dims)
+		}
+		if dim > maxCount/count {
+			return fmt.Errorf("%s has dimensions %v, which make more than %d values", name, dims, maxCount)
+		}
+		count *= dim
+	}
+	return nil
+}
+
+// checkLen reports a buffer of the wrong length.
+func checkLen(name string, values []float32, want int) error {
+	if len(values) != want {
+		return fmt.Errorf("%s has %d values, but must have %d", name, len(values), want)
+	}
+	return nil
 }

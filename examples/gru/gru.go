@@ -1,15 +1,10 @@
-// Package gru is the forward pass of a gated recurrent unit at batch 1. Its loops
-// last microseconds and have serial work between them, which is what
-// [pthreadpool.Pool.Section] is for.
-package gru
+package main
 
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 )
 
 // Loops is the part of [pthreadpool.Pool] that a forward pass needs.
@@ -25,17 +20,6 @@ type Weights struct {
 	InputBias, RecurrentBias []float32
 }
 
-// RandomWeights are in the range that training usually starts from.
-func RandomWeights(hidden int) Weights {
-	scale := float32(1 / math.Sqrt(float64(hidden)))
-	return Weights{
-		Input:         tensor.Random(1, 3*hidden*hidden, scale),
-		Recurrent:     tensor.Random(2, 3*hidden*hidden, scale),
-		InputBias:     tensor.Random(3, 3*hidden, scale),
-		RecurrentBias: tensor.Random(4, 3*hidden, scale),
-	}
-}
-
 // Layer has as many inputs as hidden units. It runs one pass at a time.
 type Layer struct {
 	hidden               int
@@ -49,24 +33,30 @@ type Layer struct {
 	inputs, outputs []float32
 }
 
-// New makes a layer that keeps, and does not copy, the weights.
-func New(hidden int, w Weights) (*Layer, error) {
-	if err := tensor.CheckDims("gru: each matrix", 3, hidden, hidden); err != nil {
+// NewLayer makes a layer that keeps, and does not copy, the weights.
+func NewLayer(hidden int, w Weights) (l *Layer, err error) {
+	if hidden < 1 {
+		return nil, fmt.Errorf("gru: the hidden size is %d, but must be at least 1", hidden)
+	}
+	for _, part := range []struct {
+		name      string
+		got, want int
+	}{
+		{"InputBias", len(w.InputBias), 3 * hidden}, {"RecurrentBias", len(w.RecurrentBias), 3 * hidden},
+		{"Input", len(w.Input), 3 * hidden * hidden}, {"Recurrent", len(w.Recurrent), 3 * hidden * hidden},
+	} {
+		if part.got != part.want {
+			err = errors.Join(err, fmt.Errorf("gru: %s has %d values, but must have %d", part.name, part.got, part.want))
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(
-		tensor.CheckLen("gru: Input", w.Input, 3*hidden*hidden),
-		tensor.CheckLen("gru: Recurrent", w.Recurrent, 3*hidden*hidden),
-		tensor.CheckLen("gru: InputBias", w.InputBias, 3*hidden),
-		tensor.CheckLen("gru: RecurrentBias", w.RecurrentBias, 3*hidden),
-	); err != nil {
-		return nil, err
-	}
-	l := &Layer{
+	l = &Layer{
 		hidden:    hidden,
 		fromInput: newProduct(w.Input, w.InputBias),
 		fromState: newProduct(w.Recurrent, w.RecurrentBias),
-		zeroState: tensor.Aligned(hidden),
+		zeroState: make([]float32, hidden),
 	}
 	l.sequence = l.runSequence
 	return l, nil
@@ -82,8 +72,8 @@ func (l *Layer) Forward(loops Loops, inputs, outputs []float32) error {
 	if len(inputs)%l.hidden != 0 {
 		return fmt.Errorf("gru: inputs has %d values, but must have a multiple of %d", len(inputs), l.hidden)
 	}
-	if err := tensor.CheckLen("gru: outputs", outputs, len(inputs)); err != nil {
-		return err
+	if len(outputs) != len(inputs) {
+		return fmt.Errorf("gru: outputs has %d values, but must have %d", len(outputs), len(inputs))
 	}
 	l.loops, l.inputs, l.outputs = loops, inputs, outputs
 	loops.Section(l.sequence)
@@ -99,26 +89,4 @@ func (l *Layer) runSequence() {
 		activate(next, state, fromInput, fromState)
 		state = next
 	}
-}
-
-// product is a parallel matrix-vector product.
-type product struct {
-	weights, bias, x, y []float32
-	kernel              func(row, rows int)
-}
-
-func newProduct(weights, bias []float32) *product {
-	p := &product{weights: weights, bias: bias, y: tensor.Aligned(len(bias))}
-	p.kernel = func(row, rows int) {
-		tensor.MatVec(p.y[row:row+rows], p.weights[row*len(p.x):], p.x, p.bias[row:])
-	}
-	return p
-}
-
-// multiply gives each tile whole cache lines of the result, so that no two
-// threads write to the same line.
-func (p *product) multiply(loops Loops, x []float32) []float32 {
-	p.x = x
-	loops.Compute1DTiled(len(p.y), 3*tensor.Line, p.kernel)
-	return p.y
 }

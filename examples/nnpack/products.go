@@ -1,7 +1,7 @@
-package tensor
+package main
 
-// The loops here keep several sums in registers, because one sum would wait for
-// each addition. Cutting every row to one length removes their bounds checks.
+// These are the serial products that tiles call. Cutting every row to one length
+// removes their bounds checks.
 
 // Matrix is a view of rows that start Stride values apart.
 type Matrix struct {
@@ -17,21 +17,9 @@ func (m Matrix) From(row, column int) Matrix {
 // Row is the first n values of a row.
 func (m Matrix) Row(row, n int) []float32 { return m.Values[row*m.Stride:][:n] }
 
-// MatVec sets y to weights·x + bias, where weights has len(y) rows of len(x).
-func MatVec(y, weights, x, bias []float32) {
-	w, row := Matrix{weights, len(x)}, 0
-	for ; row+4 <= len(y); row += 4 {
-		s0, s1, s2, s3 := dot1x4(x, w.From(row, 0))
-		y[row], y[row+1], y[row+2], y[row+3] = s0+bias[row], s1+bias[row+1], s2+bias[row+2], s3+bias[row+3]
-	}
-	for ; row < len(y); row++ {
-		y[row] = dot(x, w.Row(row, len(x))) + bias[row]
-	}
-}
-
-// MulTransposed sets c, rows × columns, to a·bᵀ. Rows of a and b have depth
+// mulTransposed sets c, rows × columns, to a·bᵀ. Rows of a and b have depth
 // values. It is fastest for a multiple of 3 rows and of 2 columns.
-func MulTransposed(c, a, b Matrix, rows, columns, depth int) {
+func mulTransposed(c, a, b Matrix, rows, columns, depth int) {
 	for row := 0; row < rows; row += 3 {
 		column := 0
 		for ; row+3 <= rows && column+2 <= columns; column += 2 {
@@ -53,18 +41,8 @@ func dot(x, y []float32) (sum float32) {
 	return sum
 }
 
-func dot1x4(x []float32, m Matrix) (s0, s1, s2, s3 float32) {
-	m0, m1, m2, m3 := m.Row(0, len(x)), m.Row(1, len(x)), m.Row(2, len(x)), m.Row(3, len(x))
-	for k, value := range x {
-		s0 += m0[k] * value
-		s1 += m1[k] * value
-		s2 += m2[k] * value
-		s3 += m3[k] * value
-	}
-	return s0, s1, s2, s3
-}
-
-// dot3x2 is the largest block whose sums and products all fit amd64's registers.
+// dot3x2 keeps six sums, because one would wait for each addition. More would not
+// fit amd64's registers.
 func dot3x2(c, a Matrix, x, y []float32) {
 	a0, a1, a2 := a.Row(0, len(x)), a.Row(1, len(x)), a.Row(2, len(x))
 	y = y[:len(x)]

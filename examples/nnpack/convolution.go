@@ -1,10 +1,9 @@
-package nn
+package main
 
 import (
 	"errors"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 )
 
 const (
@@ -28,12 +27,12 @@ type Convolution struct {
 
 // NewConvolution takes a kernel of outputChannels × in.Channels × 3 × 3 and a
 // padding of 0 to 2.
-func NewConvolution(in tensor.Shape, outputChannels, padding int, kernel, bias []float32) (*Convolution, error) {
-	m, err := newImages(in, tensor.Window{Size: 3, Stride: 1, Padding: padding}, outputChannels)
+func NewConvolution(in Shape, outputChannels, padding int, kernel, bias []float32) (*Convolution, error) {
+	m, err := newImages(in, Window{Size: 3, Stride: 1, Padding: padding}, outputChannels)
 	if err != nil {
 		return nil, err
 	}
-	if err := tensor.CheckWeights(kernel, bias, outputChannels, in.Channels, 3, 3); err != nil {
+	if err := checkWeights(kernel, bias, outputChannels, in.Channels, 3, 3); err != nil {
 		return nil, err
 	}
 	c := &Convolution{images: m, kernel: kernel, bias: bias, patchColumns: (m.out.Width + 1) / 2}
@@ -55,10 +54,10 @@ func (c *Convolution) Run(pool *pthreadpool.Pool, input, output []float32) error
 		return err
 	}
 	pthreadpool.LegacyCompute2DTiled(pool, (*Convolution).transformKernels, c,
-		c.out.Channels, c.in.Channels, channelTile, 4*tensor.Line, flags)
+		c.out.Channels, c.in.Channels, channelTile, 4*cacheLine, flags)
 	for c.image = range c.in.Batch {
 		pthreadpool.LegacyCompute2DTiled(pool, (*Convolution).transformInputs, c,
-			c.patches, c.in.Channels, 2, tensor.Line, flags)
+			c.patches, c.in.Channels, 2, cacheLine, flags)
 		for c.element = range elements {
 			pthreadpool.LegacyCompute2DTiled(pool, (*Convolution).multiply, c,
 				c.patches, c.out.Channels, patchTile, channelTile, flags)
@@ -98,7 +97,7 @@ func (c *Convolution) transformInputs(firstPatch, firstChannel, patches, channel
 }
 
 func (c *Convolution) multiply(patch, channel, patches, channels int) {
-	tensor.MulTransposed(
+	mulTransposed(
 		c.products.matrix(c.element).From(channel, patch),
 		c.kernels.matrix(c.element).From(channel, 0),
 		c.inputs.matrix(c.element).From(patch, 0),

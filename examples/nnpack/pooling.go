@@ -1,10 +1,9 @@
-package nn
+package main
 
 import (
 	"math"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 )
 
 // MaxPooling takes the largest value under each place of a window. It ignores
@@ -12,7 +11,7 @@ import (
 type MaxPooling struct{ images }
 
 // NewMaxPooling pools each channel of in.
-func NewMaxPooling(in tensor.Shape, window tensor.Window) (*MaxPooling, error) {
+func NewMaxPooling(in Shape, window Window) (*MaxPooling, error) {
 	m, err := newImages(in, window, in.Channels)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,6 @@
 //go:build !cgo
 
-package nn
+package main
 
 import (
 	"errors"

@@ -1,0 +1,153 @@
+//go:build xnnpack && cgo
+
+package main
+
+/*
+#cgo LDFLAGS: -lXNNPACK
+#include <xnnpack.h>
+*/
+import "C"
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"unsafe" // a pthreadpool_t is an opaque C pointer
+
+	"github.com/pthreadpool/pthreadpool"
+)
+
+const featureChannels, classes = 24, 40
+
+// network is a classifier whose layers alternate between XNNPACK and Go: a 3 × 3
+// convolution, ReLU, 2 × 2 max pooling, a fully connected layer, and softmax.
+// Images are in XNNPACK's NHWC order. It serves one run at a time.
+type network struct {
+	height, width    C.size_t
+	kernel, bias     []float32 // featureChannels × 3 × 3 × the image's channels
+	weights, offsets []float32 // classes × len(pooled)
+
+	convolution, pooling, softmax       C.xnn_operator_t
+	image, maps, pooled, logits, scores []float32
+	pinner                              runtime.Pinner
+}
+
+// newNetwork takes the size of one image. Close the result.
+func newNetwork(channels, height, width int) (*network, error) {
+	if min(height, width) < 2 {
+		return nil, fmt.Errorf("the pooling does not fit an image of %d × %d", height, width)
+	}
+	if err := failure("initialization", C.xnn_initialize(nil)); err != nil {
+		return nil, err
+	}
+	features := (height / 2) * (width / 2) * featureChannels
+	n := &network{
+		height: C.size_t(height), width: C.size_t(width),
+		kernel: chirp(featureChannels*9*channels, 0.3), bias: chirp(featureChannels, 0.1),
+		weights: chirp(classes*features, 0.01), offsets: chirp(classes, 0.1),
+	}
+
+	var convolution, pooling, softmax C.xnn_operator_t
+	depth, unbounded := C.size_t(channels), C.float(math.Inf(1))
+	err := errors.Join(
+		failure("creation", C.xnn_create_convolution2d_nhwc_f32(
+			1, 1, 1, 1, 3, 3, 1, 1, 1, 1, // padding, window, stride, dilation
+			1, depth, featureChannels, depth, featureChannels, // one group of dense channels
+			pointer(n.kernel), pointer(n.bias), -unbounded, unbounded, 0, &convolution)),
+		failure("creation", C.xnn_create_max_pooling2d_nhwc_f32(
+			0, 0, 0, 0, 2, 2, 2, 2, 1, 1, // padding, window, stride, dilation
+			featureChannels, featureChannels, featureChannels, -unbounded, unbounded, 0, &pooling)),
+		failure("creation", C.xnn_create_softmax_nc_f32(classes, classes, classes, 0, &softmax)))
+	n.convolution, n.pooling, n.softmax = convolution, pooling, softmax
+	if err != nil {
+		n.close()
+		return nil, err
+	}
+	n.image, n.maps = n.buffer(height*width*channels), n.buffer(height*width*featureChannels)
+	n.pooled, n.logits, n.scores = n.buffer(features), n.buffer(classes), n.buffer(classes)
+	return n, nil
+}
+
+// buffer is memory for both XNNPACK and Go kernels. It is pinned because XNNPACK
+// keeps pointers to it between calls, and padded because XNNPACK reads past its end.
+func (n *network) buffer(length int) []float32 {
+	values := make([]float32, length, length+C.XNN_EXTRA_BYTES/4)
+	n.pinner.Pin(&values[0])
+	return values
+}
+
+// run classifies an image. The result is valid until the next run.
+func (n *network) run(pool *pthreadpool.Pool, image []float32) ([]float32, error) {
+	if n.convolution == nil {
+		return nil, errors.New("the network is closed")
+	}
+	if len(image) != len(n.image) {
+		return nil, fmt.Errorf("the image has %d values, but must have %d", len(image), len(n.image))
+	}
+	copy(n.image, image)
+
+	if err := runLent(pool, n.convolution, func(threads C.pthreadpool_t) C.enum_xnn_status {
+		return C.xnn_setup_convolution2d_nhwc_f32(n.convolution, 1, n.height, n.width, pointer(n.image), pointer(n.maps), threads)
+	}); err != nil {
+		return nil, err
+	}
+
+	pool.Compute1DTiled(len(n.maps), 4096, func(start, size int) {
+		for i := start; i < start+size; i++ {
+			n.maps[i] = max(n.maps[i], 0)
+		}
+	})
+
+	if err := runLent(pool, n.pooling, func(threads C.pthreadpool_t) C.enum_xnn_status {
+		return C.xnn_setup_max_pooling2d_nhwc_f32(n.pooling, 1, n.height, n.width, pointer(n.maps), pointer(n.pooled), threads)
+	}); err != nil {
+		return nil, err
+	}
+
+	pool.Compute1D(classes, func(class int) {
+		logit := n.offsets[class]
+		for i, weight := range n.weights[class*len(n.pooled):][:len(n.pooled)] {
+			logit += weight * n.pooled[i]
+		}
+		n.logits[class] = logit
+	})
+
+	return n.scores, runLent(pool, n.softmax, func(threads C.pthreadpool_t) C.enum_xnn_status {
+		return C.xnn_setup_softmax_nc_f32(n.softmax, 1, pointer(n.logits), pointer(n.scores), threads)
+	})
+}
+
+// runLent runs an operator on the pool's threads. Its setup fits the tiles to the
+// pool, and is cheap when repeated.
+func runLent(pool *pthreadpool.Pool, operator C.xnn_operator_t, setup func(C.pthreadpool_t) C.enum_xnn_status) error {
+	var err error
+	lendErr := pool.Lend(func(handle unsafe.Pointer) {
+		threads := C.pthreadpool_t(handle)
+		if err = failure("setup", setup(threads)); err == nil {
+			err = failure("run", C.xnn_run_operator(operator, threads))
+		}
+	})
+	return cmp.Or(lendErr, err)
+}
+
+// close frees XNNPACK's operators. It may be called again.
+func (n *network) close() {
+	for _, operator := range []*C.xnn_operator_t{&n.convolution, &n.pooling, &n.softmax} {
+		if *operator != nil {
+			C.xnn_delete_operator(*operator)
+			*operator = nil
+		}
+	}
+	n.pinner.Unpin()
+}
+
+func pointer(values []float32) *C.float { return (*C.float)(unsafe.SliceData(values)) }
+
+func failure(step string, status C.enum_xnn_status) error {
+	if status == C.xnn_status_success {
+		return nil
+	}
+	return fmt.Errorf("XNNPACK's %s failed with xnn_status %d", step, status)
+}
