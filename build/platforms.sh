@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the tests on other Linux platforms, and compiles for other systems.
-# Usage: build/platforms.sh [arm64 | 386 | musl | compile | mingw]...
+# Usage: build/platforms.sh [arm64 | arm | 386 | musl | compile | mingw]...
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
@@ -30,6 +30,14 @@ platform() {
 		need qemu-aarch64 qemu-user
 		foreign arm64 arm64 aarch64-linux-gnu "qemu-aarch64 -L /usr/aarch64-linux-gnu"
 		;;
+	arm)
+		need qemu-arm qemu-user
+		for core in arm926 pxa270; do # with and without a floating-point unit
+			step "linux/arm, softfloat, on $core"
+			CGO_ENABLED=0 GOARCH=arm GOARM=5 go test -count=1 -exec "qemu-arm -cpu $core" ./internal/cpu
+		done
+		GOARM=7 foreign arm armhf arm-linux-gnueabihf "qemu-arm -L /usr/arm-linux-gnueabihf"
+		;;
 	386) # on an x86 kernel, since Go's runtime crashes at start under Debian 12's qemu-i386
 		foreign 386 i386 i686-linux-gnu "/usr/i686-linux-gnu/lib/ld-linux.so.2 --library-path /usr/i686-linux-gnu/lib"
 		;;
@@ -40,7 +48,7 @@ platform() {
 		CC=musl-gcc run_tests
 		;;
 	compile)
-		for target in darwin/arm64 darwin/amd64 windows/amd64 linux/arm64 linux/386; do
+		for target in darwin/arm64 darwin/amd64 windows/amd64 linux/arm64 linux/arm linux/386; do
 			step "$target without cgo: compile only"
 			CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go vet ./...
 		done
@@ -56,5 +64,5 @@ platform() {
 	esac
 }
 
-[ $# -gt 0 ] || set -- compile mingw musl 386 arm64
+[ $# -gt 0 ] || set -- compile mingw musl 386 arm64 arm
 for name; do (platform "$name"); done
