@@ -25,6 +25,7 @@ type benchCase struct {
 	synthetic  bool          // in the summary, but not real work
 
 	readings map[string][]reading // by contender, then by round
+	crowded  bool                 // other programs had the CPUs, which slows every round alike and widens no interval
 }
 
 type table int

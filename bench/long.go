@@ -56,7 +56,7 @@ func (r results) printLong(w io.Writer) {
 func (r results) printColumns(w io.Writer, heading string, columns []column) {
 	rows := [][]string{{"case", "our time"}}
 	for _, c := range r {
-		rows = append(rows, []string{c.name, duration(c.times("ours").median())})
+		rows = append(rows, []string{c.title(), duration(c.times("ours").median())})
 	}
 	for _, column := range columns {
 		if !slices.ContainsFunc(r, func(c *benchCase) bool { return c.times(column.kinds) != nil }) {
@@ -75,7 +75,7 @@ func (r results) printContenders(w io.Writer) {
 	rows := [][]string{{"case", "contender", "time", "p99", "speed-up", "our time ÷ its", "allocations a loop"}}
 	for _, c := range r {
 		for _, name := range c.contenders {
-			row := []string{c.name, name, duration(c.times(name).median()), duration(c.p99s(name).median()),
+			row := []string{c.title(), name, duration(c.times(name).median()), duration(c.p99s(name).median()),
 				c.ratios(c.contenders[0], name).text(2), c.ratios("ours", name).text(3), fmt.Sprintf("%.1f", c.allocations(name).median())}
 			if c.Measure == restingCPU {
 				row[3], row[4], row[5] = "-", "-", "-"
@@ -91,6 +91,13 @@ func (r results) printContenders(w io.Writer) {
 	printTable(w, "Speed-up over each case's first line. Of long and short requests, the time is a long one's and the p99 the short ones'.", rows, true)
 }
 
+func (c *benchCase) title() string {
+	if c.crowded {
+		return c.name + " (noisy)"
+	}
+	return c.name
+}
+
 // countsAllocations is false where others allocate in the same process, or it is not Go's.
 func (c *benchCase) countsAllocations(name string) bool {
 	return c.Beside == 0 && c.Measure < shortRequests && !strings.HasPrefix(name, "c-")
@@ -104,9 +111,9 @@ func (r results) printRatios(w io.Writer) {
 				if c.ratios(a, ratio.b) == nil || !regexp.MustCompile(ratio.cases).MatchString(c.name) {
 					continue
 				}
-				rows = append(rows, []string{c.name, a + " ÷ " + ratio.title, c.ratios(a, ratio.b).text(3)})
+				rows = append(rows, []string{c.title(), a + " ÷ " + ratio.title, c.ratios(a, ratio.b).text(3)})
 				if c.Measure == shortRequests {
-					rows = append(rows, []string{c.name, "short ones' p99: " + a + " ÷ " + ratio.title, c.p99s(a).over(c.p99s(ratio.b)).text(3)})
+					rows = append(rows, []string{c.title(), "short ones' p99: " + a + " ÷ " + ratio.title, c.p99s(a).over(c.p99s(ratio.b)).text(3)})
 				}
 			}
 		}
@@ -121,7 +128,7 @@ func (r results) printLosses(w io.Writer) {
 	for _, c := range r {
 		ratios := c.ratios("ours", allPeers)
 		if ratios.median() > 1 {
-			rows = append(rows, []string{c.name, c.best(allPeers), ratios.text(3), ratios.verdict()})
+			rows = append(rows, []string{c.title(), c.best(allPeers), ratios.text(3), ratios.verdict()})
 		}
 		if c.table == summaryTable && !c.synthetic && ratios != nil {
 			if overBest = append(overBest, ratios); c.idle > 0 {

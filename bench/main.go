@@ -72,6 +72,9 @@ func compare() error {
 	for _, what := range slices.Sorted(maps.Keys(lacking)) {
 		fmt.Printf("Left out, %s: %s\n", what, strings.Join(slices.Compact(slices.Sorted(slices.Values(lacking[what]))), ", "))
 	}
+	if crowded := slices.DeleteFunc(slices.Clone(cases), func(c *benchCase) bool { return !c.crowded }); len(crowded) > 0 {
+		fmt.Printf("Noise:   other programs took over a fifth of the CPUs in %d of %d cases\n", len(crowded), len(cases))
+	}
 	if !filtered {
 		plot := filepath.Join(*outFlag, "speedup.svg")
 		if err := cases.plot(plot, *cpusFlag); err != nil {

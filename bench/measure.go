@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/pthreadpool/pthreadpool/bench/contend"
@@ -30,7 +32,9 @@ func (c *benchCase) measure(rounds int, length time.Duration, constants *os.File
 	}
 	c.readings = map[string][]reading{}
 	// A process can be lucky in its addresses, so each contender has three in turn.
+	var free series
 	for third := range 3 {
+		free = append(free, freeCPU(min(c.processors, runtime.GOMAXPROCS(0))))
 		if err := c.runRounds((rounds+2-third)/3, s, constants, lacking); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
@@ -38,10 +42,26 @@ func (c *benchCase) measure(rounds int, length time.Duration, constants *os.File
 			c.dropSlowerForms()
 		}
 	}
+	c.crowded = free.median() < 0.8
 	if ratio := c.ratios("serial", "c-serial").median(); strings.HasPrefix(c.name, "replay") && ratio > 1.5 {
 		return fmt.Errorf("%s: serial C is %.1f times as fast as serial Go, so it cannot be doing the same work", c.name, ratio)
 	}
 	return nil
+}
+
+// freeCPU is the part of its time that each of some busy threads gets a CPU for.
+func freeCPU(threads int) float64 {
+	const length = 30 * time.Millisecond
+	var group sync.WaitGroup
+	before, start := cpuTime(), time.Now()
+	for range threads {
+		group.Go(func() {
+			for time.Since(start) < length { //nolint:revive // being busy is its job
+			}
+		})
+	}
+	group.Wait()
+	return float64(cpuTime()-before) / float64(threads) / float64(length)
 }
 
 func (c *benchCase) runRounds(rounds int, s slice, constants *os.File, lacking map[string][]string) error {

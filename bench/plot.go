@@ -32,7 +32,7 @@ func (r results) plot(path string, threads int) error {
 		var speedUps plotter.Values
 		for _, c := range cases {
 			s := c.ratios("serial", c.summaryColumns()[n].kinds)
-			if s.spread() > widestSpread {
+			if c.crowded || s.spread() > widestSpread {
 				s = series{0}
 			}
 			speedUps = append(speedUps, s.median())

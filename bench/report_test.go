@@ -61,14 +61,15 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 		c.readings["serial"], c.readings["ours"] = rounds(19.2e6), rounds(100e3)
 	}
 	r[0].readings["ours"], r[1].readings["ours"], r[2].readings["ours"] = rounds(150e3), rounds(200e3), rounds(100e3, 200e3)
+	r[3].crowded = true
 	var text strings.Builder
 	r.printSummary(&text)
-	const header = 7 // the set-up, the plot, and what was left out
+	const header = 8 // the set-up, the plot, and what was left out
 	assert.LessOrEqual(t, header+strings.Count(text.String(), "\n"), 40)
 	for line := range strings.SplitSeq(text.String(), "\n") {
 		assert.LessOrEqual(t, len([]rune(line)), 100, line)
 	}
 	assert.Regexp(t, `threads +12 +24 +48 +96 +192\n`, text.String())
 	assert.Contains(t, text.String(), "too noisy")
-	assert.Contains(t, text.String(), "wins 9, ties 1 and loses 1; 1 cannot be told.\n")
+	assert.Contains(t, text.String(), "wins 8, ties 1 and loses 1; 2 cannot be told.\n")
 }

@@ -69,6 +69,11 @@ func (r results) summaryRows() (rows [][]string, verdicts map[string]int) {
 		rows[0] = append(rows[0], column.title)
 	}
 	for _, c := range r.in(summaryTable) {
+		if c.crowded {
+			rows = append(rows, append([]string{c.name}, slices.Repeat([]string{"?"}, len(rows[0])-1)...))
+			verdicts["?"]++
+			continue
+		}
 		var marks []string
 		marked := func(figure, kinds string) string {
 			ratios := c.ratios("ours", kinds)
@@ -118,7 +123,7 @@ func (r results) printSummary(w io.Writer) {
 	printTable(w, "This library's speed-up on fewer threads.", r.scalingRows(), false)
 	say(w, "\n")
 	if slices.ContainsFunc(rows, func(row []string) bool { return strings.Contains(strings.Join(row, ""), "?") }) {
-		say(w, "A ? is too noisy to tell. Stop other programs, or add rounds: make bench BENCHFLAGS='-rounds 45'\n")
+		say(w, "? means too noisy to tell. Stop other programs, or add rounds: make bench BENCHFLAGS='-rounds 45'\n")
 	}
 	unclear := ""
 	if verdicts["?"] > 0 {

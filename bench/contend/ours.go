@@ -69,14 +69,14 @@ func ourLoop(ctx context.Context, pool *pp.Pool, name words, k *work.Kernels, op
 		return func() { byLegacy(pool, k) }
 	case name.has("for"): // of a replay, with the costlier kind of context: one that can end
 		dims := []pp.Dim{pp.Tiled(k.RangeI, k.TileI), pp.Tiled(k.RangeJ, k.TileJ)}
-		kernel := func(t pp.Tile) error {
+		kernel := func(t pp.Tile) error { //nolint:unparam // For asks for this signature
 			work.Tile(&k.Loop, t.Start[0], t.Start[1], t.Size[0], t.Size[1])
 			return nil
 		}
 		return func() { check(pool.For(ctx, dims, kernel, nnpackFlags)) }
 	case k.Shape == work.Product && (name.has("dynamic") || !hasRange(pool)):
 		dims := []pp.Dim{pp.Dynamic(k.RangeI, 1)}
-		kernel := func(t pp.Tile) error {
+		kernel := func(t pp.Tile) error { //nolint:unparam // For asks for this signature
 			k.Two(t.Start[0], t.Start[0]+t.Size[0])
 			return nil
 		}
