@@ -39,36 +39,36 @@ func count1D(hasKernel bool, rangeI int) int {
 	return rangeI
 }
 
-func (b loop1D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
+func (b loop1D[A]) Run(block sched.Block, _ int) (int, error) {
 	// Items can be so small that every jump shows. So here that branch is outside
 	// the loop, and the loop is unrolled.
 	if b.kernel != nil {
-		for i := chunk.First; ; i += 4 {
-			if b.kernel(i); chunk.Over(i + 1) {
+		for i := block.First; ; i += 4 {
+			if b.kernel(i); block.Over(i + 1) {
 				return i + 1, nil
 			}
-			if b.kernel(i + 1); chunk.Over(i + 2) {
+			if b.kernel(i + 1); block.Over(i + 2) {
 				return i + 2, nil
 			}
-			if b.kernel(i + 2); chunk.Over(i + 3) {
+			if b.kernel(i + 2); block.Over(i + 3) {
 				return i + 3, nil
 			}
-			if b.kernel(i + 3); chunk.Over(i + 4) {
+			if b.kernel(i + 3); block.Over(i + 4) {
 				return i + 4, nil
 			}
 		}
 	}
-	for i := chunk.First; ; i += 4 {
-		if b.function(b.argument, i); chunk.Over(i + 1) {
+	for i := block.First; ; i += 4 {
+		if b.function(b.argument, i); block.Over(i + 1) {
 			return i + 1, nil
 		}
-		if b.function(b.argument, i+1); chunk.Over(i + 2) {
+		if b.function(b.argument, i+1); block.Over(i + 2) {
 			return i + 2, nil
 		}
-		if b.function(b.argument, i+2); chunk.Over(i + 3) {
+		if b.function(b.argument, i+2); block.Over(i + 3) {
 			return i + 3, nil
 		}
-		if b.function(b.argument, i+3); chunk.Over(i + 4) {
+		if b.function(b.argument, i+3); block.Over(i + 4) {
 			return i + 4, nil
 		}
 	}
@@ -99,16 +99,16 @@ func (b *loop2D[A]) start(p *Pool, rangeI, rangeJ int, flags []Flags) {
 	run(p, b, mustCount(b.kernel != nil || b.function != nil, &shape.Axis{Range: rangeI, Tile: 1}, &b.j), flags)
 }
 
-func (b loop2D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
-	j, i := b.j.Seek(chunk.First)
-	for next := chunk.First; ; i, j = i+1, 0 {
+func (b loop2D[A]) Run(block sched.Block, _ int) (int, error) {
+	j, i := b.j.Seek(block.First)
+	for next := block.First; ; i, j = i+1, 0 {
 		for ; j < b.j.Range; j++ {
 			if b.kernel != nil {
 				b.kernel(i, j)
 			} else {
 				b.function(b.argument, i, j)
 			}
-			if next++; chunk.Over(next) {
+			if next++; block.Over(next) {
 				return next, nil
 			}
 		}

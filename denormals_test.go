@@ -72,15 +72,15 @@ func TestFlushingDoesNotLeakToOtherThreads(t *testing.T) {
 		}
 		pool := engine.New(3)
 		check := func() { assert.False(t, flushing()) }
-		require.False(t, returns(func() {
+		require.False(t, testenv.Returns(func() {
 			testenv.OnEveryThread(pool, func(int) {
-				onManyThreads(10, check)
+				testenv.OnManyThreads(10, check)
 				time.Sleep(time.Millisecond)
 				assertFlushing(t, true)
 				runtime.Goexit()
 			}, pp.DisableDenormals)
 		}))
-		onManyThreads(60, check)
+		testenv.OnManyThreads(60, check)
 		testenv.OnEveryThread(pool, func(int) { check() })
 	})
 }

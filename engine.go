@@ -4,11 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
-	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/bridge"
+	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
-	"github.com/pthreadpool/pthreadpool/internal/threads"
 )
 
 // Engine says whether a pool has a C pthreadpool behind it. Both engines run
@@ -17,7 +18,7 @@ type Engine int
 
 const (
 	// EngineAuto is EngineNative if that can be had, and otherwise EngineGo;
-	// [cpthreadpool.Load] tells why. A PTHREADPOOL_LIBRARY that is set but does
+	// cpthreadpool.Load tells why. A PTHREADPOOL_LIBRARY that is set but does
 	// not load is an error. PTHREADPOOL_ENGINE=native or go in the environment
 	// decides for every EngineAuto pool.
 	EngineAuto Engine = iota
@@ -45,7 +46,7 @@ func (e Engine) String() string {
 func (c *config) chooseEngine() (Engine, error) {
 	engine := c.engine
 	if engine == EngineAuto {
-		switch setting := os.Getenv("PTHREADPOOL_ENGINE"); setting {
+		switch setting := os.Getenv("PTHREADPOOL_ENGINE"); strings.ToLower(strings.TrimSpace(setting)) {
 		case "", "auto":
 		case "native":
 			engine = EngineNative
@@ -58,14 +59,14 @@ func (c *config) chooseEngine() (Engine, error) {
 	if engine == EngineGo {
 		return EngineGo, nil
 	}
-	err := cpthreadpool.Load()
-	if err == nil && c.usesHooks() && !bridge.C.HasExecutor() {
-		err = bridge.ErrNoExecutor
+	err := clib.Load()
+	if err == nil && c.usesHooks() && !clib.HasExecutor() {
+		err = clib.ErrNoExecutor
 	}
 	switch {
 	case err == nil:
 		return EngineNative, nil
-	case engine == EngineAuto && !errors.Is(err, bridge.ErrBadSetting):
+	case engine == EngineAuto && !errors.Is(err, clib.ErrBadSetting):
 		return EngineGo, nil
 	}
 	return 0, err
@@ -73,33 +74,21 @@ func (c *config) chooseEngine() (Engine, error) {
 
 func (c *config) usesHooks() bool { return c.hooks.Create != nil && c.threads > 1 }
 
-func (c *config) start() (*Pool, error) {
+func (c *config) start() (*pool.Pool, error) {
 	engine, err := c.chooseEngine()
 	if err != nil {
 		return nil, err
 	}
-	if engine == EngineNative && !c.usesHooks() {
-		pool, err := bridge.C.Create(c.threads)
-		if err != nil {
-			return nil, err
-		}
-		return c.startOn(pool, false)
+	if engine == EngineGo || c.usesHooks() {
+		return pool.OnGroup(c.forScheduler(), c.hooks, c.setup, engine == EngineNative)
 	}
-	s := sched.New(c.threads, c.spin, c.flags)
-	source, err := threads.FromCrew(s, c.hooks, c.setup, engine == EngineNative)
+	cPool, err := clib.Create(c.threads, new(marks.Owner))
 	if err != nil {
 		return nil, err
 	}
-	return newPool(s, engine, source), nil
+	return pool.OnCPool(c.forScheduler(), cPool, c.setup, false)
 }
 
-// startOn takes its size from the C pool, since a serial build of the library
-// has one thread whatever it was asked for.
-func (c *config) startOn(pool bridge.Pool, shared bool) (*Pool, error) {
-	s := sched.New(pool.Threads(), c.spin, c.flags)
-	source, err := threads.FromCPool(s, pool, c.setup, shared)
-	if err != nil {
-		return nil, err
-	}
-	return newPool(s, EngineNative, source), nil
+func (c *config) forScheduler() sched.Config {
+	return sched.Config{Threads: c.threads, Spin: c.spin, Flags: c.flags, FollowGOMAXPROCS: c.followsGOMAXPROCS}
 }

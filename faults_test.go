@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"runtime"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -23,7 +22,7 @@ func TestKernelPanicReachesTheCallerOnEveryPath(t *testing.T) {
 	eachPoolAndShape(t, func(t *testing.T, pool *pp.Pool, s shape) {
 		tiles := s.serialTiles(someDims)
 		for _, bad := range []box{tiles[0], tiles[len(tiles)-1]} {
-			panicked := panicErrorOf(t, func() {
+			panicked := testenv.PanicErrorOf(t, func() {
 				s.bind(func(b box) {
 					if b == bad {
 						explode(io.EOF)
@@ -42,7 +41,7 @@ func TestPanicOnEachThreadWaitsForRunningTiles(t *testing.T) {
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
 		for bad := range pool.Threads() {
 			var finished atomic.Int32
-			panicked := panicErrorOf(t, func() {
+			panicked := testenv.PanicErrorOf(t, func() {
 				testenv.OnEveryThread(pool, func(thread int) {
 					if thread == bad {
 						explode(thread)
@@ -58,10 +57,10 @@ func TestPanicOnEachThreadWaitsForRunningTiles(t *testing.T) {
 	})
 }
 
-func TestPanicStopsAChunkThatIsAlreadyClaimed(t *testing.T) {
+func TestPanicStopsABlockThatIsAlreadyClaimed(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		pool := engine.New(2)
-		const tiles, gate = 10000, 100 // the caller's chunks are long by then
+		const tiles, gate = 10000, 5 // within the caller's first block
 		var ran atomic.Int32
 		callerAtGate, workerIn := make(chan struct{}), make(chan struct{})
 		require.Error(t, testenv.PanicOf(func() {
@@ -71,8 +70,9 @@ func TestPanicStopsAChunkThatIsAlreadyClaimed(t *testing.T) {
 				case 0:
 					<-workerIn
 				case gate:
+					before := pool.Stats().Asleep
 					close(callerAtGate)
-					testenv.Await(t, "the worker has left", func() bool { return !strings.Contains(testenv.Stacks(), "(*worker).help") })
+					testenv.Await(t, "the worker has left and sleeps", func() bool { return pool.Stats().Asleep > before })
 				case tiles / 2:
 					close(workerIn)
 					<-callerAtGate
@@ -86,7 +86,7 @@ func TestPanicStopsAChunkThatIsAlreadyClaimed(t *testing.T) {
 
 func TestNestedPanicIsWrappedOnce(t *testing.T) {
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
-		panicked := panicErrorOf(t, func() {
+		panicked := testenv.PanicErrorOf(t, func() {
 			pool.Compute1D(4, func(int) { pool.Compute1D(4, func(int) { explode("inner") }) })
 		})
 		assert.Equal(t, "inner", panicked.Value)
@@ -97,8 +97,8 @@ func TestNestedPanicIsWrappedOnce(t *testing.T) {
 func TestLegacyTurnIsReleasedByPanicAndGoexit(t *testing.T) {
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
 		require.Error(t, testenv.PanicOf(func() { pp.LegacyCompute1D(pool, func(int, int) { explode(1) }, 0, 9) }))
-		assert.False(t, returns(func() { pp.LegacyCompute1D(pool, func(int, int) { runtime.Goexit() }, 0, 1) }))
-		assert.True(t, returns(func() { pp.LegacyCompute1D(pool, func(int, int) {}, 0, 9) }))
+		assert.False(t, testenv.Returns(func() { pp.LegacyCompute1D(pool, func(int, int) { runtime.Goexit() }, 0, 1) }))
+		assert.True(t, testenv.Returns(func() { pp.LegacyCompute1D(pool, func(int, int) {}, 0, 9) }))
 	})
 }
 
@@ -108,7 +108,7 @@ func TestGoexitInAKernel(t *testing.T) {
 			return
 		}
 		pool := engine.New(2)
-		// Workers get to a loop in a different way just after a Lend.
+		// After a Lend the workers have left Go, and come back.
 		for _, afterLend := range []bool{false, true, false, true} {
 			lend := func() {
 				if afterLend && engine.Kind == pp.EngineNative {
@@ -126,14 +126,14 @@ func TestGoexitInAKernel(t *testing.T) {
 					finished.Add(1)
 				})
 			}
-			require.False(t, returns(func() { exitOn(0) }), "the caller's goroutine exits")
+			require.False(t, testenv.Returns(func() { exitOn(0) }), "the caller's goroutine exits")
 			require.EqualValues(t, 1, finished.Load(), "after the running tile")
 
-			panicked := panicErrorOf(t, func() { exitOn(1) })
+			panicked := testenv.PanicErrorOf(t, func() { exitOn(1) })
 			require.ErrorContains(t, errors.Unwrap(panicked), "Goexit")
 			require.EqualValues(t, 2, finished.Load())
 			lend()
-			requireWorks(t, pool)
+			testenv.RequireWorks(t, pool)
 		}
 	})
 }

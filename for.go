@@ -2,9 +2,9 @@ package pthreadpool
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
+	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
@@ -32,9 +32,9 @@ func Dynamic(n, tile int) Dim { return Dim{length: n, tile: tile, dynamic: true}
 type Tile struct {
 	// Start and Size have an entry for each Dim, in order. The rest are 0.
 	Start, Size [maxDims]int
-	// Thread is under [Pool.Threads], and no two running tiles of one loop have
-	// the same. Loops that overlap or nest reuse the numbers, so scratch space
-	// indexed by it must belong to one call of For.
+	// Thread is a place in one loop. It is under [Pool.Threads], and no two running
+	// tiles of the loop have the same. Loops that overlap or nest reuse the numbers,
+	// so [Scratch] space indexed by it must belong to one call of For.
 	Thread int
 }
 
@@ -45,10 +45,13 @@ type Tile struct {
 // starting. For then waits for the running ones and returns that error, or
 // ctx.Err(). A bad argument is an error too, and no tile runs. Otherwise For
 // guarantees what every loop does, panics included.
+//
+// Workers carry the profiler labels of ctx while they run the tiles. If ctx can end,
+// each tile costs a call of its Err method.
 func (p *Pool) For(ctx context.Context, dims []Dim, kernel func(tile Tile) error, flags ...Flags) error {
 	switch {
 	case ctx == nil:
-		return errors.New("pthreadpool: ctx is nil; pass context.Background()")
+		return pool.ErrNilContext
 	case kernel == nil:
 		return errNilKernel
 	case len(dims) < 1 || len(dims) > maxDims:
@@ -59,14 +62,15 @@ func (p *Pool) For(ctx context.Context, dims []Dim, kernel func(tile Tile) error
 	if err != nil {
 		return err
 	}
-	if ctx.Done() != nil {
-		if body.ctx = ctx; ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-	job := job(tiles, flags)
+	job := p.job(tiles, flags)
 	job.Merged = body.dynamic > 0
-	panicked, err := sched.Run(p.schedulerOrNil(), &body, job)
+	if ctx != context.Background() { // which has neither an end nor labels
+		job.Contexts = p.inner().Contexts().With(ctx)
+	}
+	if err := job.Contexts.Err(); err != nil {
+		return err
+	}
+	panicked, err := sched.Run(p.scheduler(), &body, &job)
 	p.endLoop(panicked)
 	return err
 }
@@ -74,7 +78,6 @@ func (p *Pool) For(ctx context.Context, dims []Dim, kernel func(tile Tile) error
 // general is the body of For.
 type general struct {
 	kernel  func(Tile) error
-	ctx     context.Context // nil if it can never end
 	rank    uint8
 	dynamic uint8          // how many of the fastest axes are
 	order   [maxDims]uint8 // of the axes, fastest first
@@ -101,17 +104,12 @@ func (b *general) arrange(dims []Dim) (tiles int, err error) {
 
 func dimName(field string, axis int) string { return fmt.Sprintf("the %s of dims[%d]", field, axis) }
 
-func (b general) Run(chunk sched.Chunk, thread int) (int, error) {
-	tile := Tile{Thread: thread}
-	b.seek(&tile, chunk.First)
-	for next := chunk.First; ; {
-		if b.ctx != nil {
-			if err := b.ctx.Err(); err != nil {
-				return next, err
-			}
-		}
+func (b general) Run(block sched.Block, place int) (int, error) {
+	tile := Tile{Thread: place}
+	b.seek(&tile, block.First)
+	for next := block.First; ; {
 		if b.dynamic > 0 {
-			next += b.widen(&tile, chunk.End-next)
+			next += b.widen(&tile, block.End-next)
 		} else {
 			next++
 		}
@@ -122,7 +120,7 @@ func (b general) Run(chunk sched.Chunk, thread int) (int, error) {
 		} else {
 			b.step(&tile)
 		}
-		if err := b.kernel(current); err != nil || chunk.Over(next) {
+		if err := b.kernel(current); err != nil || block.Over(next) {
 			return next, err
 		}
 	}

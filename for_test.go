@@ -151,7 +151,7 @@ func TestErrorOrCancellationStopsNewTiles(t *testing.T) {
 func TestAPanicOutranksAnError(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		inside := make(chan struct{})
-		panicked := panicErrorOf(t, func() {
+		panicked := testenv.PanicErrorOf(t, func() {
 			_ = engine.New(2).For(t.Context(), []pp.Dim{pp.Untiled(2)}, func(tile pp.Tile) error {
 				if tile.Start[0] == 0 {
 					<-inside

@@ -1,6 +1,6 @@
 package pthreadpool
 
-import "github.com/pthreadpool/pthreadpool/internal/callstack"
+import "github.com/pthreadpool/pthreadpool/internal/pool"
 
 // LegacyCreate is legacy_pthreadpool_create. Like it, it returns nil on error,
 // and loops on nil run serially. [New] tells the cause.
@@ -22,11 +22,11 @@ func LegacyDestroy(p *Pool) { _ = p.Close() }
 // argument order, and a typed argument in place of void*.
 //
 // As caffe2 promises, Legacy loops on one pool take turns, and the end of one
-// happens before the start of the next. One inside a kernel does not wait.
+// happens before the start of the next. That costs a mutex. A call goes ahead
+// without a turn inside a kernel of the same pool, or where the turn would never come:
+// where its holder is waiting for the caller, as when two pools' kernels call each other.
 func LegacyCompute1D[A any](p *Pool, function func(A, int), argument A, rangeI int, flags ...Flags) {
-	if p.takeLegacyTurn(function != nil) {
-		defer p.legacyTurn.leave()
-	}
+	defer p.takeTurn(function != nil).End()
 	run(p, &loop1D[A]{function: function, argument: argument}, count1D(true, rangeI), flags)
 }
 
@@ -39,18 +39,14 @@ func LegacyParallelize1D[A any](p *Pool, function func(A, int), argument A, rang
 // LegacyCompute1DTiled is legacy_pthreadpool_compute_1d_tiled; see
 // [LegacyCompute1D] and [Pool.Compute1DTiled].
 func LegacyCompute1DTiled[A any](p *Pool, function func(A, int, int), argument A, rangeI, tileI int, flags ...Flags) {
-	if p.takeLegacyTurn(function != nil) {
-		defer p.legacyTurn.leave()
-	}
+	defer p.takeTurn(function != nil).End()
 	(&tiled1D[A]{function: function, argument: argument}).start(p, rangeI, tileI, flags)
 }
 
 // LegacyCompute2D is legacy_pthreadpool_compute_2d; see [LegacyCompute1D] and
 // [Pool.Compute2D].
 func LegacyCompute2D[A any](p *Pool, function func(A, int, int), argument A, rangeI, rangeJ int, flags ...Flags) {
-	if p.takeLegacyTurn(function != nil) {
-		defer p.legacyTurn.leave()
-	}
+	defer p.takeTurn(function != nil).End()
 	(&loop2D[A]{function: function, argument: argument}).start(p, rangeI, rangeJ, flags)
 }
 
@@ -59,9 +55,7 @@ func LegacyCompute2D[A any](p *Pool, function func(A, int, int), argument A, ran
 func LegacyCompute2DTiled[A any](p *Pool, function func(A, int, int, int, int), argument A,
 	rangeI, rangeJ, tileI, tileJ int, flags ...Flags,
 ) {
-	if p.takeLegacyTurn(function != nil) {
-		defer p.legacyTurn.leave()
-	}
+	defer p.takeTurn(function != nil).End()
 	(&tiled2D[A]{function: function, argument: argument}).start(p, rangeI, rangeJ, tileI, tileJ, flags)
 }
 
@@ -70,9 +64,7 @@ func LegacyCompute2DTiled[A any](p *Pool, function func(A, int, int, int, int), 
 func LegacyCompute3DTiled[A any](p *Pool, function func(A, int, int, int, int, int, int), argument A,
 	rangeI, rangeJ, rangeK, tileI, tileJ, tileK int, flags ...Flags,
 ) {
-	if p.takeLegacyTurn(function != nil) {
-		defer p.legacyTurn.leave()
-	}
+	defer p.takeTurn(function != nil).End()
 	(&tiled3D[A]{function: function, argument: argument}).start(p, rangeI, rangeJ, rangeK, tileI, tileJ, tileK, flags)
 }
 
@@ -81,17 +73,14 @@ func LegacyCompute3DTiled[A any](p *Pool, function func(A, int, int, int, int, i
 func LegacyCompute4DTiled[A any](p *Pool, function func(A, int, int, int, int, int, int, int, int), argument A,
 	rangeI, rangeJ, rangeK, rangeL, tileI, tileJ, tileK, tileL int, flags ...Flags,
 ) {
-	if p.takeLegacyTurn(function != nil) {
-		defer p.legacyTurn.leave()
-	}
+	defer p.takeTurn(function != nil).End()
 	(&tiled4D[A]{function: function, argument: argument}).
 		start(p, rangeI, rangeJ, rangeK, rangeL, tileI, tileJ, tileK, tileL, flags)
 }
 
-// takeLegacyTurn reports whether the caller holds the turn and must leave it.
-func (p *Pool) takeLegacyTurn(hasFunction bool) bool {
+func (p *Pool) takeTurn(hasFunction bool) pool.Turn {
 	if !hasFunction {
 		panic(errNilFunction)
 	}
-	return p != nil && p.legacyTurn.enter(callstack.Kernel|callstack.Hook)
+	return p.inner().TakeTurn()
 }

@@ -18,14 +18,14 @@ import (
 type Option func(*config) error
 
 type config struct {
-	threads      int
-	threadsGiven bool
-	engine       Engine
-	spin         time.Duration
-	flags        sched.Flags
-	hooks        threads.Hooks
-	setup        threads.Setup
-	firstCPU     int // the id that the user's affinity gives the first CPU
+	threads           int
+	followsGOMAXPROCS bool
+	engine            Engine
+	spin              time.Duration
+	flags             sched.Flags
+	hooks             threads.Hooks
+	setup             threads.Setup
+	firstCPU          int // the id that the user's affinity gives the first CPU
 }
 
 func configure(options []Option) (c *config, err error) {
@@ -38,7 +38,7 @@ func configure(options []Option) (c *config, err error) {
 			return nil, err
 		}
 	}
-	c.threadsGiven = c.threads != 0
+	c.followsGOMAXPROCS = shape.FollowsGOMAXPROCS(c.threads)
 	if c.threads, err = shape.PoolSize(c.threads); err != nil {
 		return nil, err
 	}
@@ -51,7 +51,9 @@ func configure(options []Option) (c *config, err error) {
 }
 
 // WithThreads sets how many threads run a loop, at most 4096. The caller is one
-// of them, so n makes n-1 workers. The default, 0, is GOMAXPROCS.
+// of them, so n makes n-1 workers. The default, 0, is PTHREADPOOL_THREADS if that
+// is set, and otherwise GOMAXPROCS. In that last case loops also follow GOMAXPROCS
+// if it falls later, though [Pool.Threads] stays the same.
 func WithThreads(n int) Option {
 	return func(c *config) error {
 		c.threads = n
@@ -161,7 +163,7 @@ func WithAffinity(sets ...[]int) Option {
 
 // WithAffinityString is [WithAffinity] in ONNX Runtime's notation, where CPUs
 // count from 1. Semicolons part the workers, and each has a comma list of ids or
-// ranges: "1,2; 3-4" pins worker 1 to the first two CPUs and worker 2 to the next two.
+// ranges: "1,2;3-4" pins worker 1 to the first two CPUs and worker 2 to the next two.
 func WithAffinityString(affinity string) Option {
 	return func(c *config) (err error) {
 		c.setup.CPUs, err = osthread.ParseAffinity(affinity)

@@ -1,16 +1,14 @@
 package pthreadpool
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"log"
 	"runtime"
 	"sync"
-	"sync/atomic"
 
+	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
-	"github.com/pthreadpool/pthreadpool/internal/threads"
+	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
 // Pool is a set of threads that run loops. All its methods are safe for
@@ -18,103 +16,84 @@ import (
 //
 // A nil *Pool and the zero Pool have one thread: they run every loop on the
 // caller.
-type Pool struct {
-	scheduler *sched.Scheduler
-	engine    Engine
-	workers   *workers
-	isDefault bool
-	cleanup   runtime.Cleanup
+type Pool pool.Pool
 
-	legacyTurn turnstile
-	lendTurn   turnstile
-	loans      atomic.Int32
-	everLent   sync.Once
-}
+func (p *Pool) inner() *pool.Pool { return (*pool.Pool)(p) }
+
+// scheduler is nil for a pool that only ever runs serially.
+func (p *Pool) scheduler() *sched.Scheduler { return p.inner().Scheduler() }
 
 // New starts a pool, by default with GOMAXPROCS threads on the C library if
 // that loads, and on goroutines if not.
 //
 // Close it when you are done. A pool that is dropped instead is closed after
-// some garbage collection, unless it was ever lent.
+// some garbage collection, unless it was ever lent. Starting one costs a thread or a
+// goroutine for each worker.
 func New(options ...Option) (*Pool, error) {
 	config, err := configure(options)
 	if err != nil {
 		return nil, err
 	}
-	return config.start()
-}
-
-func newPool(s *sched.Scheduler, engine Engine, source threads.Source) *Pool {
-	p := &Pool{scheduler: s, engine: engine, workers: &workers{source: source}}
-	p.cleanup = runtime.AddCleanup(p, (*workers).closeLater, p.workers)
-	return p
+	p, err := config.start()
+	return (*Pool)(p), err
 }
 
 // Default returns a pool that the whole program shares. It is made on first
 // use, with New's defaults, and refuses Close and SetActiveThreads.
 //
 // If New fails, say for a wrong PTHREADPOOL_LIBRARY, Default logs why and uses
-// [EngineGo]. Call New yourself to handle that error.
+// [EngineGo]. It likewise logs a bad PTHREADPOOL_THREADS, and uses GOMAXPROCS. Call New
+// yourself to handle those errors.
 func Default() *Pool { return defaultPool() }
 
 var defaultPool = sync.OnceValue(func() *Pool {
-	p, err := New()
+	threads, err := shape.PoolSize(0)
+	if err != nil {
+		log.Printf("%v; the default pool has %d threads", err, threads)
+	}
+	c := &config{threads: threads, followsGOMAXPROCS: shape.FollowsGOMAXPROCS(0), spin: sched.DefaultSpin}
+	p, err := c.start()
 	if err != nil {
 		log.Printf("%v; the default pool runs on goroutines", err)
-		p, _ = New(WithEngine(EngineGo)) // starting goroutines cannot fail
+		c.engine = EngineGo
+		p, _ = c.start() // starting goroutines cannot fail
 	}
-	p.isDefault = true
-	return p
+	p.MakeDefault()
+	return (*Pool)(p)
 })
 
-// schedulerOrNil is nil for a pool that only ever runs serially.
-func (p *Pool) schedulerOrNil() *sched.Scheduler {
-	if p == nil {
-		return nil
-	}
-	return p.scheduler
-}
+// Close ends the workers, each after its present block. Loops that are running finish
+// on their callers, as later ones do. Close waits for any [Pool.Lend] to end, and the
+// end of every worker happens before it returns.
+//
+// The exception is where it would wait for itself: inside this pool's own kernel, Lend,
+// thread hook or callback, or where one of those is waiting for the caller's turn or
+// kernel. There Close returns at once, and finishes later. While the pool is lent, a
+// call on a thread that C created counts as inside that Lend.
+//
+// Close may be called again. It fails for [Default]'s pool and for a view, and reports
+// hooks and callbacks that panicked.
+func (p *Pool) Close() error { return p.inner().Close() }
 
 // Threads counts the workers and the caller. It never changes, so it can size
-// scratch space.
-func (p *Pool) Threads() int {
-	if p.schedulerOrNil() == nil {
-		return 1
-	}
-	return p.scheduler.Threads()
-}
+// scratch space. Like the other getters, it costs a few loads.
+func (p *Pool) Threads() int { return p.inner().Threads() }
 
 // Engine is [EngineNative] or [EngineGo], whichever runs.
 func (p *Pool) Engine() Engine {
-	if p.schedulerOrNil() == nil {
-		return EngineGo
+	if p.inner().Native() {
+		return EngineNative
 	}
-	return p.engine
+	return EngineGo
 }
 
 // ActiveThreads is the limit that [Pool.SetActiveThreads] set, at first Threads.
-func (p *Pool) ActiveThreads() int {
-	if p.schedulerOrNil() == nil {
-		return 1
-	}
-	return p.scheduler.Limit()
-}
+func (p *Pool) ActiveThreads() int { return p.inner().ActiveThreads() }
 
 // SetActiveThreads confines Go loops that start later to the caller and the
 // first n-1 workers; 0 lifts the limit. The other workers sleep. No thread is
 // created or ended, and loops that C code runs on a lent pool are not limited.
-func (p *Pool) SetActiveThreads(n int) error {
-	if p != nil && p.isDefault {
-		return errors.New("pthreadpool: the default pool is shared and cannot be limited; use New for one of your own")
-	}
-	if n < 0 || n > p.Threads() {
-		return fmt.Errorf("pthreadpool: the active thread count is %d: use 1 to %d, or 0 for all", n, p.Threads())
-	}
-	if s := p.schedulerOrNil(); s != nil {
-		s.SetLimit(cmp.Or(n, p.Threads()))
-	}
-	return nil
-}
+func (p *Pool) SetActiveThreads(n int) error { return p.inner().SetActiveThreads(n) }
 
 // Section runs body and keeps the workers awake meanwhile, so that the loops in
 // it start at once, whatever [WithSpin] and [YieldWorkers] say and whatever
@@ -128,7 +107,7 @@ func (p *Pool) Section(body func()) {
 	if body == nil {
 		panic(errors.New("pthreadpool: body is nil"))
 	}
-	if s := p.schedulerOrNil(); s != nil {
+	if s := p.scheduler(); s != nil {
 		s.Section(body)
 		runtime.KeepAlive(p)
 	} else {

@@ -25,7 +25,7 @@ const reduceGroups = 1024
 // bits on any pool, nil included. Consecutive tiles form at most 1024 groups of
 // nearly equal size. Each group is combined from left to right, and so are the
 // groups' results. Reduce allocates those results and nothing else, and
-// guarantees what every loop does.
+// guarantees what every loop does. On a view whose context has ended, it returns initial.
 func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 	kernel func(i, sizeI int) T, combine func(left, right T) T, flags ...Flags,
 ) T {
@@ -35,7 +35,10 @@ func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 	body := reduction[T]{i: axis(rangeI, tileI), kernel: kernel, combine: combine}
 	body.results = make([]T, min(mustCount(kernel != nil, &body.i), reduceGroups))
 	run(p, &body, len(body.results), flags)
-	p.endLoop(sched.Finish(p.schedulerOrNil(), job(0, flags).Flags, func() {
+	if p.inner().Contexts().Err() != nil {
+		return initial
+	}
+	p.endLoop(sched.OnCaller(p.scheduler(), p.job(0, flags).Flags, func() {
 		for _, result := range body.results {
 			initial = combine(initial, result)
 		}
@@ -51,18 +54,18 @@ type reduction[T any] struct {
 	results []T
 }
 
-func (b reduction[T]) Run(chunk sched.Chunk, _ int) (int, error) {
+func (b reduction[T]) Run(block sched.Block, _ int) (int, error) {
 	size, larger := b.i.Count/len(b.results), b.i.Count%len(b.results)
 	firstOf := func(group int) int { return group*size + min(group, larger) }
 	valueOf := func(tile int) T { return b.kernel(tile*b.i.Tile, b.i.Size(tile*b.i.Tile)) }
-	for group := chunk.First; ; {
+	for group := block.First; ; {
 		first, end := firstOf(group), firstOf(group+1)
 		result := valueOf(first)
-		for tile := first + 1; tile < end && !chunk.Stopped(); tile++ {
+		for tile := first + 1; tile < end && !block.Stopped(); tile++ {
 			result = b.combine(result, valueOf(tile))
 		}
 		b.results[group] = result
-		if group++; chunk.Over(group) {
+		if group++; block.Over(group) {
 			return group, nil
 		}
 	}

@@ -74,10 +74,10 @@ func TestReduceFaults(t *testing.T) {
 		require.ErrorContains(t, testenv.PanicOf(func() { pp.Reduce(pool, 5, 1, 0, nil, add) }), "kernel is nil")
 		require.ErrorContains(t, testenv.PanicOf(func() { pp.Reduce(pool, 5, 1, 0, one, nil) }), "combine is nil")
 		fail := func(int, int) int { panic("combine") }
-		assert.Equal(t, "combine", panicErrorOf(t, func() { pp.Reduce(pool, 5, 1, 0, one, fail) }).Value)
+		assert.Equal(t, "combine", testenv.PanicErrorOf(t, func() { pp.Reduce(pool, 5, 1, 0, one, fail) }).Value)
 
 		// Each group is endless too, so the panic must stop the others midway.
-		assert.Equal(t, "kernel", panicErrorOf(t, func() {
+		assert.Equal(t, "kernel", testenv.PanicErrorOf(t, func() {
 			pp.Reduce(pool, math.MaxInt, 1, 0, func(i, _ int) int {
 				if i == 100000 {
 					panic("kernel")

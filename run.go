@@ -16,8 +16,9 @@ type Flags uint32
 const (
 	// DisableDenormals flushes denormal inputs and results to zero in the loop's
 	// kernels, which many CPUs compute far faster. Each thread's mode is restored
-	// afterwards, even after a panic. It works on amd64, arm64 and 386. A loop
-	// inside such a kernel needs the flag too, or only its caller will flush.
+	// afterwards, even after a panic. A loop inside such a kernel inherits
+	// the mode, on any pool. It works on amd64, arm64, 386 and arm, and costs each thread
+	// a [runtime.LockOSThread] a loop.
 	DisableDenormals Flags = 1
 	// YieldWorkers puts the workers to sleep right after the loop, with no spin.
 	YieldWorkers Flags = 2
@@ -50,22 +51,21 @@ func mustCount(hasKernel bool, axes ...*shape.Axis) int {
 	return tiles
 }
 
-func job(tiles int, flags []Flags) sched.Job {
-	job := sched.Job{Tiles: tiles}
+func (p *Pool) job(tiles int, flags []Flags) sched.Job {
+	var all Flags
 	for _, flag := range flags {
-		job.Flags |= sched.Flags(flag)
+		all |= flag
 	}
-	return job
+	return p.inner().Job(tiles, sched.Flags(all))
 }
 
 // run runs a body that returns no errors.
 func run[B sched.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags []Flags) {
-	panicked, _ := sched.Run[B, P](p.schedulerOrNil(), body, job(tiles, flags))
+	job := p.job(tiles, flags)
+	panicked, _ := sched.Run[B, P](p.scheduler(), body, &job)
 	p.endLoop(panicked)
 }
 
-// endLoop panics anew, now that the kernel's frames are gone: deferred calls that
-// ran on top of them would seem to be inside a kernel.
 func (p *Pool) endLoop(panicked *PanicError) {
 	runtime.KeepAlive(p) // or its cleanup could take the workers away
 	if panicked != nil {

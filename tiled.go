@@ -28,14 +28,14 @@ func (b *tiled1D[A]) start(p *Pool, rangeI, tileI int, flags []Flags) {
 	run(p, b, mustCount(b.kernel != nil || b.function != nil, &b.i), flags)
 }
 
-func (b tiled1D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
-	for tile := chunk.First; ; {
+func (b tiled1D[A]) Run(block sched.Block, _ int) (int, error) {
+	for tile := block.First; ; {
 		if i := tile * b.i.Tile; b.kernel != nil {
 			b.kernel(i, b.i.Size(i))
 		} else {
 			b.function(b.argument, i, b.i.Size(i))
 		}
-		if tile++; chunk.Over(tile) {
+		if tile++; block.Over(tile) {
 			return tile, nil
 		}
 	}
@@ -66,16 +66,16 @@ func (b *tiled2D[A]) start(p *Pool, rangeI, rangeJ, tileI, tileJ int, flags []Fl
 	run(p, b, mustCount(b.kernel != nil || b.function != nil, &b.i, &b.j), flags)
 }
 
-func (b tiled2D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
-	j, slower := b.j.Seek(chunk.First)
-	for i, next := slower*b.i.Tile, chunk.First; ; i, j = i+b.i.Tile, 0 {
+func (b tiled2D[A]) Run(block sched.Block, _ int) (int, error) {
+	j, slower := b.j.Seek(block.First)
+	for i, next := slower*b.i.Tile, block.First; ; i, j = i+b.i.Tile, 0 {
 		for sizeI := b.i.Size(i); b.j.Has(j); j += b.j.Tile {
 			if sizeJ := b.j.Size(j); b.kernel == nil {
 				b.function(b.argument, i, j, sizeI, sizeJ)
 			} else {
 				b.kernel(i, j, sizeI, sizeJ)
 			}
-			if next++; chunk.Over(next) {
+			if next++; block.Over(next) {
 				return next, nil
 			}
 		}
@@ -103,17 +103,17 @@ func (b *tiled3D[A]) start(p *Pool, rangeI, rangeJ, rangeK, tileI, tileJ, tileK 
 	run(p, b, mustCount(b.kernel != nil || b.function != nil, &b.i, &b.j, &b.k), flags)
 }
 
-func (b tiled3D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
-	k, slower := b.k.Seek(chunk.First)
+func (b tiled3D[A]) Run(block sched.Block, _ int) (int, error) {
+	k, slower := b.k.Seek(block.First)
 	j, slower := b.j.Seek(slower)
-	for i, next := slower*b.i.Tile, chunk.First; ; k = 0 {
+	for i, next := slower*b.i.Tile, block.First; ; k = 0 {
 		for sizeI, sizeJ := b.i.Size(i), b.j.Size(j); b.k.Has(k); k += b.k.Tile {
 			if sizeK := b.k.Size(k); b.kernel == nil {
 				b.function(b.argument, i, j, k, sizeI, sizeJ, sizeK)
 			} else {
 				b.kernel(i, j, k, sizeI, sizeJ, sizeK)
 			}
-			if next++; chunk.Over(next) {
+			if next++; block.Over(next) {
 				return next, nil
 			}
 		}
@@ -144,18 +144,18 @@ func (b *tiled4D[A]) start(p *Pool, rangeI, rangeJ, rangeK, rangeL, tileI, tileJ
 	run(p, b, mustCount(b.kernel != nil || b.function != nil, &b.i, &b.j, &b.k, &b.l), flags)
 }
 
-func (b tiled4D[A]) Run(chunk sched.Chunk, _ int) (int, error) {
-	l, slower := b.l.Seek(chunk.First)
+func (b tiled4D[A]) Run(block sched.Block, _ int) (int, error) {
+	l, slower := b.l.Seek(block.First)
 	k, slower := b.k.Seek(slower)
 	j, slower := b.j.Seek(slower)
-	for i, next := slower*b.i.Tile, chunk.First; ; l = 0 {
+	for i, next := slower*b.i.Tile, block.First; ; l = 0 {
 		for sizeI, sizeJ, sizeK := b.i.Size(i), b.j.Size(j), b.k.Size(k); b.l.Has(l); l += b.l.Tile {
 			if sizeL := b.l.Size(l); b.kernel == nil {
 				b.function(b.argument, i, j, k, l, sizeI, sizeJ, sizeK, sizeL)
 			} else {
 				b.kernel(i, j, k, l, sizeI, sizeJ, sizeK, sizeL)
 			}
-			if next++; chunk.Over(next) {
+			if next++; block.Over(next) {
 				return next, nil
 			}
 		}

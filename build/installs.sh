@@ -73,7 +73,7 @@ if [ "$best" = native ]; then
 	# Debian packages no static library, so this links the tests' serial stand-in.
 	mkdir static
 	for shape in 1d 1d_tiled 2d 2d_tiled 3d_tiled 4d_tiled; do echo "void pthreadpool_compute_$shape(void) {}"; done |
-		cat "$root/cpthreadpool/testdata/static/standin.c" - | cc -c -xc -o static/standin.o -
+		cat "$root/internal/clib/testdata/static/standin.c" - | cc -c -xc -o static/standin.o -
 	ar rcs static/libpthreadpool.a static/standin.o
 	expect "as a static program" native env -u PTHREADPOOL_LIBRARY CGO_LDFLAGS="-L$PWD/static" \
 		go run -tags pthreadpool_link -ldflags '-extldflags -static' .

@@ -15,7 +15,7 @@ for module in . bench; do
 	step "go vet and golangci-lint in $module"
 	(cd $module && go mod tidy -diff && go vet -tags "$tag" ./... && "$linter" run --build-tags "$tag" && CGO_ENABLED=0 "$linter" run)
 done
-"$linter" run ./cpthreadpool/testdata/static ./cpthreadpool/legacyabi/testdata/client
+"$linter" run ./internal/clib/testdata/static ./cpthreadpool/legacyabi/testdata/client
 
 step "C with -Wall -Wextra -Werror"
 strict=(-O2 -Wall -Wextra -Werror)
@@ -25,7 +25,7 @@ for module in . bench; do
 	(cd $module && CGO_CFLAGS="${strict[*]} -Wno-unused-parameter" go build -tags "$tag" -o /dev/null ./...)
 done
 go list -tags "$tag" -f '{{if .CFiles}}{{.Dir}}|{{join .CgoFiles " "}}|{{join .CFiles " "}}|{{join .CgoCFLAGS " "}}{{end}}' \
-	./... ./cpthreadpool/testdata/static ./cpthreadpool/legacyabi/testdata/client |
+	./... ./internal/clib/testdata/static ./cpthreadpool/legacyabi/testdata/client |
 	while IFS='|' read -r dir go_files c_files flags; do
 		cd "$dir"
 		# shellcheck disable=SC2086 # lists of words
@@ -35,7 +35,7 @@ go list -tags "$tag" -f '{{if .CFiles}}{{.Dir}}|{{join .CgoFiles " "}}|{{join .C
 			cc "${strict[@]}" $flags -I"$scratch" -I. -c -o /dev/null "$file"
 		done
 	done
-cc "${strict[@]}" -DGOPOOL_LINK -c -o /dev/null cpthreadpool/symbols.c
+cc "${strict[@]}" -DGOPOOL_LINK -c -o /dev/null internal/clib/symbols.c
 for runtime in SERIAL PTHREADPOOL OPENMP TBB; do
 	c++ -std=c++17 "${strict[@]}" -fopenmp -D$runtime -c -o /dev/null bench/peers/peer.cc
 done

@@ -33,5 +33,5 @@ if [ -n "$found" ]; then
 	# In GOFLAGS, so that it reaches the programs that tests build.
 	export GOFLAGS="${GOFLAGS:-} -asan"
 	go test -count=1 -timeout=5m ./cpthreadpool/... ./internal/stress
-	go test -count=1 -timeout=5m -run 'Lend|Wrap|CLibrary|CThreads|StoredHandle|Init' .
+	go test -count=1 -timeout=5m -run 'Lend|Wrap|CLibrary|CThreads|StoredHandle|Init' ./internal/integration
 fi

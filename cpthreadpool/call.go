@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/pthreadpool/pthreadpool/internal/callstack"
+	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
@@ -16,32 +17,31 @@ import (
 // the same type as in the parent package.
 type PanicError = fault.PanicError
 
-// numbers are a loop's ranges, then its tiles; or a tile's starts, then its sizes.
-type numbers [8]int
+type numbers = clib.Numbers
 
 // call is one of the library's loops, with all arguments but pool and kernel.
 type call struct {
-	function symbol
+	function clib.Symbol
 	axes     int
 	tiled    bool
 	numbers  numbers
 	flags    Flags
 }
 
-func untiled(function symbol, ranges ...int) call {
+func untiled(function clib.Symbol, ranges ...int) call {
 	c := call{function: function, axes: len(ranges)}
 	copy(c.numbers[:], ranges)
 	return c
 }
 
-func tiled(function symbol, rangesThenTiles ...int) call {
+func tiled(function clib.Symbol, rangesThenTiles ...int) call {
 	c := untiled(function, rangesThenTiles...)
 	c.axes, c.tiled = c.axes/2, true
 	return c
 }
 
 func parallelize1D(rangeI int, flags Flags) call {
-	c := untiled(symParallelize1D, rangeI)
+	c := untiled(clib.Parallelize1D, rangeI)
 	c.flags = flags
 	return c
 }
@@ -69,7 +69,7 @@ func (c call) check(hasKernel bool) (empty bool, err error) {
 	if err := Load(); err != nil {
 		return false, err
 	}
-	if loaded[c.function] == nil {
+	if !clib.Has(c.function) {
 		return false, fmt.Errorf("pthreadpool: this program's copy of the C library lacks %v; link the whole library", c.function)
 	}
 	return tiles == 0, nil
@@ -78,7 +78,7 @@ func (c call) check(hasKernel bool) (empty bool, err error) {
 func (c call) runC(p *Pool, kernel CKernel) error {
 	empty, err := c.check(kernel.Function != nil)
 	if err == nil && !empty {
-		cLoop(c.function, p.Handle(), kernel, c.numbers, c.flags)
+		clib.RunCLoop(c.function, p.Handle(), kernel.Function, kernel.Argument, c.numbers, uint32(c.flags))
 	}
 	return err
 }
@@ -87,13 +87,13 @@ func (c call) runGo(p *Pool, hasKernel bool, tile func(numbers)) error {
 	if empty, err := c.check(hasKernel); err != nil || empty {
 		return err
 	}
-	if initializing() {
+	if clib.Initializing() {
 		p = nil // the workers could not call Go yet, and the library would wait for them
 	}
-	kernel := &goKernel{tile: tile, flushes: c.flags&DisableDenormals != 0}
-	h := kernels.insert(kernel.run)
-	defer kernels.remove(h)
-	cGoLoop(c.function, p.Handle(), h, c.numbers, c.flags&^DisableDenormals)
+	kernel := &goKernel{tile: tile, flushes: c.flags&DisableDenormals != 0, owner: clib.OwnerOf(p.Handle())}
+	kernel.caller = marks.Enter(marks.Kernel, kernel.owner)
+	defer kernel.caller.Leave()
+	clib.RunGoLoop(c.function, p.Handle(), kernel.run, c.numbers, uint32(c.flags&^DisableDenormals))
 	if panicked := kernel.panicked.Load(); panicked != nil {
 		panic(panicked)
 	}
@@ -104,6 +104,8 @@ func (c call) runGo(p *Pool, hasKernel bool, tile func(numbers)) error {
 type goKernel struct {
 	tile     func(numbers)
 	flushes  bool
+	owner    *marks.Owner // of any Go pool that has these threads
+	caller   *marks.Mark
 	panicked atomic.Pointer[PanicError]
 }
 
@@ -120,5 +122,8 @@ func (k *goKernel) run(n numbers) {
 		// Not left to C: the runtime could clone a thread in that mode on the way in.
 		defer cpu.DisableDenormals().Restore()
 	}
-	callstack.AsKernel(func() { k.tile(n) })
+	mark := marks.Enter(marks.Kernel|marks.Worker, k.owner)
+	defer mark.Leave()
+	mark.Outer = k.caller
+	k.tile(n)
 }

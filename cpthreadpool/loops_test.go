@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/bridge"
+	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
@@ -27,7 +27,7 @@ func eachPool(t *testing.T, test func(t *testing.T, pool *cpthreadpool.Pool)) {
 	pool.Destroy()
 	pool.Destroy()
 	assert.Equal(t, 1, pool.ThreadsCount())
-	assert.Zero(t, bridge.C.OpenHandles())
+	assert.Zero(t, clib.OpenHandles())
 }
 
 func TestGoKernelsGetTheirTiles(t *testing.T) {

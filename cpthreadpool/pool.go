@@ -1,11 +1,9 @@
 package cpthreadpool
 
 import (
-	"errors"
-	"fmt"
-	"sync"
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
+	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
@@ -24,8 +22,6 @@ const (
 // library runs loops serially.
 type Pool struct{ handle unsafe.Pointer }
 
-var errNoMemory = errors.New("pthreadpool: the C library could not allocate a pool")
-
 // Create calls pthreadpool_create. The count includes the caller; 0 is
 // GOMAXPROCS, where C would take every CPU of the machine, usable or not.
 func Create(threads int) (*Pool, error) {
@@ -36,24 +32,9 @@ func Create(threads int) (*Pool, error) {
 	if err := Load(); err != nil {
 		return nil, err
 	}
-	// New threads inherit the floating-point mode and affinity of their creator,
-	// which may be running a kernel. A fresh goroutine has an ordinary thread.
-	var pool *Pool
-	var creator sync.WaitGroup
-	creator.Go(func() { pool, err = create(threads) })
-	creator.Wait()
-	return pool, err
-}
-
-func create(threads int) (*Pool, error) {
-	// The library ignores a failed pthread_create, and may then wait forever.
-	if err := cTryThreads(threads - 1); err != nil {
-		return nil, fmt.Errorf("pthreadpool: the system refused %d more threads: %w; "+
-			"ask for fewer, or raise the limits on processes and memory", threads-1, err)
-	}
-	handle := cCreate(threads)
-	if handle == nil {
-		return nil, errNoMemory
+	handle, err := clib.CreateHandle(threads)
+	if err != nil {
+		return nil, err
 	}
 	return &Pool{handle}, nil
 }
@@ -75,13 +56,13 @@ func (p *Pool) ThreadsCount() int {
 	if p.Handle() == nil || Load() != nil {
 		return 1
 	}
-	return cGetThreadsCount(p.handle)
+	return clib.ThreadsCount(p.handle)
 }
 
 // Destroy calls pthreadpool_destroy.
 func (p *Pool) Destroy() {
 	if p.Handle() != nil && Load() == nil {
-		cDestroy(p.handle)
+		clib.DestroyHandle(p.handle)
 		p.handle = nil
 	}
 }

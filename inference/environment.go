@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/callstack"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 	"github.com/pthreadpool/pthreadpool/internal/threads"
 )
@@ -57,6 +57,7 @@ type Environment struct {
 	intraOp *pthreadpool.Pool
 	interOp *interOpPool // nil in Sequential mode
 
+	owner     marks.Owner
 	closed    atomic.Bool
 	closeOnce sync.Once
 	closeErr  error
@@ -83,7 +84,7 @@ func NewEnvironment(options Options) (*Environment, error) {
 		return nil, fmt.Errorf("inference: the intra-op pool: %w", err)
 	}
 	if options.Mode == Parallel {
-		if env.interOp, err = startInterOpPool(interOpThreads, threads.Hooks(options.Hooks)); err != nil {
+		if env.interOp, err = startInterOpPool(interOpThreads, threads.Hooks(options.Hooks), &env.owner); err != nil {
 			return nil, errors.Join(fmt.Errorf("inference: the inter-op pool: %w", err), env.intraOp.Close())
 		}
 	}
@@ -119,10 +120,11 @@ func (e *Environment) Close() error {
 		return nil
 	}
 	e.closed.Store(true)
-	if callstack.Inside(callstack.Operator | callstack.Kernel | callstack.Lend | callstack.Hook) {
+	if !marks.Wait(marks.Operator|marks.Hook, &e.owner, func() {
+		e.closeOnce.Do(func() { e.closeErr = e.interOp.close() })
+	}) {
 		go func() { _ = e.Close() }() // a later Close still gets the error
 		return nil
 	}
-	e.closeOnce.Do(func() { e.closeErr = errors.Join(e.interOp.close(), e.intraOp.Close()) })
-	return e.closeErr
+	return errors.Join(e.closeErr, e.intraOp.Close())
 }

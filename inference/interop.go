@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/threads"
 )
 
@@ -12,7 +13,7 @@ import (
 // its caller can take. They never spin, which would take CPUs from the intra-op
 // pool. Operators are not kernels, so they may use Lend and take Legacy turns.
 type interOpPool struct {
-	crew *threads.Crew
+	group *threads.Group
 
 	mu       sync.Mutex
 	wake     sync.Cond
@@ -20,10 +21,10 @@ type interOpPool struct {
 	closed   bool
 }
 
-func startInterOpPool(size int, hooks threads.Hooks) (p *interOpPool, err error) {
+func startInterOpPool(size int, hooks threads.Hooks, owner *marks.Owner) (p *interOpPool, err error) {
 	p = &interOpPool{}
 	p.wake.L = &p.mu
-	p.crew, err = threads.StartCrew(size, hooks, threads.Setup{}, p.serve, p.dismiss)
+	p.group, err = threads.StartGroup(size, hooks, threads.Setup{}, owner, p.serve, p.dismiss)
 	return p, err
 }
 
@@ -79,5 +80,5 @@ func (p *interOpPool) close() error {
 	if p == nil {
 		return nil
 	}
-	return p.crew.Stop()
+	return p.group.Stop()
 }

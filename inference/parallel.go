@@ -85,7 +85,7 @@ func (r *parallelRun) runOne(n int) {
 		}
 		r.finish(n, err, panicked)
 	}()
-	err = r.graph[n].call(r.ctx, r.env.intraOp)
+	err = r.graph[n].call(r.ctx, r.env)
 	returned = true
 }
 

@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/callstack"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
 // Session runs one graph of operators. Runs may overlap if the operators allow it.
@@ -52,7 +51,7 @@ func (s *Session) Run(ctx context.Context) error {
 	}
 	for n := range s.graph {
 		var err error
-		if panicked := fault.Catch(func() { err = s.graph[n].call(ctx, s.env.intraOp) }); panicked != nil {
+		if panicked := fault.Catch(func() { err = s.graph[n].call(ctx, s.env) }); panicked != nil {
 			panic(panicked)
 		}
 		if err != nil {
@@ -62,12 +61,12 @@ func (s *Session) Run(ctx context.Context) error {
 	return nil
 }
 
-func (n *node) call(ctx context.Context, intraOp *pthreadpool.Pool) (err error) {
+func (n *node) call(ctx context.Context, env *Environment) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	callstack.AsOperator(func() { err = n.run(ctx, intraOp) })
-	if err != nil {
+	defer marks.Enter(marks.Operator, &env.owner).Leave()
+	if err := n.run(ctx, env.intraOp); err != nil {
 		return fmt.Errorf("inference: operator %q: %w", n.name, err)
 	}
 	return nil

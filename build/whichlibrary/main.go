@@ -8,12 +8,12 @@ import (
 	"log"
 
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/bridge"
+	"github.com/pthreadpool/pthreadpool/internal/clib"
 )
 
 func main() {
 	log.SetFlags(0)
-	if err := cpthreadpool.Load(); errors.Is(err, bridge.ErrBadSetting) {
+	if err := cpthreadpool.Load(); errors.Is(err, clib.ErrBadSetting) {
 		log.Fatal(err)
 	}
 	fmt.Print(cpthreadpool.Path())

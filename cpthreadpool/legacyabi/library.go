@@ -10,7 +10,7 @@ import (
 	"unsafe" // pools and the library's functions are C pointers
 
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/bridge"
+	"github.com/pthreadpool/pthreadpool/internal/clib"
 )
 
 // The C functions reach the library through cpthreadpool, so that a process
@@ -35,5 +35,5 @@ func legacyabiParallelize1D() unsafe.Pointer {
 	if cpthreadpool.Load() != nil {
 		return nil
 	}
-	return bridge.C.Parallelize1D()
+	return clib.Address(clib.Parallelize1D)
 }

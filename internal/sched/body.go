@@ -8,28 +8,48 @@ import (
 
 // Body is a loop's shape and kernel.
 type Body interface {
-	// Run runs the tiles of chunk in order on the given thread: the first one
-	// always, and each further one unless chunk.Over says otherwise. It returns
+	// Run runs the tiles of block in order, at the given place: the first one
+	// always, and each further one unless block.Over says otherwise. It returns
 	// the first tile that it did not run. An error stops the loop.
-	Run(chunk Chunk, thread int) (next int, err error)
+	Run(block Block, place int) (next int, err error)
 }
 
-// Chunk is a run of tiles that one thread has claimed.
-type Chunk struct {
-	First, End int
-	signal     *atomic.Uint32 // of its lane
+// BodyPointer is *B. It lets a Body go into an interface without a copy.
+type BodyPointer[B any] interface {
+	*B
+	Body
 }
+
+// Block is consecutive tiles that one thread has claimed.
+type Block struct {
+	First, End int
+	signal     *atomic.Uint32
+	contexts   Contexts
+}
+
+// The values of a loop's signal, which its threads read between tiles.
+const (
+	signalGoOn = iota
+	signalAskContexts
+	signalStopped
+)
 
 // Over reports whether a Body must return rather than run the tile next.
-func (c Chunk) Over(next int) bool { return next == c.End || c.signal.Load() != signalGoOn }
+func (b *Block) Over(next int) bool { return next == b.End || b.Stopped() }
 
-// Stopped reports whether the loop has failed, for a Body whose tiles have parts.
-func (c Chunk) Stopped() bool { return c.signal.Load() == signalStopped }
+// Stopped reports whether the loop has failed or was cancelled, for a Body whose
+// tiles have parts.
+func (b *Block) Stopped() bool { return b.signalled((*Block).mustStop) }
 
-// alwaysGoOn is the signal of a loop that no other thread knows of.
-var alwaysGoOn atomic.Uint32
+// signalled takes its one check as a parameter. The compiler rates such a call as
+// cheap, and only so inlines Over, which runs after every tile.
+func (b *Block) signalled(check func(*Block) bool) bool {
+	return b.signal.Load() != signalGoOn && check(b)
+}
 
-// boxes holds one heap cell for each type of Body that a slot has run, so that
+func (b *Block) mustStop() bool { return b.signal.Load() == signalStopped || b.contexts.Err() != nil }
+
+// boxes holds one heap cell for each type of Body that a record has run, so that
 // showing a body to other threads allocates only the first time.
 type boxes []Body
 
@@ -46,10 +66,4 @@ func boxFor[B any, P BodyPointer[B]](cache *boxes) P {
 	}).body)
 	*cache = append(*cache, box)
 	return box
-}
-
-// BodyPointer is *B. It lets a box go into an interface without a copy.
-type BodyPointer[B any] interface {
-	*B
-	Body
 }

@@ -1,111 +1,154 @@
 package sched
 
 import (
-	"time"
-
-	"github.com/pthreadpool/pthreadpool/internal/callstack"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
+	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// callerMinSpin is how long a caller waits for its workers whatever the spin
-// setting: about the time that it takes one to leave.
-const callerMinSpin = 5 * time.Microsecond
+// Job is what the scheduler must know of a loop besides its Body.
+type Job struct {
+	Tiles    int
+	Flags    Flags
+	Limit    int // on its threads, the caller included; 0 for none
+	Contexts Contexts
 
-// lead is the caller's side of a loop, in a slot that it has reserved.
-func (l *loop) lead(body Body, job Job, lanes int) {
-	for base := 0; base < job.Tiles && !l.stopped.Load(); base += int(l.latest.tiles) {
-		published := l.publish(body, job, base, lanes, false)
-		l.summon(0, l.visit)
-		if l.workAsCaller() == l.latest.tiles && l.ticket() == published {
-			l.unhelped = min(l.unhelped+1, soloAfter)
-		} else {
-			l.unhelped = 0
-		}
-		l.finish()
-	}
+	// Merged says that the Body hands a whole block to one call of the kernel.
+	Merged bool
+	// Split cuts such a loop into blocks even on one thread, so that it can stop.
+	Split bool
 }
 
-func (l *loop) publish(body Body, job Job, base, lanes int, solo bool) ticket {
-	p := &l.latest
-	p.body, p.flags, p.merged, p.solo = body, job.Flags, job.Merged, solo
-	p.base, p.tiles, p.laneCount = base, uint32(min(job.Tiles-base, roundTiles)), uint16(lanes)
-	l.nextEpoch()
-
-	t := l.ticket()&^(ticketLoop-1) + ticketLoop
-	t |= ticket(lanes)<<lanesShift | ticketOpen
-	if job.Flags&YieldWorkers != 0 {
-		t |= ticketYield
+// Run runs tiles 0 to job.Tiles-1 of body, and returns the first panic and the
+// first error of any block or context. A nil s runs every tile on the caller. The
+// end of every tile happens before Run returns.
+func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *fault.PanicError, err error) {
+	places := s.placesFor(job)
+	if places < 2 {
+		return runSerial(s, body, job)
 	}
-	if l.slot > 0 && callstack.Inside(callstack.Kernel) { // the outer loop has slot 0, as a rule
-		t |= ticketInner
-	}
-	l.published = true
-	l.current.Swap(uint64(t))
-	l.scheduler.note(eventTicket, 0)
-	return t
+	l := s.takeRecord()
+	box := boxFor[B, P](&l.boxes)
+	*box = *body
+	opened := l.begin(box, job, places)
+	defer func() { // also if a kernel calls runtime.Goexit
+		l.awaitHelpers(false)
+		var none B
+		*box = none // an idle pool must not keep the kernel alive
+		panicked, err = l.end(opened)
+	}()
+	l.work(0, &l.counters, nil)
+	l.awaitHelpers(true)
+	return nil, nil
 }
 
-// finish returns once no worker is in the loop and none can enter. The caller
-// has seen every lane empty by now, so any tile still to run is with a seated
-// worker, who will not leave before it has run.
-func (l *loop) finish() {
-	for open := true; open; open = l.ticket().open() { // again if tiles were offered meanwhile
-		l.current.And(^uint64(ticketOpen))
-		l.scheduler.note(eventTicket, 0)
-		for l.anySeated() {
-			l.helpOrWait()
-		}
+func (s *Scheduler) placesFor(job *Job) int {
+	if s == nil || job.Tiles < 2 || s.suspended.Load() != 0 {
+		return 1
 	}
-	l.published = false
+	s.followGOMAXPROCS()
+	places := min(job.Tiles, s.usable())
+	if job.Limit > 0 {
+		return min(places, job.Limit)
+	}
+	return places
 }
 
-func (l *loop) helpOrWait() {
-	if l.anyUnclaimed() {
-		l.workAsCaller()
-	} else if !l.spinForWorkers() {
-		l.caller.prepare()
-		if l.mustWait() || !l.caller.cancel() {
-			l.caller.wait()
-		}
-	}
-}
-
-func (l *loop) workAsCaller() (ran uint32) {
-	d := &drainer{loop: l, plan: &l.latest}
-	d.work(&l.counters)
-	return d.ran
-}
-
-func (l *loop) mustWait() bool { return l.anySeated() && !l.anyUnclaimed() }
-
-// spinForWorkers reports false if the caller must still wait after its spin.
-func (l *loop) spinForWorkers() bool {
-	if spinWhile(l.mustWait, callerMinSpin) {
-		return true
-	}
+// begin opens the loop, and sees to it that helpers come.
+func (l *loop) begin(body Body, job *Job, places int) (opened state) {
 	s := l.scheduler
-	spin := s.spin
-	if s.inSection() {
-		// No longer: the worker may be waiting for this very processor.
-		spin = max(spin, DefaultSpin)
+	mark, flags := marks.Enter(marks.Kernel, s.Owner), job.Flags|s.Flags
+	mark.Loop = l
+	for m := mark.Outer; m != nil; m = m.Outer {
+		if outer, ok := m.Loop.(*loop); ok && outer.scheduler == s {
+			l.outer.Store(outer)
+			break
+		}
 	}
-	return spin > 0 && spinnerBudget() > 0 && spinWhile(l.mustWait, spin)
+	if cpu.FlushesDenormals() {
+		flags |= DisableDenormals // or a result would depend on which thread ran the tile
+	}
+	if yield := flags&YieldWorkers != 0; yield != s.yield.Load() {
+		s.yield.Store(yield)
+	}
+	if job.Contexts.CanEnd() {
+		l.signal.Store(signalAskContexts)
+	}
+	oldCapacity := max(int(l.places)-1, 0)
+	l.deal(job.Tiles, places, job.Merged)
+	l.body, l.flags, l.mark, l.contexts = body, flags, mark, job.Contexts
+	opened = l.open(oldCapacity, places-1)
+
+	if s.overlapping() {
+		s.overlaps.Add(1)
+	}
+	l.recruit()
+	return opened
 }
 
-// spinWhile reports false if waiting still holds after the given time.
-func spinWhile(waiting func() bool, spin time.Duration) bool {
-	var start time.Duration
-	for {
-		for range 2 * pollsPerClockRead {
-			cpu.Pause()
-			if !waiting() {
-				return true
-			}
-		}
-		if t := now(); start == 0 {
-			start = t
-		} else if t-start >= spin {
+// awaitHelpers returns once a loop that is closed has no helper. Meanwhile the
+// caller may help the loops that began inside it. It helps no others, whose kernels
+// might need a lock that it holds, and would delay it.
+func (l *loop) awaitHelpers(helpInner bool) {
+	var inner *loop
+	mustWait := func() bool {
+		if inner = nil; l.load().helpers() == 0 {
 			return false
 		}
+		if helpInner {
+			inner = l.innerWithRoom()
+		}
+		return inner == nil
 	}
+	for {
+		if mustWait() && !l.scheduler.spinAsCaller(mustWait) {
+			l.caller.sleepWhile(mustWait)
+		} else if inner != nil {
+			l.helpInner(inner)
+		} else {
+			return
+		}
+	}
+}
+
+func (l *loop) innerWithRoom() (found *loop) {
+	if l.scheduler.overlapping() {
+		l.scheduler.root.each(func(other *loop) {
+			if found == nil && other.within(l) && other.load().hasRoom() {
+				found = other
+			}
+		})
+	}
+	return found
+}
+
+func (l *loop) helpInner(inner *loop) {
+	if !inner.join() || !inner.within(l) { // the record may have a new loop by now
+		inner.leave(false)
+		return
+	}
+	mark := marks.Enter(marks.Kernel, l.scheduler.Owner)
+	defer mark.Leave()
+	inner.help(1, mark, &l.counters, nil)
+}
+
+// end makes the record fit for the next loop, and releases it.
+func (l *loop) end(opened state) (panicked *fault.PanicError, err error) {
+	if l.signal.Load() != signalGoOn {
+		panicked, err = l.panicked, l.err
+		l.panicked, l.err = nil, nil
+		l.signal.Store(signalGoOn)
+	}
+	if !l.contexts.Empty() {
+		l.contexts = Contexts{}
+	}
+	if l.outer.Load() != nil {
+		l.outer.Store(nil)
+	}
+	if l.load()/stateHelped == opened/stateHelped {
+		l.counters.alone.Add(1)
+	}
+	l.mark.Leave()
+	l.release()
+	return panicked, err
 }

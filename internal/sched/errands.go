@@ -3,9 +3,12 @@ package sched
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// errands are tasks that a C pool asks the workers to run between loops.
+// errands are the tasks of a C pool that runs on the workers. They come before
+// the next block of any loop.
 type errands struct {
 	count atomic.Int32 // of queue, for polling without the lock
 	mu    sync.Mutex
@@ -19,27 +22,17 @@ func (s *Scheduler) Post(errand func()) {
 	e.queue = append(e.queue, errand)
 	e.count.Add(1)
 	e.mu.Unlock()
-	for id := 1; id < len(s.workers); id++ {
-		if s.workers[id].wake(nil) {
-			return
-		}
+	for id := s.asleep.next(0); id > 0 && !s.wakeWorker(id); {
+		id = s.asleep.next(0)
 	}
 }
 
 func (e *errands) waiting() bool { return e.count.Load() > 0 }
 
-func (e *errands) runOne() bool {
-	if !e.waiting() {
-		return false
-	}
-	errand := e.take()
-	if errand != nil {
-		errand()
-	}
-	return errand != nil
-}
-
 func (e *errands) take() (errand func()) {
+	if !e.waiting() {
+		return nil
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if last := len(e.queue) - 1; last >= 0 {
@@ -48,4 +41,11 @@ func (e *errands) take() (errand func()) {
 		e.count.Add(-1)
 	}
 	return errand
+}
+
+func (w *worker) runErrand(errand func()) {
+	w.busy.start(now())
+	defer func() { w.busy.stop(now()) }()
+	defer marks.Enter(marks.CTask, nil).Leave()
+	errand()
 }

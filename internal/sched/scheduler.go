@@ -1,27 +1,16 @@
-// Package sched spreads the tiles of loops over a caller and a fixed set of
-// workers. It does not know where the workers' threads come from. README.md
-// has the protocol and the reasons why it cannot hang.
+// Package sched hands the tiles of loops to their callers and a fixed set of
+// workers. It does not know where the workers' threads come from. README.md has
+// the protocol, and the reasons why it cannot hang.
 package sched
 
 import (
-	"slices"
+	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
-)
-
-const (
-	// DefaultSpin covers the usual gap between two loops, and is about what
-	// waking a thread costs.
-	DefaultSpin = 100 * time.Microsecond
-
-	// sectionSpin is how long workers stay ready in a section that issues no loop.
-	sectionSpin = 10 * time.Millisecond
-
-	// maxLoops bounds the loops that workers help at once, since idle workers
-	// poll each of them. Further loops run on their callers.
-	maxLoops = 8
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
 // Flags change how one loop runs. The values are those of the C library.
@@ -33,64 +22,86 @@ const (
 	YieldWorkers
 )
 
+// Config is what a scheduler is made with.
+type Config struct {
+	Threads int           // the workers and one caller
+	Spin    time.Duration // how long an idle worker stays awake
+	Flags   Flags         // added to those of every loop
+	Owner   *marks.Owner  // of the marks that its loops and workers leave
+
+	FollowGOMAXPROCS bool // a loop uses no more threads than that
+}
+
 // Scheduler is the state that one pool's callers and workers share.
 type Scheduler struct {
+	Config
+
+	// Workers that come and go need these three. While Away is set, a loop that has
+	// opened calls Recall. The last worker to fall asleep calls AllAsleep.
+	Away      atomic.Bool
+	Recall    func()
+	AllAsleep func()
+
 	id      uint64
-	spin    time.Duration
-	flags   Flags    // added to those of every loop
-	loops   []*loop  // the slots in which callers publish
-	workers []worker // by thread index; 0 stands for the callers and never serves
+	root    *loop    // of the tree of records
+	workers []worker // by number; 0 stands for the callers and never serves
+	asleep  bitset   // by worker
+	errands errands
 
-	// Recall is called when a loop wants workers while no shift is on. It may
-	// begin one. If help is not nil, it may instead call help once on each
-	// thread, with the thread's index, and return when all of them have.
-	Recall func(help func(thread int))
+	dismissals atomic.Uint64
+	limit      atomic.Int32 // as SetLimit left it
+	processors atomic.Int32 // GOMAXPROCS, if that is followed
+	suspended  atomic.Int32 // while positive, loops run on their callers
+	yield      atomic.Bool  // the latest loop had YieldWorkers
 
-	observe func(event event, thread int) // for the many-core model; otherwise nil
-
-	shift     atomic.Pointer[Shift]
-	limit     atomic.Int32 // threads that loops may use, the caller included
-	suspended atomic.Int32 // while positive, loops run on their callers
-	errands   errands
-
+	_        [cpu.LineSize]byte
+	overlaps atomic.Uint32 // counts the loops that opened beside another
 	_        [cpu.LineSize]byte
 	sections atomic.Int32
+	waking   sync.Mutex // held to choose which sleepers to wake
 	_        [cpu.LineSize]byte
-	sleepers atomic.Int32
-	_        [cpu.LineSize]byte
-	serial   counters // of the loops that were never published
+	serial   counters // of the loops that never opened
 }
 
 var lastID atomic.Uint64
 
-// New returns a scheduler for a caller and threads-1 workers.
-func New(threads int, spin time.Duration, flags Flags) *Scheduler {
+// New returns a scheduler whose workers are still to call Serve.
+func New(config Config) *Scheduler {
 	s := &Scheduler{
-		id:      lastID.Add(1),
-		spin:    spin,
-		flags:   flags,
-		loops:   make([]*loop, min(threads, maxLoops)),
-		workers: make([]worker, threads),
-		Recall:  func(func(int)) {},
+		Config:    config,
+		AllAsleep: func() {},
+		id:        lastID.Add(1),
+		workers:   make([]worker, config.Threads),
+		asleep:    newBitset(config.Threads),
 	}
-	s.limit.Store(int32(threads))
-	for slot := range s.loops {
-		s.loops[slot] = newLoop(s, slot)
-	}
+	s.root = newLoop(s, nil)
+	s.limit.Store(int32(s.Threads))
+	s.processors.Store(int32(s.Threads))
 	for id := range s.workers {
-		s.workers[id].init(s, id)
+		w := &s.workers[id]
+		w.scheduler, w.id, w.alarm = s, id, make(chan struct{}, 1)
 	}
 	return s
 }
 
-// Threads counts the workers and one caller.
-func (s *Scheduler) Threads() int { return len(s.workers) }
-
-// Limit is the number of threads that a loop may use.
+// Limit is what SetLimit set, at first Threads.
 func (s *Scheduler) Limit() int { return int(s.limit.Load()) }
 
-// SetLimit confines later loops to threads 0 to n-1, for n from 1 to Threads.
+// SetLimit confines later loops to their callers and workers 1 to n-1.
 func (s *Scheduler) SetLimit(n int) { s.limit.Store(int32(n)) }
+
+// usable is how many threads a loop may have. Workers of that number and up sleep.
+func (s *Scheduler) usable() int { return int(min(s.limit.Load(), s.processors.Load())) }
+
+// followGOMAXPROCS asks the runtime only if some worker is not at hand, since that
+// takes a global lock. Workers that lack processors soon sleep.
+func (s *Scheduler) followGOMAXPROCS() {
+	if s.FollowGOMAXPROCS && (s.asleep.next(0) >= 0 || s.Away.Load()) {
+		if now := int32(runtime.GOMAXPROCS(0)); now != s.processors.Load() {
+			s.processors.Store(now)
+		}
+	}
+}
 
 // Suspend makes later loops run on their callers, until a matching Resume.
 func (s *Scheduler) Suspend() { s.suspended.Add(1) }
@@ -98,32 +109,11 @@ func (s *Scheduler) Suspend() { s.suspended.Add(1) }
 // Resume undoes one Suspend.
 func (s *Scheduler) Resume() { s.suspended.Add(-1) }
 
-// Busy reports whether a loop holds a slot, so that workers may be inside it.
-func (s *Scheduler) Busy() bool {
-	return slices.ContainsFunc(s.loops, func(l *loop) bool { return l.turns.Load()%2 == 1 })
+// Busy reports whether a loop is running that workers may be in.
+func (s *Scheduler) Busy() (busy bool) {
+	s.root.each(func(l *loop) { busy = busy || l.taken() })
+	return busy
 }
 
-// Section lengthens the idle workers' spin while body runs.
-func (s *Scheduler) Section(body func()) {
-	s.sections.Add(1)
-	defer s.sections.Add(-1)
-	body()
-}
-
-func (s *Scheduler) inSection() bool { return s.sections.Load() > 0 }
-
-// Spin is how long an idle worker stays awake at present.
-func (s *Scheduler) Spin() time.Duration {
-	if s.inSection() {
-		return max(s.spin, sectionSpin)
-	}
-	return s.spin
-}
-
-var clockStart = time.Now()
-
-// now is also the preemption point of every spin loop: it checks its stack, so
-// the collector can stop a spinner even on a thread that has lost its signals.
-//
-//go:noinline
-func now() time.Duration { return time.Since(clockStart) }
+// Wanted reports whether a loop is open to workers.
+func (s *Scheduler) Wanted() bool { return s.usable() > 1 && s.neediest() != nil }

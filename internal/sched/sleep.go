@@ -2,105 +2,115 @@ package sched
 
 import "sync/atomic"
 
-// sleeper lets one goroutine sleep until something changes. That goroutine
-// calls prepare, looks for the change once more, and then calls wait or
-// cancel. Others make the change and then call wake. Each side writes before
-// it reads, so at least one of them sees the other.
+// A thread that wants to sleep says so, looks once more for what it would wait for,
+// and then blocks. Whoever brings that about reads afterwards whether it sleeps.
+// Each writes before it reads, so at least one of them sees the other. Of all who
+// try to end a sleep, one succeeds; if that is not the sleeper, it rings the alarm.
+
+// sleeper is how a caller sleeps.
 type sleeper struct {
 	asleep atomic.Bool
 	alarm  chan struct{}
 }
 
-func (s *sleeper) init()    { s.alarm = make(chan struct{}, 1) }
-func (s *sleeper) prepare() { s.asleep.Swap(true) }
-func (s *sleeper) wait()    { <-s.alarm }
-
-// cancel ends the sleep. Of all who try, one succeeds. If that is the sleeper
-// it may go on; anyone else must ring, and the sleeper must wait for that.
-func (s *sleeper) cancel() bool { return s.asleep.Load() && s.asleep.CompareAndSwap(true, false) }
-func (s *sleeper) ring()        { s.alarm <- struct{}{} }
+func (s *sleeper) sleepWhile(waiting func() bool) {
+	s.asleep.Swap(true)
+	if waiting() || !s.asleep.CompareAndSwap(true, false) {
+		<-s.alarm
+	}
+}
 
 func (s *sleeper) wake() {
-	if s.cancel() {
-		s.ring()
+	if s.asleep.Load() && s.asleep.CompareAndSwap(true, false) {
+		s.alarm <- struct{}{}
 	}
 }
 
-// park puts a worker to sleep unless there is something for it to do.
-func (w *worker) park(shift *Shift) {
+func (w *worker) sleep() {
 	s := w.scheduler
 	w.permit.release()
-	everyoneSleeps := int(s.sleepers.Add(1)) == s.Threads()-1 // first, so that it never counts too few
-	w.sleeper.prepare()
-	needed := w.needed(shift)
-	s.note(eventSleepers, w.id) // after that look, so that tests know that only a wake-up can bring the worker
-	if needed {
-		if w.sleeper.cancel() {
-			s.sleepers.Add(-1)
-			s.note(eventSleepers, w.id)
+	w.woken = true
+	s.asleep.add(w.id)
+	if w.dismissed() || s.errands.waiting() || w.choose() != nil {
+		if s.asleep.remove(w.id) {
 			return
 		}
-	} else if everyoneSleeps && shift.brief() {
-		shift.End()
+	} else if s.asleep.countBelow(s.Threads) == s.Threads-1 {
+		s.AllAsleep()
 	}
-	w.sleeper.wait()
-
-	// Waking is a tree, so that the caller pays for one thread only.
-	if l := w.wokenFor; l != nil {
-		w.counters.wakeUps.Add(1)
-		s.note(eventWoken, w.id)
-		if t := l.ticket(); t.open() {
-			l.wakeWorkers(w.id, l.laneOf(w.id)+1, 2)
-		}
-	}
+	w.resting.start(now())
+	<-w.alarm
+	w.resting.stop(now())
 }
 
-func (w *worker) needed(shift *Shift) bool {
-	s := w.scheduler
-	for slot := range s.loops {
-		if l := s.loops[slot]; w.wants(l, l.ticket()) {
-			return true
-		}
+func (s *Scheduler) wakeWorker(id int) (wasAsleep bool) {
+	if wasAsleep = s.asleep.remove(id); wasAsleep {
+		s.workers[id].alarm <- struct{}{}
+		hurry()
 	}
-	return !shift.on() || s.errands.waiting()
+	return wasAsleep
 }
 
-// wake reports whether the worker was asleep. It will wake others for l.
-func (w *worker) wake(l *loop) bool {
-	if !w.sleeper.cancel() {
-		return false
+// hurry follows a wake-up. Go keeps the goroutine that was made runnable last for
+// the waker's own processor, and lets an idle one take it only after a pause of 60
+// µs or more. So another goroutine is made runnable after it.
+func hurry() { go func() {}() }
+
+// wakeFanOut is how many sleepers a woken worker wakes. A caller wakes only one.
+const wakeFanOut = 8
+
+// recruit is called when l has opened, or has room again.
+func (l *loop) recruit() {
+	for outer := l.outer.Load(); outer != nil; outer = outer.outer.Load() {
+		outer.caller.wake()
 	}
-	w.scheduler.sleepers.Add(-1)
-	w.scheduler.claimPermits()
-	w.wokenFor = l
-	w.sleeper.ring()
-	return true
-}
-
-// anyAway reports whether summon has anything to do.
-func (s *Scheduler) anyAway() bool { return s.shift.Load() == nil || s.sleepers.Load() > 0 }
-
-// summon follows a change of the ticket, and sees to it that workers come.
-func (l *loop) summon(thread int, help func(thread int)) {
-	if l.scheduler.shift.Load() == nil {
-		l.scheduler.Recall(help)
+	if s := l.scheduler; s.Away.Load() {
+		s.Recall()
 	} else {
-		l.wakeWorkers(thread, 1, 1)
+		s.wakeWorkers(1)
 	}
 }
 
-// wakeWorkers wakes the first count sleepers that have a lane in l, from the
-// given lane on.
-func (l *loop) wakeWorkers(thread, lane, count int) {
-	s := l.scheduler
-	if s.sleepers.Load() == 0 {
+// wakeWorkers wakes as many sleepers as the loops are short of, up to most. It
+// takes those of the lowest numbers, so that the same ones serve small loops.
+func (s *Scheduler) wakeWorkers(most int) {
+	if s.shortfall() == 0 {
 		return
 	}
-	limit := s.Limit()
-	for end := min(l.ticket().lanes(), limit); lane < end && count > 0; lane++ {
-		if w := l.workerAt(lane, limit-1); w.wake(l) {
-			s.noteWake(thread, w.id)
-			count--
+	chosen := make([]*worker, 0, wakeFanOut)
+	s.waking.Lock()
+	for range min(most, s.shortfall()) {
+		if id := s.asleep.next(0); id > 0 && id < s.usable() && s.asleep.remove(id) {
+			chosen = append(chosen, &s.workers[id])
 		}
 	}
+	s.waking.Unlock()
+	for _, w := range chosen {
+		s.claimPermits()
+		w.counters.wakeUps.Add(1)
+		w.alarm <- struct{}{}
+	}
+	if len(chosen) > 0 {
+		hurry()
+	}
+}
+
+// shortfall is how many sleepers the loops could use. Each worker that is awake is
+// in a loop, or will look for one before it sleeps.
+func (s *Scheduler) shortfall() int {
+	usable := s.usable()
+	asleep := s.asleep.countBelow(usable)
+	if asleep == 0 {
+		return 0
+	}
+	places := 0
+	s.root.each(func(l *loop) {
+		if now := l.load(); now.open() {
+			places += now.capacity()
+		} else {
+			places += now.helpers()
+		}
+	})
+	awake := usable - 1 - asleep
+	return min(max(places-awake, 0), asleep)
 }

@@ -1,143 +1,143 @@
 package sched
 
 import (
+	"math"
 	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-const pollsPerClockRead = 8
-
-// worker is the state of one worker thread.
 type worker struct {
 	scheduler *Scheduler
 	id        int
-	sleeper   sleeper
-	wokenFor  *loop // written by whoever wakes the worker
+	alarm     chan struct{}
 	_         [cpu.LineSize]byte
 
 	// Only the worker writes these.
-	seen       [maxLoops]ticket // at the last poll
-	drained    [maxLoops]ticket // when it last found nothing more to do there
-	nextSlot   int              // to look at; they take turns, so that none is starved
-	yield      bool             // the last loop that it saw asked it not to spin
-	overdue    bool             // the shift, when it last read the clock
-	lastHelped *loop
-	patience
-	plan     plan // of the loop that it helps: each write to a ticket takes the original's line away
-	permit   permit
-	counters counters
-	_        [cpu.LineSize]byte
+	mark       *marks.Mark
+	dismissals uint64        // the scheduler's count, for as long as it is to serve
+	deadline   time.Duration // for that
+	overlaps   uint32        // the scheduler's count, when it last chose a loop
+	woken      bool          // and has not yet woken others
+	lastHelped *loop         // or the outermost loop that that was inside
+	permit     permit
+
+	counters               counters
+	serving, busy, resting stopwatch
+	_                      [cpu.LineSize]byte
 }
 
-func (w *worker) init(s *Scheduler, id int) {
-	w.scheduler, w.id = s, id
-	w.sleeper.init()
+// Forever is the length of a Serve that only Dismiss ends.
+const Forever = time.Duration(math.MaxInt64)
+
+// Dismissals counts the calls of Dismiss.
+func (s *Scheduler) Dismissals() uint64 { return s.dismissals.Load() }
+
+// Dismiss makes every Serve return after its present block. It does not wait.
+func (s *Scheduler) Dismiss() {
+	s.dismissals.Add(1)
+	for id := 1; id < s.Threads; id++ {
+		s.wakeWorker(id)
+	}
 }
 
-// Serve makes the calling thread worker id, from 1 to Threads-1, until the
-// shift ends. One thread at a time may be a given worker.
-func (shift *Shift) Serve(id int) {
-	w := &shift.scheduler.workers[id]
-	w.overdue = false
-	shift.awaited.Add(-1)
-	w.scheduler.claimPermits()
+// Serve makes the calling thread worker id, from 1 to Threads-1. It returns once
+// Dismissals differs from the given count, or is awake after the given time. One
+// thread at a time may be a given worker.
+func (s *Scheduler) Serve(id int, dismissals uint64, length time.Duration) {
+	w, start := &s.workers[id], now()
+	w.dismissals, w.deadline = dismissals, Forever
+	if length != Forever {
+		w.deadline = start + length
+	}
+	w.serving.start(start)
+	s.claimPermits()
 	for goexited := true; goexited; {
-		goexited = fault.ContainGoexit(func() { w.serve(shift) })
+		goexited = fault.ContainGoexit(w.serve)
 	}
 	w.permit.release()
+	w.serving.stop(now())
 }
 
-func (w *worker) serve(shift *Shift) {
-	clock := now()
-	w.beginTurn(false, clock)
-	for lastNews := clock; shift.on(); {
-		found := w.poll(shift)
-		// The clock is too slow to read on the way into a loop.
-		before := clock
-		if clock = now(); found != nothing {
-			lastNews = clock
-		}
-		if found == aLoop {
-			w.afterLoop(clock-before, clock)
-		} else if w.holdsBack {
-			w.afterNap(clock)
-		}
-		if w.overdue = shift.overdue(clock); w.overdue {
-			shift.expire()
-		}
-		switch {
-		case !w.maySpin(clock - lastNews):
-			w.park(shift)
-			clock = now()
-			lastNews = clock
-			w.beginTurn(false, clock)
-		case w.holdsBack:
-			spinWhile(func() bool { return true }, nap)
-			clock = now()
-		}
-	}
-	w.finishShift(shift)
-}
-
-func (w *worker) maySpin(idle time.Duration) bool {
+func (w *worker) serve() {
 	s := w.scheduler
-	if idle >= s.spin || w.yield {
-		if !s.inSection() || idle >= s.Spin() {
-			return false
+	w.mark = marks.Enter(marks.Worker, s.Owner)
+	defer w.mark.Leave()
+	clearLabels() // those of whoever made the pool
+	clock := now()
+	for lastWork := clock; !w.dismissed() && clock < w.deadline; {
+		worked := w.poll()
+		if clock = now(); worked {
+			lastWork = clock
+		}
+		if !w.maySpin(clock, clock-lastWork) {
+			w.sleep()
+			clock = now()
+			lastWork = clock
 		}
 	}
-	return w.id < s.Limit() && w.permit.hold(s) && (!w.displacesACaller() || s.inSection())
 }
 
-// finding is the outcome of a poll.
-type finding int
+func (w *worker) dismissed() bool { return w.scheduler.dismissals.Load() != w.dismissals }
 
-const (
-	nothing finding = iota
-	news            // an errand has come, or a ticket has changed
-	aLoop           // that the worker joined, or was too late for
-)
-
-// poll looks at every slot, several times unless the worker holds back, and helps
-// the first loop that it should.
-func (w *worker) poll(shift *Shift) (found finding) {
-	if w.scheduler.errands.runOne() {
-		return news
-	}
-	loops := w.scheduler.loops
+// poll looks for work several times, and reports whether it found any.
+func (w *worker) poll() bool {
+	s := w.scheduler
 	for range pollsPerClockRead {
-		for range loops {
-			l := loops[w.nextSlot]
-			if w.nextSlot++; w.nextSlot == len(loops) {
-				w.nextSlot = 0
-			}
-			t, before := l.ticket(), w.seen[l.slot]
-			if t == before && (!t.open() || t == w.drained[l.slot]) || l.laneOf(w.id) >= t.lanes() {
-				continue
-			}
-			w.seen[l.slot], w.yield, found = t, t&ticketYield != 0, max(found, news)
-			begun := t.loopsSince(before)
-			w.loops += begun
-			switch {
-			case w.holdsBack && begun > 0: // only a loop that outlasts a nap is worth it
-			case w.wants(l, t) && shift.on():
-				w.drained[l.slot], w.lastHelped = t, l
-				w.helpInShift(shift, l, t)
-				return aLoop
-			case begun > 0:
-				found = aLoop
-			}
+		if errand := s.errands.take(); errand != nil {
+			w.runErrand(errand)
+			return true
 		}
-		if w.holdsBack || found == aLoop {
-			break
+		if l := w.choose(); l != nil {
+			w.help(l)
+			return true
 		}
 		cpu.Pause()
 	}
-	return found
+	return false
 }
 
-func (w *worker) wants(l *loop, t ticket) bool {
-	return t.open() && t != w.drained[l.slot] && l.laneOf(w.id) < t.lanes()
+// choose returns the loop that the worker should join, if any.
+func (w *worker) choose() *loop {
+	s := w.scheduler
+	if w.overlaps = s.overlaps.Load(); w.id >= s.usable() {
+		return nil
+	}
+	return s.neediest()
+}
+
+func (w *worker) help(l *loop) {
+	s := w.scheduler
+	w.busy.start(now())
+	defer func() { w.busy.stop(now()) }()
+	if !l.join() || w.id >= s.usable() { // the record may have a new loop by now
+		l.leave(false)
+		return
+	}
+	if w.woken {
+		w.woken = false
+		s.wakeWorkers(wakeFanOut)
+	}
+	for outer := l; outer != nil; outer = outer.outer.Load() {
+		w.lastHelped = outer
+	}
+	if l.contexts.setLabels() {
+		defer clearLabels()
+	}
+	l.help(w.id, w.mark, &w.counters, w)
+}
+
+// calledAway reports, between two blocks, whether the worker should leave l.
+func (w *worker) calledAway(l *loop) bool {
+	s := w.scheduler
+	if w.dismissed() || s.errands.waiting() || w.deadline != Forever && now() >= w.deadline {
+		return true
+	}
+	if w.overlaps == s.overlaps.Load() {
+		return false
+	}
+	other := w.choose()
+	return other != nil && other.load().helpers()+1 < l.load().helpers()
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/clib"
 )
 
 var announceSkip sync.Once
@@ -47,6 +48,12 @@ func NeedCgo(t testing.TB) {
 		t.Skip(err)
 	}
 }
+
+// HasExecutor reports whether the C library can run on threads from hooks.
+func HasExecutor() bool { return clib.HasExecutor() }
+
+// OpenHandles counts the Go values that C code can reach.
+func OpenHandles() int { return clib.OpenHandles() }
 
 // Engine makes pools of one engine, which close with the test.
 type Engine struct {

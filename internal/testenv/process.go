@@ -88,7 +88,7 @@ func Stacks() string {
 // SleepingWorkers counts the workers of all pools that are blocked in their sleep.
 func SleepingWorkers() (count int) {
 	for stack := range strings.SplitSeq(Stacks(), "\n\n") {
-		if strings.Contains(stack, "[chan receive") && strings.Contains(stack, "(*worker).park") {
+		if strings.Contains(stack, "[chan receive") && strings.Contains(stack, "(*worker).sleep") {
 			count++
 		}
 	}

@@ -1,5 +1,5 @@
-// Package threads supplies a scheduler's workers from one of three sources:
-// goroutines, a host's hooks, or the threads of a C pool.
+// Package threads starts, names, pins and joins the threads of workers: goroutines,
+// or those of a host's hooks.
 package threads
 
 import (
@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/pthreadpool/pthreadpool/internal/bridge"
-	"github.com/pthreadpool/pthreadpool/internal/callstack"
+	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/osthread"
 )
 
@@ -29,9 +29,10 @@ func (s Setup) Empty() bool {
 	return s.Name == "" && s.CPUs == nil && s.OnStart == nil && s.OnExit == nil
 }
 
-// roster applies a Setup to each worker's thread, and later undoes it. A nil
-// roster, which stands for an empty Setup, does nothing.
-type roster struct {
+// Preparer applies a Setup to each worker's thread, and later undoes it. A nil
+// Preparer, which stands for an empty Setup, does nothing.
+type Preparer struct {
+	owner    *marks.Owner
 	setup    Setup
 	starting sync.WaitGroup
 	undo     [][]func() error // by worker; nil before start and after exit
@@ -40,92 +41,96 @@ type roster struct {
 	errs []error
 }
 
-func newRoster(setup Setup, threads int) *roster {
+// NewPreparer returns one for workers 1 to threads-1, whose callbacks are hooks of owner.
+func NewPreparer(setup Setup, threads int, owner *marks.Owner) *Preparer {
 	if setup.Empty() {
 		return nil
 	}
-	r := &roster{setup: setup, undo: make([][]func() error, threads)}
-	r.starting.Add(threads - 1)
-	return r
+	p := &Preparer{owner: owner, setup: setup, undo: make([][]func() error, threads)}
+	p.starting.Add(threads - 1)
+	return p
 }
 
-func (r *roster) started(worker int) bool { return r != nil && r.undo[worker] != nil }
+func (p *Preparer) started(worker int) bool { return p != nil && p.undo[worker] != nil }
 
-// start sets up the calling thread, unless it has been.
-func (r *roster) start(worker int) {
-	if r == nil || r.started(worker) {
+// Start sets up the calling thread, unless it has been.
+func (p *Preparer) Start(worker int) {
+	if p == nil || p.started(worker) {
 		return
 	}
-	defer r.starting.Done()
+	defer p.starting.Done()
 	// Even on a C thread, and until exit: the runtime clones new threads from
 	// any thread that is not locked, and they would inherit name and affinity.
 	runtime.LockOSThread()
-	r.undo[worker] = []func() error{}
+	p.undo[worker] = []func() error{}
 	keep := func(undo func() error, err error) {
-		if r.report(worker, err); err == nil {
-			r.undo[worker] = append(r.undo[worker], undo)
+		if p.report(worker, err); err == nil {
+			p.undo[worker] = append(p.undo[worker], undo)
 		}
 	}
-	if name := r.setup.Name; name != "" {
+	if name := p.setup.Name; name != "" {
 		suffix := "-" + strconv.Itoa(worker)
 		keep(osthread.SetName(name[:min(len(name), osthread.NameLength-len(suffix))] + suffix))
 	}
-	if r.setup.CPUs != nil {
-		keep(osthread.Pin(r.setup.CPUs[worker-1]))
+	if p.setup.CPUs != nil {
+		keep(osthread.Pin(p.setup.CPUs[worker-1]))
 	}
-	r.call(worker, "start", r.setup.OnStart)
+	p.call(worker, "start", p.setup.OnStart)
 }
 
-// exit leaves the calling thread as start found it.
-func (r *roster) exit(worker int) {
-	if !r.started(worker) {
+// Exit leaves the calling thread as Start found it.
+func (p *Preparer) Exit(worker int) {
+	if !p.started(worker) {
 		return
 	}
-	r.call(worker, "exit", r.setup.OnExit)
-	for _, undo := range slices.Backward(r.undo[worker]) {
-		r.report(worker, undo())
+	p.call(worker, "exit", p.setup.OnExit)
+	for _, undo := range slices.Backward(p.undo[worker]) {
+		p.report(worker, undo())
 	}
-	r.undo[worker] = nil
+	p.undo[worker] = nil
 	runtime.UnlockOSThread()
 }
 
-func (r *roster) call(worker int, name string, callback func(int)) {
+func (p *Preparer) call(worker int, name string, callback func(int)) {
 	if callback == nil {
 		return
 	}
-	if err := callHook(func() { callback(worker) }); err != nil {
-		r.report(worker, fmt.Errorf("the %s callback: %w", name, err))
+	if err := callHook(p.owner, func() { callback(worker) }); err != nil {
+		p.report(worker, fmt.Errorf("the %s callback: %w", name, err))
 	}
 }
 
-func callHook(hook func()) error { return fault.Catch(func() { callstack.AsHook(hook) }) }
+func callHook(owner *marks.Owner, hook func()) error {
+	defer marks.Enter(marks.Hook, owner).Leave()
+	return fault.Catch(hook)
+}
 
-func (r *roster) report(worker int, err error) {
+func (p *Preparer) report(worker int, err error) {
 	if err != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.errs = append(r.errs, fmt.Errorf("pthreadpool: worker %d: %w", worker, err))
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.errs = append(p.errs, fmt.Errorf("pthreadpool: worker %d: %w", worker, err))
 	}
 }
 
-// takeErrors returns what has gone wrong since the last call.
-func (r *roster) takeErrors() error {
-	if r == nil {
+// TakeErrors returns what has gone wrong since the last call.
+func (p *Preparer) TakeErrors() error {
+	if p == nil {
 		return nil
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	err := errors.Join(r.errs...)
-	r.errs = nil
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	err := errors.Join(p.errs...)
+	p.errs = nil
 	return err
 }
 
-// awaitStart waits until every worker is set up. During package initialisation
+// AwaitStart waits until every worker is set up. During package initialisation
 // it does not wait for threads that C may have created, which cannot call Go yet.
-func (r *roster) awaitStart(maybeCThreads bool) error {
-	if r == nil || maybeCThreads && bridge.C.Initializing() {
+func (p *Preparer) AwaitStart(maybeCThreads bool) error {
+	if p == nil || maybeCThreads && clib.Initializing() {
 		return nil
 	}
-	r.starting.Wait()
-	return r.takeErrors()
+	marks.Wait(marks.Hook, p.owner, p.starting.Wait) // so that a callback does not wait for the caller in turn
+	return p.TakeErrors()
 }

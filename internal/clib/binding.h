@@ -1,0 +1,75 @@
+// What the Go side of this package calls, and what its C files share.
+#ifndef GO_PTHREADPOOL_BINDING_H
+#define GO_PTHREADPOOL_BINDING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The library's functions, in the order of symbolNames in load.go.
+enum gopool_symbol {
+	GOPOOL_CREATE,
+	GOPOOL_DESTROY,
+	GOPOOL_GET_THREADS_COUNT,
+	GOPOOL_PARALLELIZE_1D,
+	GOPOOL_COMPUTE_1D,
+	GOPOOL_COMPUTE_1D_TILED,
+	GOPOOL_COMPUTE_2D,
+	GOPOOL_COMPUTE_2D_TILED,
+	GOPOOL_COMPUTE_3D_TILED,
+	GOPOOL_COMPUTE_4D_TILED,
+	GOPOOL_CREATE_V2,
+	GOPOOL_SET_THREADS_COUNT,
+	GOPOOL_SYMBOLS
+};
+
+#define GOPOOL_YIELD_WORKERS 2
+
+// A loop's ranges, then its tiles; or a tile's starts, then its sizes.
+struct gopool_numbers {
+	size_t at[8];
+};
+
+// symbols.c
+void *gopool_linked(int symbol);
+void *gopool_open(const char *name, bool only_if_loaded, char *error, size_t error_size);
+void *gopool_lookup(void *library, const char *name);
+void gopool_close(void *library);
+const char *gopool_file_of(void *address);
+
+// calls.c: the first argument is the library's function.
+void *gopool_create(void *create, size_t threads);
+void *gopool_create_v2(void *create_v2, uintptr_t executor, size_t threads);
+void gopool_destroy(void *destroy, void *pool);
+size_t gopool_get_threads_count(void *get_threads_count, void *pool);
+void gopool_loop(void *loop, int symbol, void *pool, void *function, void *argument,
+                 struct gopool_numbers numbers, uint32_t flags);
+void gopool_go_loop(void *loop, int symbol, void *pool, uintptr_t kernel,
+                    struct gopool_numbers numbers, uint32_t flags);
+size_t gopool_threads_count_in_loop(void *parallelize_1d, void *get_threads_count, void *pool, size_t items);
+void gopool_run_task(void *task, void *context);
+
+// driver.c
+struct gopool_drive {
+	void *parallelize_1d, *set_threads_count; // the library's; the second may be NULL
+	void *pool;
+	size_t threads;
+	uintptr_t entry; // the handle of the Go function that the threads call
+};
+struct gopool_driver;
+int gopool_driver_start(struct gopool_driver **started, struct gopool_drive what);
+void gopool_driver_want(struct gopool_driver *driver, uintptr_t term, bool let_others_in);
+void gopool_driver_quiet_after(struct gopool_driver *driver, int64_t nanoseconds);
+void gopool_driver_stop(struct gopool_driver *driver);
+
+// trampolines.c
+void *gopool_tile_trampoline(int symbol);
+void gopool_schedule_trampoline(void *executor, void *context, void (*task)(void *));
+void *gopool_probe_trampoline(void *unused);
+
+// threads.c
+int gopool_try_threads(size_t count);
+int gopool_start_probe(void);
+void gopool_raise_preemption_signal(void);
+
+#endif

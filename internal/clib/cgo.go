@@ -1,0 +1,114 @@
+//go:build cgo && unix
+
+package clib
+
+/*
+#cgo CFLAGS: -pthread
+#cgo LDFLAGS: -pthread
+#cgo pthreadpool_link CFLAGS: -DGOPOOL_LINK
+#cgo pthreadpool_link LDFLAGS: -lpthreadpool
+#cgo linux,!pthreadpool_link LDFLAGS: -ldl
+
+#include <stdlib.h>
+#include "binding.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"syscall"
+	"time"
+	"unsafe" // C's pointers have no Go type
+)
+
+// This file gives binding.h Go types, and nocgo.go stands in for it.
+
+var errUnsupportedBuild error
+
+func cLinked(s Symbol) unsafe.Pointer { return C.gopool_linked(C.int(s)) }
+
+func cOpen(name string, onlyIfLoaded bool) (unsafe.Pointer, error) {
+	cName := C.CString(name)
+	defer C.free(unsafe.Pointer(cName))
+	var why [512]C.char
+	library := C.gopool_open(cName, C.bool(onlyIfLoaded), &why[0], C.size_t(len(why)))
+	if library == nil {
+		return nil, errors.New(C.GoString(&why[0]))
+	}
+	return library, nil
+}
+
+func cLookup(library unsafe.Pointer, name string) unsafe.Pointer {
+	cName := C.CString(name)
+	defer C.free(unsafe.Pointer(cName))
+	return C.gopool_lookup(library, cName)
+}
+
+func cClose(library unsafe.Pointer)         { C.gopool_close(library) }
+func cFileOf(address unsafe.Pointer) string { return C.GoString(C.gopool_file_of(address)) }
+
+func cCreate(threads int) unsafe.Pointer {
+	return C.gopool_create(loaded[symCreate], C.size_t(threads))
+}
+
+func cCreateV2(executor handle, threads int) unsafe.Pointer {
+	return C.gopool_create_v2(loaded[symCreateV2], C.uintptr_t(executor), C.size_t(threads))
+}
+
+// DestroyHandle calls pthreadpool_destroy.
+func DestroyHandle(pool unsafe.Pointer) { C.gopool_destroy(loaded[symDestroy], pool) }
+
+// ThreadsCount calls pthreadpool_get_threads_count.
+func ThreadsCount(pool unsafe.Pointer) int {
+	return int(C.gopool_get_threads_count(loaded[symGetThreadsCount], pool))
+}
+
+func (n Numbers) c() (converted C.struct_gopool_numbers) {
+	for at, value := range n {
+		converted.at[at] = C.size_t(value)
+	}
+	return converted
+}
+
+// RunCLoop calls one of the library's loops with a C kernel.
+func RunCLoop(s Symbol, pool, function, argument unsafe.Pointer, n Numbers, flags uint32) {
+	C.gopool_loop(loaded[s], C.int(s), pool, function, argument, n.c(), C.uint32_t(flags))
+}
+
+func cGoLoop(s Symbol, pool unsafe.Pointer, kernel handle, n Numbers, flags uint32) {
+	C.gopool_go_loop(loaded[s], C.int(s), pool, C.uintptr_t(kernel), n.c(), C.uint32_t(flags))
+}
+
+func cThreadsCountInLoop(pool unsafe.Pointer, items int) int {
+	return int(C.gopool_threads_count_in_loop(loaded[Parallelize1D], loaded[symGetThreadsCount], pool, C.size_t(items)))
+}
+
+func cDriverStart(pool unsafe.Pointer, threads int, entry handle) (unsafe.Pointer, error) {
+	var driver *C.struct_gopool_driver
+	code := C.gopool_driver_start(&driver, C.struct_gopool_drive{
+		parallelize_1d: loaded[Parallelize1D], set_threads_count: loaded[symSetThreadsCount],
+		pool: pool, threads: C.size_t(threads), entry: C.uintptr_t(entry),
+	})
+	return unsafe.Pointer(driver), errno(code)
+}
+
+func cDriverWant(driver unsafe.Pointer, term Term, letOthersIn bool) {
+	C.gopool_driver_want((*C.struct_gopool_driver)(driver), C.uintptr_t(term), C.bool(letOthersIn))
+}
+
+func cDriverQuietAfter(driver unsafe.Pointer, delay time.Duration) {
+	C.gopool_driver_quiet_after((*C.struct_gopool_driver)(driver), C.int64_t(delay))
+}
+
+func cDriverStop(driver unsafe.Pointer) { C.gopool_driver_stop((*C.struct_gopool_driver)(driver)) }
+
+func cTryThreads(count int) error { return errno(C.gopool_try_threads(C.size_t(count))) }
+func cStartProbe() error          { return errno(C.gopool_start_probe()) }
+func cRaisePreemptionSignal()     { C.gopool_raise_preemption_signal() }
+
+func errno(code C.int) error {
+	if code == 0 {
+		return nil
+	}
+	return syscall.Errno(code)
+}

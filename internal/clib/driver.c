@@ -1,0 +1,144 @@
+//go:build unix
+
+// A driver is a thread that runs one C loop after another on a pool, on Go's behalf.
+// In a term's loop each of the pool's threads calls Go, while the driver sleeps in
+// its own item. It never calls Go itself, so it needs none of Go's processors.
+#include "_cgo_export.h"
+#include "binding.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+struct gopool_driver {
+	struct gopool_drive drive;
+	pthread_t thread;
+	uintptr_t running; // the term of the present or last loop
+
+	pthread_mutex_t mutex;
+	pthread_cond_t changed;
+	uintptr_t wanted;  // a term, or 0
+	int64_t quiet_at;  // in nanoseconds, or 0
+	int64_t wakes_at;  // when the driver looks at quiet_at unasked, or 0
+	bool let_others_in, stop;
+};
+
+static int64_t now(void) {
+	struct timespec time;
+	clock_gettime(CLOCK_REALTIME, &time); // the one clock that every system's condition variables take
+	return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+// A thread that finishes its item takes others', so the driver must stay in its own
+// for the whole term. The items that are left over after that do nothing.
+static void enter(void *argument, size_t item) {
+	struct gopool_driver *driver = argument;
+	(void)item;
+	pthread_mutex_lock(&driver->mutex);
+	while (driver->wanted == driver->running && pthread_equal(pthread_self(), driver->thread)) {
+		pthread_cond_wait(&driver->changed, &driver->mutex);
+	}
+	bool on = driver->wanted == driver->running;
+	pthread_mutex_unlock(&driver->mutex);
+	if (on) {
+		gopoolEnter(driver->drive.entry, driver->running, (uintptr_t)pthread_self());
+	}
+}
+
+static void do_nothing(void *argument, size_t item) { (void)argument, (void)item; }
+
+static void parallelize(struct gopool_driver *driver, void (*function)(void *, size_t), size_t items, uint32_t flags) {
+	gopool_loop(driver->drive.parallelize_1d, GOPOOL_PARALLELIZE_1D, driver->drive.pool, function, driver,
+	            (struct gopool_numbers){{items}}, flags);
+}
+
+static void run_term(struct gopool_driver *driver) {
+	const struct gopool_drive *drive = &driver->drive;
+	driver->running = driver->wanted;
+	pthread_mutex_unlock(&driver->mutex);
+	if (drive->set_threads_count != NULL) { // C code may have lowered it
+		((size_t(*)(void *, size_t))drive->set_threads_count)(drive->pool, drive->threads);
+	}
+	parallelize(driver, enter, drive->threads, 0);
+	pthread_mutex_lock(&driver->mutex);
+	if (driver->let_others_in) {
+		// The pool's mutex is not fair, so a thread that waited for it gets time to wake.
+		pthread_mutex_unlock(&driver->mutex);
+		usleep(100);
+		pthread_mutex_lock(&driver->mutex);
+	}
+}
+
+static void *drive(void *argument) {
+	struct gopool_driver *driver = argument;
+	pthread_mutex_lock(&driver->mutex);
+	while (!driver->stop) {
+		driver->wakes_at = driver->quiet_at;
+		if (driver->wanted != 0 && driver->wanted != driver->running) {
+			run_term(driver);
+		} else if (driver->quiet_at == 0) {
+			pthread_cond_wait(&driver->changed, &driver->mutex);
+		} else if (driver->quiet_at > now()) {
+			struct timespec time = {driver->quiet_at / 1000000000, driver->quiet_at % 1000000000};
+			pthread_cond_timedwait(&driver->changed, &driver->mutex, &time);
+		} else {
+			driver->quiet_at = 0;
+			pthread_mutex_unlock(&driver->mutex);
+			parallelize(driver, do_nothing, 2, GOPOOL_YIELD_WORKERS); // one item would not reach the workers
+			pthread_mutex_lock(&driver->mutex);
+		}
+	}
+	pthread_mutex_unlock(&driver->mutex);
+	return NULL;
+}
+
+int gopool_driver_start(struct gopool_driver **started, struct gopool_drive what) {
+	struct gopool_driver *driver = calloc(1, sizeof *driver);
+	if (driver == NULL) {
+		return ENOMEM;
+	}
+	driver->drive = what;
+	pthread_mutex_init(&driver->mutex, NULL);
+	pthread_cond_init(&driver->changed, NULL);
+	int error = pthread_create(&driver->thread, NULL, drive, driver);
+	if (error != 0) {
+		free(driver);
+		driver = NULL;
+	}
+	*started = driver;
+	return error;
+}
+
+void gopool_driver_want(struct gopool_driver *driver, uintptr_t term, bool let_others_in) {
+	pthread_mutex_lock(&driver->mutex);
+	driver->wanted = term;
+	driver->quiet_at = 0;
+	if (term == 0) {
+		driver->let_others_in = let_others_in;
+	}
+	pthread_mutex_unlock(&driver->mutex);
+	pthread_cond_signal(&driver->changed);
+}
+
+void gopool_driver_quiet_after(struct gopool_driver *driver, int64_t nanoseconds) {
+	pthread_mutex_lock(&driver->mutex);
+	driver->quiet_at = nanoseconds < 0 ? 0 : now() + nanoseconds;
+	bool sooner = driver->quiet_at != 0 && (driver->wakes_at == 0 || driver->quiet_at < driver->wakes_at);
+	pthread_mutex_unlock(&driver->mutex);
+	if (sooner) {
+		pthread_cond_signal(&driver->changed);
+	}
+}
+
+void gopool_driver_stop(struct gopool_driver *driver) {
+	pthread_mutex_lock(&driver->mutex);
+	driver->stop = true;
+	pthread_mutex_unlock(&driver->mutex);
+	gopool_driver_want(driver, 0, false);
+	pthread_join(driver->thread, NULL);
+	pthread_cond_destroy(&driver->changed);
+	pthread_mutex_destroy(&driver->mutex);
+	free(driver);
+}

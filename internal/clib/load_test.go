@@ -1,0 +1,71 @@
+//go:build linux && cgo && !pthreadpool_link
+
+package clib_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
+)
+
+var essentials = []string{
+	"pthreadpool_create", "pthreadpool_destroy", "pthreadpool_get_threads_count", "pthreadpool_parallelize_1d",
+}
+
+func TestABadLibrarySaysWhatToDo(t *testing.T) {
+	for message, path := range map[string]string{
+		"No such file":       "/no/such/library.so",
+		"load_test.go":       "./load_test.go",
+		"is not pthreadpool": testenv.BuildLibrary(t, "something_else"),
+		"too old or incomplete: it lacks pthreadpool_parallelize_1d": testenv.BuildLibrary(t, essentials[:3]...),
+	} {
+		err := clib.Find(path)
+		require.ErrorContains(t, err, message)
+		require.ErrorContains(t, err, "PTHREADPOOL_LIBRARY="+path)
+		require.ErrorContains(t, err, "correct the variable or unset it")
+	}
+}
+
+func TestAMissingLibraryNamesThePackage(t *testing.T) {
+	if !testenv.Isolated(t, "PTHREADPOOL_LIBRARY=") {
+		return
+	}
+	clib.SetUsualNames("libno-such-pthreadpool.so.0")
+	require.ErrorContains(t, cpthreadpool.Load(), "install libpthreadpool0")
+	assert.Empty(t, cpthreadpool.Path())
+	_, err := cpthreadpool.Create(2)
+	require.ErrorContains(t, err, "libno-such-pthreadpool.so.0")
+	require.ErrorContains(t, (*cpthreadpool.Pool)(nil).Compute1D(1, func(int) {}), "install libpthreadpool0")
+}
+
+func TestTheVariableChoosesTheLibrary(t *testing.T) {
+	testenv.NeedNative(t)
+	assert.FileExists(t, cpthreadpool.Path())
+	if chosen := os.Getenv("PTHREADPOOL_LIBRARY"); chosen != "" {
+		assert.Equal(t, chosen, cpthreadpool.Path())
+	}
+}
+
+func TestASecondCopyIsRefused(t *testing.T) {
+	testenv.NeedNative(t)
+	require.NoError(t, clib.Find(cpthreadpool.Path()))
+	require.ErrorContains(t, clib.Find(testenv.BuildLibrary(t, essentials...)), "must not be mixed")
+}
+
+func TestAStaticallyLinkedCopyIsTheOneInUse(t *testing.T) {
+	run := testenv.BuildProgram(t, "./testdata/static")
+	output, err := run([]string{"PTHREADPOOL_LIBRARY="})
+	require.NoError(t, err, output)
+	assert.Equal(t, "native engine, sum 4950, stand-in pools 1, lent its own true, shared copy mapped false\n"+
+		"pthreadpool: this program's copy of the C library lacks pthreadpool_compute_1d; link the whole library\n", output)
+
+	output, err = run([]string{"PTHREADPOOL_LIBRARY=" + testenv.BuildLibrary(t, essentials...)})
+	require.Error(t, err)
+	assert.Contains(t, output, "must not be mixed")
+}

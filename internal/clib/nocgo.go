@@ -1,0 +1,42 @@
+//go:build !cgo || !unix
+
+package clib
+
+import (
+	"errors"
+	"fmt"
+	"time"
+	"unsafe" // for the signatures of cgo.go
+)
+
+// Load fails with this, so no pool exists on which the rest could be called.
+var errUnsupportedBuild = fmt.Errorf("pthreadpool: the C library needs a Unix program built with cgo: "+
+	"build with CGO_ENABLED=1 and a C compiler, and %s (%w)", installAdvice, errors.ErrUnsupported)
+
+// DestroyHandle is never called in this build.
+func DestroyHandle(unsafe.Pointer) {}
+
+// ThreadsCount is never called in this build.
+func ThreadsCount(unsafe.Pointer) int { return 1 }
+
+// RunCLoop is never called in this build.
+func RunCLoop(_ Symbol, _, _, _ unsafe.Pointer, _ Numbers, _ uint32) {}
+
+func cLinked(Symbol) unsafe.Pointer                           { return nil }
+func cOpen(string, bool) (unsafe.Pointer, error)              { return nil, errUnsupportedBuild }
+func cLookup(unsafe.Pointer, string) unsafe.Pointer           { return nil }
+func cClose(unsafe.Pointer)                                   {}
+func cFileOf(unsafe.Pointer) string                           { return "" }
+func cCreate(int) unsafe.Pointer                              { return nil }
+func cCreateV2(handle, int) unsafe.Pointer                    { return nil }
+func cGoLoop(Symbol, unsafe.Pointer, handle, Numbers, uint32) {}
+func cThreadsCountInLoop(unsafe.Pointer, int) int             { return 1 }
+func cDriverStart(unsafe.Pointer, int, handle) (unsafe.Pointer, error) {
+	return nil, errUnsupportedBuild
+}
+func cDriverWant(unsafe.Pointer, Term, bool)          {}
+func cDriverQuietAfter(unsafe.Pointer, time.Duration) {}
+func cDriverStop(unsafe.Pointer)                      {}
+func cTryThreads(int) error                           { return errUnsupportedBuild }
+func cStartProbe() error                              { return errUnsupportedBuild }
+func cRaisePreemptionSignal()                         {}

@@ -1,0 +1,3 @@
+// Package integration has only tests: those of whole programs, which use the public
+// API, start processes or count threads.
+package integration

@@ -1,0 +1,103 @@
+//go:build linux && cgo
+
+package integration
+
+import (
+	"strings"
+	"sync/atomic"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/testc"
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
+)
+
+// duringInit is what the child process of TestUseDuringInit did before main.
+type duringInit struct {
+	kept                *pp.Pool
+	ran, starts, exits  atomic.Int64
+	loops, cKernelCalls int
+}
+
+var initResult = useDuringInit(testenv.ChildTest())
+
+func init() {
+	if initResult != nil {
+		initResult.cycle(pp.WithEngine(initResult.kept.Engine()))
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func useDuringInit(test string) *duringInit {
+	name, ok := strings.CutPrefix(test, "TestUseDuringInit/")
+	if !ok {
+		return nil
+	}
+	engine := pp.WithEngine(map[string]pp.Engine{"native": pp.EngineNative, "go": pp.EngineGo}[name])
+	d := &duringInit{}
+	callbacks := pp.WithThreadCallbacks(func(int) { d.starts.Add(1) }, func(int) { d.exits.Add(1) })
+	cThreads := pp.WithThreadHooks(pp.ThreadHooks{
+		Create: func(_ int, run func()) (any, error) { return testc.StartThread(1<<20, run) },
+		Join:   func(thread any) { thread.(*testc.Thread).Join() },
+	})
+	d.cycle(engine)
+	d.cycle(engine, callbacks)
+	d.cycle(callbacks, cThreads) // with EngineAuto, since not every library takes hooks
+	d.cycle(callbacks, new(host).option())
+	testenv.Returns(func() { d.cycle(engine, callbacks) }) // a goroutine that init waits for
+	d.kept = must(pp.New(pp.WithThreads(3), engine, callbacks))
+	d.use(d.kept)
+	return d
+}
+
+func (d *duringInit) cycle(options ...pp.Option) {
+	pool := must(pp.New(append(options, pp.WithThreads(3))...))
+	d.use(pool)
+	must(0, pool.Close())
+}
+
+func (d *duringInit) use(pool *pp.Pool) {
+	loop := func() {
+		d.loops++
+		pp.LegacyCompute1D(pool, count, &d.ran, 1000)
+	}
+	loop()
+	if pool.Engine() == pp.EngineNative {
+		must(0, pool.Lend(func(handle unsafe.Pointer) {
+			c := cpthreadpool.FromHandle(handle)
+			d.cKernelCalls = len(testc.Record(1, func(k cpthreadpool.CKernel) { must(0, c.Compute1DC(50, k)) }))
+			d.loops++
+			must(0, c.Compute1D(1000, func(int) { d.ran.Add(1) }))
+		}))
+	}
+	loop()
+}
+
+func TestUseDuringInit(t *testing.T) {
+	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
+		d := initResult
+		assert.EqualValues(t, 1000*d.loops, d.ran.Load())
+		if engine.Kind == pp.EngineNative {
+			assert.Equal(t, 50, d.cKernelCalls)
+		}
+		testenv.Await(t, "the workers of a pool from init help", func() bool {
+			d.kept.Compute1D(100000, func(int) {})
+			tiles := d.kept.Stats().TilesByThread
+			return tiles[1] > 0 && tiles[2] > 0
+		})
+		require.NoError(t, d.kept.Close())
+		testenv.Await(t, "every start has its exit", func() bool { return d.starts.Load() == d.exits.Load() })
+		assert.GreaterOrEqual(t, d.starts.Load(), int64(4))
+	}, "PTHREADPOOL_ENGINE=")
+}

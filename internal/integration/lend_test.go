@@ -1,0 +1,175 @@
+//go:build linux && cgo
+
+package integration
+
+import (
+	"errors"
+	"runtime"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+
+	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/testc"
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
+)
+
+// borrow returns the pool's C pool, and the threads that ran a C loop on it.
+func borrow(t *testing.T, pool *pp.Pool) (c *cpthreadpool.Pool, threads []int) {
+	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+		c = cpthreadpool.FromHandle(handle)
+		threads = testc.ThreadsOf(c)
+	}))
+	return c, threads
+}
+
+func TestKernelsRunOnThreadsThatTheCLibraryCreated(t *testing.T) {
+	for _, threads := range []int{1, 2, 5} {
+		pool := testenv.Native(t).New(threads)
+		goThreads := testenv.WorkerThreads(pool)
+		first, _ := borrow(t, pool)
+		assert.Equal(t, threads, first.ThreadsCount())
+		for range 10 {
+			pool.Section(func() {
+				c, cThreads := borrow(t, pool)
+				assert.Equal(t, first.Handle(), c.Handle())
+				assert.ElementsMatch(t, cThreads, goThreads)
+				assert.Equal(t, goThreads, testenv.WorkerThreads(pool), "each thread keeps its index")
+			})
+		}
+	}
+}
+
+func TestCThreadsFromHooksRunGoAndCKernels(t *testing.T) {
+	eachHookableEngine(t, func(t *testing.T, engine testenv.Engine) {
+		const stackSize = 13 << 20
+		ids := make([]int, 3)
+		pool := engine.New(4, pp.WithThreadHooks(pp.ThreadHooks{
+			Create: func(worker int, run func()) (any, error) {
+				return testc.StartThread(stackSize, func() {
+					ids[worker-1] = unix.Gettid()
+					run()
+				})
+			},
+			Join: func(thread any) { thread.(*testc.Thread).Join() },
+		}))
+		for range 3 {
+			testenv.OnEveryThread(pool, func(thread int) {
+				if thread > 0 {
+					assert.Equal(t, ids[thread-1], unix.Gettid())
+					assert.InDelta(t, stackSize, testc.StackSize(), 1<<20)
+				}
+			})
+			if engine.Kind == pp.EngineNative {
+				_, cThreads := borrow(t, pool)
+				assert.ElementsMatch(t, ids, cThreads)
+			}
+		}
+	})
+}
+
+// eachLendablePool runs a test on the library's own threads, and on a host's.
+func eachLendablePool(t *testing.T, test func(t *testing.T, pool *pp.Pool)) {
+	t.Run("resident", func(t *testing.T) { test(t, testenv.Native(t).New(2)) })
+	t.Run("executor", func(t *testing.T) {
+		if testenv.NeedNative(t); !testenv.HasExecutor() {
+			t.Skip("this library has no executor")
+		}
+		test(t, testenv.Native(t).New(2, new(host).option()))
+	})
+}
+
+func TestLendErrors(t *testing.T) {
+	never := func(unsafe.Pointer) { t.Error("use was called") }
+	require.ErrorIs(t, testenv.Engine{T: t, Kind: pp.EngineGo}.New(2).Lend(never), errors.ErrUnsupported)
+	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
+		require.ErrorContains(t, pool.Lend(nil), "use is nil")
+		inKernel := func(int) { assert.ErrorContains(t, pool.Lend(never), "inside a kernel") }
+		testenv.OnEveryThread(pool, inKernel)
+		pool.Compute1D(1, inKernel)
+		require.NoError(t, pool.Close())
+		require.ErrorContains(t, pool.Lend(never), "closed")
+	})
+}
+
+func TestGoLoopsRunOnTheirCallersDuringLend(t *testing.T) {
+	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
+		require.NoError(t, pool.Lend(func(outer unsafe.Pointer) {
+			loop := func() { pool.Compute1D(20, func(int) { time.Sleep(100 * time.Microsecond) }) }
+			loop()
+			assert.True(t, testenv.Returns(loop))
+			nested, _ := borrow(t, pool)
+			assert.Equal(t, outer, nested.Handle())
+		}))
+		assert.Zero(t, pool.Stats().TilesByThread[1])
+		testenv.RequireWorks(t, pool)
+	})
+}
+
+func TestLendEndsHoweverUseDoes(t *testing.T) {
+	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
+		assert.PanicsWithValue(t, "use", func() { _ = pool.Lend(func(unsafe.Pointer) { panic("use") }) })
+		assert.False(t, testenv.Returns(func() { _ = pool.Lend(func(unsafe.Pointer) { runtime.Goexit() }) }))
+		testenv.RequireWorks(t, pool)
+		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+			require.NoError(t, pool.Close())
+			time.Sleep(5 * time.Millisecond)
+			assert.Len(t, testc.ThreadsOf(cpthreadpool.FromHandle(handle)), 1, "the handle outlasts that Close")
+		}))
+	})
+}
+
+// The runtime loses a preemption signal only if it is still on its way as the
+// thread leaves Go. Blocking it holds that window open.
+func TestPreemptionSurvivesASignalThatLandedInC(t *testing.T) {
+	if testenv.NeedNative(t); !testenv.Isolated(t, "GOMAXPROCS=2") {
+		return
+	}
+	pool := testenv.Native(t).New(2)
+	testenv.OnEveryThread(pool, func(thread int) {
+		if thread == 1 {
+			testc.BlockPreemptionSignal()
+			for !testc.PreemptionSignalPending() {
+				spinUntil(new(uint32), 1e8)
+			}
+		}
+	})
+	borrow(t, pool) // its C kernel unblocks the signal
+	assertWorkerIsPreemptible(t, pool)
+}
+
+func TestAKernelIsRecognisedAcrossACallFromC(t *testing.T) {
+	testenv.NeedNative(t)
+	pool := testenv.Engine{T: t, Kind: pp.EngineNative}.New(2)
+	lendFromC := func() (err error) {
+		testc.CallBack(func() { err = pool.Lend(func(unsafe.Pointer) {}) })
+		return err
+	}
+	require.NoError(t, lendFromC())
+	testenv.OnEveryThread(pool, func(int) { assert.ErrorContains(t, lendFromC(), "inside a kernel") })
+}
+
+func TestCloseAndLendFromAForeignCallback(t *testing.T) {
+	if testenv.NeedNative(t); !testenv.Isolated(t) {
+		return
+	}
+	c, err := cpthreadpool.Create(2)
+	require.NoError(t, err)
+	defer c.Destroy()
+	pool, err := pp.Wrap(c.Handle())
+	require.NoError(t, err)
+	require.NoError(t, pool.Lend(func(unsafe.Pointer) {
+		thread, err := testc.StartThread(1<<20, func() {
+			assert.NoError(t, pool.Lend(func(unsafe.Pointer) {}))
+			assert.NoError(t, pool.Close())
+		})
+		require.NoError(t, err)
+		thread.Join()
+	}))
+	require.NoError(t, pool.Close())
+}

@@ -1,0 +1,214 @@
+// Package lease brings the threads of a C pool into Go, where they are a scheduler's
+// workers, and sends them back. While they are in Go, no C loop can run on the pool.
+package lease
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/sched"
+	"github.com/pthreadpool/pthreadpool/internal/threads"
+)
+
+const (
+	// sharedTerm is how long the threads stay in Go once C code knows the handle, and
+	// so may be waiting. The documented bound of 10 ms leaves 2 ms for them to leave.
+	// It is also how long threads that are ready to leave wait for one that is not.
+	sharedTerm = 8 * time.Millisecond
+
+	// quietDelay is the least time for which the threads may spin in C after a loan.
+	// It lets loans follow each other without a wake-up.
+	quietDelay = 500 * time.Microsecond
+)
+
+type state int
+
+const (
+	inC state = iota
+	inGo
+	// A thread that returned to C would take the items of those that have not come
+	// yet, and no new term can begin until the last is back. So they leave together.
+	leavingGo
+)
+
+// Lease is the state of one C pool's threads.
+type Lease struct {
+	scheduler *sched.Scheduler
+	pool      *clib.Pool
+	driver    *clib.Driver
+	preparer  *threads.Preparer
+	closed    chan struct{}
+
+	mu     sync.Mutex
+	state  state
+	term   clib.Term
+	timer  *time.Timer
+	ready  bool // C threads can call Go
+	shared bool // C code may know the handle
+	loans  int  // Close holds one for ever
+
+	workers    map[uintptr]int // by pthread_t
+	present    []bool          // by worker: it has come for this term
+	serving    int             // threads in Serve
+	stragglers int             // those of them that the others have stopped waiting for
+	settled    chan struct{}   // closed when leavingGo ends
+	exiting    *sync.WaitGroup // set for the last term, in which the threads only exit
+}
+
+// New serves s with the threads of pool, which it releases if it fails. A shared pool
+// is one that C code may use at any time.
+func New(s *sched.Scheduler, pool *clib.Pool, setup threads.Setup, shared bool) (_ *Lease, err error) {
+	l := &Lease{
+		scheduler: s, pool: pool, preparer: threads.NewPreparer(setup, s.Threads, s.Owner), closed: make(chan struct{}),
+		shared: shared, workers: map[uintptr]int{}, present: make([]bool, s.Threads),
+	}
+	if l.driver, err = pool.NewDriver(l.enter); err != nil {
+		pool.Release()
+		return nil, err
+	}
+	l.timer = time.AfterFunc(sched.Forever, l.locked(l.onTimer))
+	s.Recall, s.AllAsleep = l.locked(l.beginIfWanted), l.locked(l.onAllAsleep)
+	s.Away.Store(true)
+	l.beginOnceReady()
+	if err := l.preparer.AwaitStart(true); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+func (l *Lease) locked(step func()) func() {
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		step()
+	}
+}
+
+// beginOnceReady keeps the threads in C during package initialisation. They could not
+// enter Go, and would hold the pool's mutex as they waited.
+func (l *Lease) beginOnceReady() {
+	begin := l.locked(func() {
+		l.ready = true
+		l.beginIfWanted()
+	})
+	select {
+	case <-clib.CallbacksReady():
+		begin()
+	default:
+		if !l.shared {
+			l.driver.QuietAfter(0)
+		}
+		go func() {
+			select {
+			case <-clib.CallbacksReady():
+				begin()
+			case <-l.closed:
+			}
+		}()
+	}
+}
+
+// The steps from here to Borrow need mu.
+
+func (l *Lease) beginIfWanted() {
+	if l.state != inC || !l.ready || l.loans > 0 || l.shared && !l.scheduler.Wanted() {
+		return
+	}
+	l.scheduler.Away.Store(false)
+	l.begin()
+	if l.shared {
+		l.timer.Reset(sharedTerm)
+	}
+}
+
+func (l *Lease) begin() {
+	l.state, l.term, l.stragglers = inGo, max(l.term+1, 1), 0
+	clear(l.present)
+	l.driver.Begin(l.term)
+}
+
+func (l *Lease) leave() {
+	l.state, l.settled = leavingGo, make(chan struct{})
+	if l.scheduler.Dismiss(); l.serving == 0 {
+		l.end()
+	} else {
+		l.timer.Reset(sharedTerm)
+	}
+}
+
+// end sets Away before it looks for loops, while a loop opens before it reads Away.
+// So one of the two begins the next term.
+func (l *Lease) end() {
+	l.state = inC
+	l.timer.Stop()
+	l.scheduler.Away.Swap(true)
+	close(l.settled)
+	l.driver.End(l.loans == 0)
+	if l.beginIfWanted(); l.state == inC && l.loans == 0 {
+		l.driver.QuietAfter(0)
+	}
+}
+
+func (l *Lease) onAllAsleep() {
+	if l.state == inGo && l.shared {
+		l.leave()
+	}
+}
+
+func (l *Lease) onTimer() {
+	if l.state == inGo && l.stragglers == 0 && l.loans == 0 {
+		l.leave()
+	} else {
+		l.stayForStragglers()
+	}
+}
+
+// stayForStragglers sends the waiting threads back to work. The pool is not free while
+// another is in a long block, and they try again once that one is out.
+func (l *Lease) stayForStragglers() {
+	if l.state == leavingGo && l.loans == 0 {
+		l.state, l.stragglers = inGo, l.serving
+		close(l.settled)
+	}
+}
+
+// Borrow sends the threads back to C until Return. Unless they are there, it returns a
+// channel that is closed once they have finished their blocks.
+func (l *Lease) Borrow() (left <-chan struct{}) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.shared = true
+	if l.loans++; l.state == inGo {
+		l.leave()
+	}
+	if l.state == leavingGo {
+		return l.settled
+	}
+	l.driver.QuietAfter(-1)
+	return nil
+}
+
+// Return undoes one Borrow, whether or not its channel was closed.
+func (l *Lease) Return() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.loans--
+	l.stayForStragglers()
+	if l.beginIfWanted(); l.state == inC && l.loans == 0 {
+		l.driver.QuietAfter(max(l.scheduler.SpinNow(), quietDelay))
+	}
+}
+
+// Close sends the threads back for good, and releases the pool. No loan may be on.
+func (l *Lease) Close() error {
+	if left := l.Borrow(); left != nil {
+		<-left
+	}
+	close(l.closed)
+	l.runExits()
+	l.driver.Stop()
+	l.pool.Release()
+	return l.preparer.TakeErrors()
+}

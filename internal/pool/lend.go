@@ -1,0 +1,97 @@
+package pool
+
+import (
+	"errors"
+	"fmt"
+	"unsafe" // a pthreadpool_t is an opaque C pointer
+
+	"github.com/pthreadpool/pthreadpool/internal/lease"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
+)
+
+// maxLoans bounds the calls of Lend that overlap. Each may hold a thread as it waits
+// for the C pool's mutex, while further ones queue in Go.
+const maxLoans = 8
+
+var (
+	errNoCPool = fmt.Errorf("pthreadpool: only a pool on the native engine has a C pool to lend: %w", errors.ErrUnsupported)
+	errClosed  = errors.New("pthreadpool: the pool is closed")
+
+	errLendInside = errors.New("pthreadpool: Lend inside a kernel or a thread callback of the same pool " +
+		"would wait for its own thread; call it between loops")
+	errLendCycle = errors.New("pthreadpool: Lend inside a kernel that this pool's workers are waiting for " +
+		"would wait for itself; call it between loops")
+)
+
+// Lend calls use with the C pool, whose threads are in C meanwhile.
+func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
+	if !p.Native() {
+		return errNoCPool
+	}
+	c, owner := p.core, p.core.scheduler.Owner
+	if p.insideOwnKernel() {
+		return errLendInside
+	}
+	if p.queueForLoan() {
+		defer func() { <-c.loanQueue }()
+	}
+	if err := p.contexts.Err(); err != nil {
+		return err
+	}
+	defer marks.EnterLoan(owner).LeaveLoan()
+	if !c.addLoan() {
+		return errClosed
+	}
+	defer c.loans.Done()
+	c.scheduler.Suspend()
+	defer c.scheduler.Resume()
+	if c.lease != nil {
+		defer c.lease.Return()
+		if err := p.awaitWorkers(c.lease.Borrow()); err != nil {
+			return err
+		}
+	}
+	c.everLent.Do(c.cleanup.Stop)
+	use(c.cPool.Handle())
+	return nil
+}
+
+// queueForLoan reports whether the call counts towards maxLoans. One that the others
+// are waiting for does not.
+func (p *Pool) queueForLoan() (counted bool) {
+	select {
+	case p.core.loanQueue <- struct{}{}:
+		return true
+	default:
+	}
+	marks.Wait(marks.Loan, p.core.scheduler.Owner, func() {
+		p.contexts.Await(func(done <-chan struct{}) {
+			select {
+			case p.core.loanQueue <- struct{}{}:
+				counted = true
+			case <-done:
+			}
+		})
+	})
+	return counted
+}
+
+func (w *workers) addLoan() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.closed {
+		w.loans.Add(1)
+	}
+	return !w.closed
+}
+
+func (p *Pool) awaitWorkers(left <-chan struct{}) error {
+	if left == nil {
+		return nil
+	}
+	wait := func() { p.contexts.Await(func(done <-chan struct{}) { lease.Await(left, done) }) }
+	if !marks.Wait(marks.Worker, p.core.scheduler.Owner, wait) {
+		return errLendCycle
+	}
+	return p.contexts.Err()
+}

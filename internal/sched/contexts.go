@@ -1,0 +1,73 @@
+package sched
+
+import (
+	"context"
+	"runtime/pprof"
+)
+
+// Contexts is a list of contexts, the end of any of which stops a loop. The zero
+// value is empty.
+type Contexts struct {
+	first context.Context
+	rest  *Contexts
+}
+
+// With returns c with ctx in front. The result points to c, which may be nil.
+func (c *Contexts) With(ctx context.Context) Contexts { return Contexts{ctx, c} }
+
+// Empty reports whether the list has no context.
+func (c *Contexts) Empty() bool { return c == nil || c.first == nil }
+
+// Err is that of the first context that has ended.
+func (c *Contexts) Err() error {
+	for ; !c.Empty(); c = c.rest {
+		if err := c.first.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CanEnd reports whether Err may ever be other than nil.
+func (c *Contexts) CanEnd() bool {
+	for ; !c.Empty(); c = c.rest {
+		if c.first.Done() != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Await calls wait with a channel that is closed once any of the contexts ends.
+func (c *Contexts) Await(wait func(done <-chan struct{})) {
+	switch {
+	case c.Empty():
+		wait(nil)
+	case c.rest.Empty():
+		wait(c.first.Done())
+	default:
+		joined, cancel := context.WithCancel(context.Background())
+		defer cancel()
+		for ; !c.Empty(); c = c.rest {
+			defer context.AfterFunc(c.first, cancel)()
+		}
+		wait(joined.Done())
+	}
+}
+
+// setLabels gives the goroutine the profiler labels of the first context that has
+// any, and reports whether one had.
+func (c *Contexts) setLabels() (found bool) {
+	for ; !c.Empty() && !found; c = c.rest {
+		pprof.ForLabels(c.first, func(_, _ string) bool {
+			found = true
+			return false
+		})
+		if found {
+			pprof.SetGoroutineLabels(c.first)
+		}
+	}
+	return found
+}
+
+func clearLabels() { pprof.SetGoroutineLabels(context.Background()) }
