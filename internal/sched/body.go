@@ -39,15 +39,15 @@ func (b *Block) Over(next int) bool { return next == b.End || b.Stopped() }
 
 // Stopped reports whether the loop has failed or was cancelled, for a Body whose
 // tiles have parts.
-func (b *Block) Stopped() bool { return b.signalled((*Block).mustStop) }
+func (b *Block) Stopped() bool { return b.signalled(mustStop) }
 
 // signalled takes its one check as a parameter. The compiler rates such a call as
 // cheap, and only so inlines Over, which runs after every tile.
-func (b *Block) signalled(check func(*Block) bool) bool {
-	return b.signal.Load() != signalGoOn && check(b)
+func (b *Block) signalled(check func(Block) bool) bool {
+	return b.signal.Load() != signalGoOn && check(*b)
 }
 
-func (b *Block) mustStop() bool { return b.signal.Load() == signalStopped || b.contexts.Err() != nil }
+func mustStop(b Block) bool { return b.signal.Load() == signalStopped || b.contexts.Err() != nil }
 
 // boxes holds one heap cell for each type of Body that a record has run, so that
 // showing a body to other threads allocates only the first time.
