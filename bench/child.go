@@ -57,10 +57,19 @@ func serveAsChild(name string) error {
 			r = timeRequests(contender.Requests[0], contender.Requests[1], s)
 		default:
 			stop := c.Beside.start()
+			if request == "once" { // Go's monitor thread still needs the time to settle
+				keepBusy(time.Now().Add(s.warmUp))
+				s.warmUp = 0
+			}
 			r = s.time(contender.Run, c.Measure == meanTime)
 			stop()
 		}
 		fmt.Println(r.time, r.p99, r.allocations)
+	}
+}
+
+func keepBusy(until time.Time) {
+	for time.Now().Before(until) { //nolint:revive // being busy is its job
 	}
 }
 

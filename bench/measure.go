@@ -55,10 +55,7 @@ func freeCPU(threads int) float64 {
 	var group sync.WaitGroup
 	before, start := cpuTime(), time.Now()
 	for range threads {
-		group.Go(func() {
-			for time.Since(start) < length { //nolint:revive // being busy is its job
-			}
-		})
+		group.Go(func() { keepBusy(start.Add(length)) })
 	}
 	group.Wait()
 	return float64(cpuTime()-before) / float64(threads) / float64(length)
@@ -86,11 +83,11 @@ func (c *benchCase) runRounds(rounds int, s slice, constants *os.File, lacking m
 		request = "rest"
 	}
 	for range rounds {
+		if request == "time" && c.times("serial").median() > 8*float64(s.budget) {
+			request = "once"
+		}
 		for _, n := range rand.Perm(len(processes)) {
-			p, s, r := processes[n], s, reading{}
-			if c.times(p.name).median() > 3*float64(s.budget) { // one run dwarfs its cold start
-				s.warmUp = 0
-			}
+			p, r := processes[n], reading{}
 			if err := p.ask(request, s, &r.time, &r.p99, &r.allocations); err != nil {
 				return err
 			}

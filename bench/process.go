@@ -27,6 +27,7 @@ import (
 // the four durations of a slice, in nanoseconds. The answers are:
 //
 //	time  -> time, p99, allocations
+//	once  -> the same, for a run so long that it needs no other to warm it up
 //	rest  -> CPU time of running for the budget and then being idle, 0, 0
 //	check -> checksum, digest
 type process struct {

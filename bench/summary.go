@@ -81,6 +81,9 @@ func (r results) summaryRows() (rows [][]string, verdicts map[string]int) {
 				return figure
 			}
 			marks = append(marks, ratios.verdict())
+			if figure == "?" && ratios.verdict() == "?" {
+				return figure
+			}
 			return fmt.Sprintf("%-7s %s", figure, ratios.verdict())
 		}
 		serial := "?"

@@ -44,6 +44,8 @@ import (
 	_ "github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi" // defines the functions
 )
 
+var handleOf func(*pp.Pool) unsafe.Pointer
+
 func checksumInC(run func()) uint64 {
 	C.begin_checksum()
 	run()

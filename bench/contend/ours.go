@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"unsafe" // a pthreadpool_t is a C pointer
 
 	pp "github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/bench/work"
@@ -35,13 +34,13 @@ func ours(name words, job Job, operators operators) (runner, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	r := runner{
 		outer: func(n int, kernel func(int)) { pool.Compute1D(n, kernel) },
-		fork:  func(left, right func()) { do(pool, left, right) },
+		fork:  func(left, right func()) { pool.Do(left, right) },
 		close: func() { cancel(); check(pool.Close()) },
 	}
 	r.prepare = func(request int, loops []work.Kernels) func() {
 		view := pool
 		if name.has("limit") && request == 0 { // the long request leaves a thread to the short ones
-			view = withLimit(pool, max(job.Threads-1, 1))
+			view = pool.WithLimit(max(job.Threads-1, 1))
 		}
 		calls := make([]func(), len(loops))
 		for n := range loops {
@@ -74,7 +73,7 @@ func ourLoop(ctx context.Context, pool *pp.Pool, name words, k *work.Kernels, op
 			return nil
 		}
 		return func() { check(pool.For(ctx, dims, kernel, nnpackFlags)) }
-	case k.Shape == work.Product && (name.has("dynamic") || !hasRange(pool)):
+	case k.Shape == work.Product && name.has("dynamic"):
 		dims := []pp.Dim{pp.Dynamic(k.RangeI, 1)}
 		kernel := func(t pp.Tile) error { //nolint:unparam // For asks for this signature
 			k.Two(t.Start[0], t.Start[0]+t.Size[0])
@@ -90,8 +89,7 @@ func ourLoop(ctx context.Context, pool *pp.Pool, name words, k *work.Kernels, op
 	case work.Tiled2D:
 		return func() { pool.Compute2DTiled(k.RangeI, k.RangeJ, k.TileI, k.TileJ, k.Four, nnpackFlags) }
 	case work.Product:
-		ranger := any(pool).(ranger)
-		return func() { ranger.Range(k.RangeI, k.Two) }
+		return func() { pool.Range(k.RangeI, k.Two) }
 	case work.Convolution:
 		return func() { pool.Compute2D(k.RangeI, k.RangeJ, k.Two) }
 	case work.Depthwise:
@@ -116,27 +114,3 @@ func byLegacy(pool *pp.Pool, k *work.Kernels) {
 	}
 }
 
-// These stand in for methods that the pool may not have yet.
-
-type ranger interface {
-	Range(int, func(int, int), ...pp.Flags)
-}
-
-func hasRange(pool any) bool { _, ok := pool.(ranger); return ok }
-
-func do(pool *pp.Pool, tasks ...func()) {
-	if p, ok := any(pool).(interface{ Do(...func()) }); ok {
-		p.Do(tasks...)
-		return
-	}
-	pool.Compute1D(len(tasks), func(i int) { tasks[i]() })
-}
-
-func withLimit(pool *pp.Pool, threads int) *pp.Pool {
-	if p, ok := any(pool).(interface{ WithLimit(int) *pp.Pool }); ok {
-		return p.WithLimit(threads)
-	}
-	return pool
-}
-
-var handleOf func(*pp.Pool) unsafe.Pointer

@@ -161,7 +161,7 @@ int main(int argc, char **argv) {
 		} else if (request == "rest") {
 			cpu_at_rest(budget, idle);
 		} else {
-			time_slice(warm_up, budget, idle, least_batch);
+			time_slice(request == "once" ? 0 : warm_up, budget, idle, least_batch);
 		}
 	}
 }
