@@ -174,16 +174,21 @@ func TestWorkersAllocateNothing(t *testing.T) {
 				runtime.Gosched()
 			}
 		}
+		// The runtime allocates now and then, for a thread or for its caches. A loop that
+		// did so even once in a hundred would leave no batch clean.
+		const batches, loops = 30, 200
+		var mallocs []uint64
 		var before, after runtime.MemStats
-		pool.Compute1D(2, meet)
-		const loops = 1000
-		runtime.ReadMemStats(&before)
-		for range loops {
-			pool.Compute1D(2, meet)
+		for range batches {
+			runtime.ReadMemStats(&before)
+			for range loops {
+				pool.Compute1D(2, meet)
+			}
+			runtime.ReadMemStats(&after)
+			mallocs = append(mallocs, after.Mallocs-before.Mallocs)
 		}
-		runtime.ReadMemStats(&after)
-		assert.Zero(t, (after.Mallocs-before.Mallocs)/loops)
-		assert.EqualValues(t, loops+1, pool.Stats().TilesByThread[1])
+		assert.Contains(t, mallocs, uint64(0))
+		assert.EqualValues(t, batches*loops, pool.Stats().TilesByThread[1])
 	})
 }
 

@@ -86,7 +86,7 @@ func cThreadsCountInLoop(pool unsafe.Pointer, items int) int {
 func cDriverStart(pool unsafe.Pointer, threads int, entry handle) (unsafe.Pointer, error) {
 	var driver *C.struct_gopool_driver
 	code := C.gopool_driver_start(&driver, C.struct_gopool_drive{
-		parallelize_1d: loaded[Parallelize1D], set_threads_count: loaded[symSetThreadsCount],
+		parallelize_1d: loaded[Parallelize1D], set_threads_count: loaded[SetThreadsCount],
 		pool: pool, threads: C.size_t(threads), entry: C.uintptr_t(entry),
 	})
 	return unsafe.Pointer(driver), errno(code)

@@ -15,7 +15,7 @@ var ErrBadSetting = errors.New("PTHREADPOOL_LIBRARY")
 // Symbol is one of the library's functions, in the order of binding.h.
 type Symbol int
 
-// The exported ones are the library's loops.
+// The symbols.
 const (
 	symCreate Symbol = iota
 	symDestroy
@@ -30,7 +30,7 @@ const (
 	Compute3DTiled
 	Compute4DTiled
 	symCreateV2
-	symSetThreadsCount
+	SetThreadsCount
 	symbolCount
 )
 

@@ -87,7 +87,7 @@ func Adopt(handle unsafe.Pointer) *Pool {
 	var threads int
 	if known := lookUpPool(handle); known != nil {
 		threads = known.threads
-	} else if Has(symSetThreadsCount) && !marks.InsideCallFromC() {
+	} else if Has(SetThreadsCount) && !marks.InsideCallFromC() {
 		// The Google fork lowers its count during a loop of few items, so this reads
 		// it inside a loop of many. A tile of the pool could not wait for that.
 		threads = cThreadsCountInLoop(handle, shape.MaxThreads+1)

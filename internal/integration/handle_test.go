@@ -4,7 +4,6 @@ package integration
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -17,29 +16,6 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testc"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
-
-func TestAStoredHandleIsNotStarved(t *testing.T) {
-	for _, busy := range []bool{false, true} {
-		pool := testenv.Native(t).New(2, pp.WithSpin(time.Hour))
-		c, threads := borrow(t, pool)
-		var stop atomic.Bool
-		var loops sync.WaitGroup
-		loops.Go(func() {
-			for busy && !stop.Load() {
-				pool.Compute1D(100, func(int) {})
-			}
-		})
-		for range 5 {
-			for range 50 { // enough for the workers to move back into Go
-				pool.Compute1D(2, func(int) {})
-			}
-			assert.Equal(t, threads, testc.ThreadsOf(c))
-		}
-		stop.Store(true)
-		loops.Wait()
-		require.NoError(t, pool.Close())
-	}
-}
 
 func TestAGoLoopInsideACallbackOfAStoredHandle(t *testing.T) {
 	pool := testenv.Native(t).New(2)

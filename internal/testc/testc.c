@@ -68,3 +68,7 @@ size_t testc_stack_size(void) {
 	pthread_attr_destroy(&attributes);
 	return size;
 }
+
+void testc_set_threads_count(void *function, void *pool, size_t threads) {
+	((size_t(*)(void *, size_t))function)(pool, threads);
+}

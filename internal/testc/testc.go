@@ -18,6 +18,7 @@ import (
 	"unsafe" // the kernels and their arguments are C's
 
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/clib"
 )
 
 // ThreadsOf runs a C loop in which every thread of pool waits for all others,
@@ -84,3 +85,8 @@ func BlockPreemptionSignal() { C.testc_mask_sigurg(C.SIG_BLOCK) }
 
 // PreemptionSignalPending reports whether a SIGURG is being held back.
 func PreemptionSignalPending() bool { return C.testc_sigurg_pending() != 0 }
+
+// SetThreadsCount calls the Google fork's pthreadpool_set_threads_count.
+func SetThreadsCount(pool unsafe.Pointer, threads int) {
+	C.testc_set_threads_count(clib.Address(clib.SetThreadsCount), pool, C.size_t(threads))
+}

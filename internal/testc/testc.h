@@ -20,3 +20,4 @@ void *testc_recorder(int parameters);
 int testc_start(pthread_t *thread, size_t stack_size, uintptr_t handle);
 void testc_call_back(uintptr_t handle);
 size_t testc_stack_size(void);
+void testc_set_threads_count(void *function, void *pool, size_t threads);

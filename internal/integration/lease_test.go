@@ -1,0 +1,200 @@
+//go:build linux && cgo
+
+package integration
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+
+	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/testc"
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
+)
+
+func TestEightLendsOverlapAndFurtherOnesQueue(t *testing.T) {
+	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
+		eight := &meeting{t: t, size: 8}
+		var inside, most atomic.Int32
+		var done sync.WaitGroup
+		for range 40 {
+			done.Go(func() {
+				assert.NoError(t, pool.Lend(func(unsafe.Pointer) {
+					defer inside.Add(-1)
+					if now := inside.Add(1); now > 8 {
+						most.Store(now)
+					}
+					eight.attend(0)
+					assert.NoError(t, pool.Lend(doNothing), "a nested one does not queue")
+				}))
+			})
+		}
+		done.Wait()
+		assert.Zero(t, most.Load())
+	})
+}
+
+func TestManyLendersHoldFewThreads(t *testing.T) {
+	if testenv.NeedNative(t); !testenv.Isolated(t, "GOMAXPROCS=2") {
+		return
+	}
+	pool := testenv.Native(t).New(2)
+	before := len(testenv.Threads(t))
+	var done sync.WaitGroup
+	for n := range 20000 {
+		done.Go(func() {
+			assert.NoError(t, pool.Lend(func(unsafe.Pointer) {
+				if n%10 == 0 {
+					_ = unix.Nanosleep(&unix.Timespec{Nsec: 1e6}, nil) // holds its thread, as a C loop does
+				}
+			}))
+		})
+	}
+	done.Wait()
+	assert.Less(t, len(testenv.Threads(t))-before, 20)
+}
+
+func TestLendBeginsAtTheNextBlockAndTheWorkersComeBack(t *testing.T) {
+	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
+		var ran atomic.Int32
+		var lent, workerIsBack atomic.Bool
+		var lender sync.WaitGroup
+		require.NoError(t, pool.For(t.Context(), []pp.Dim{pp.Untiled(500)}, func(tile pp.Tile) error {
+			switch n := ran.Add(1); {
+			case n == 30:
+				lender.Go(func() {
+					borrow(t, pool) // its C loop needs the worker
+					lent.Store(true)
+				})
+			case tile.Thread == 1 && lent.Load():
+				workerIsBack.Store(true)
+			case tile.Thread == 0 && n > 30:
+				testenv.Await(t, "the worker is back", workerIsBack.Load)
+			case n > 30:
+				time.Sleep(10 * time.Millisecond)
+			}
+			return nil
+		}))
+		lender.Wait()
+		assert.True(t, workerIsBack.Load())
+	})
+}
+
+// The worker's tiles are the clock: each takes a millisecond or more, however slow the
+// machine is. It gets a new term for each C loop, and may begin 8 ms of blocks in it.
+func TestAKeptHandleGetsItsTurnWithinATerm(t *testing.T) {
+	lent := testenv.Native(t).New(2, pp.WithSpin(time.Hour))
+	kept, _ := borrow(t, lent)
+	wrapper, owners := wrapped(t, 2)
+	for pool, c := range map[*pp.Pool]*cpthreadpool.Pool{lent: kept, wrapper: owners} {
+		var workersTiles atomic.Int32
+		stop := inBackground(func() {
+			_ = pool.For(t.Context(), []pp.Dim{pp.Untiled(14)}, func(tile pp.Tile) error {
+				workersTiles.Add(int32(tile.Thread))
+				time.Sleep(time.Millisecond)
+				return nil
+			})
+		})
+		var waits []int32
+		for range 9 {
+			idle := workersTiles.Load()
+			testenv.Await(t, "the worker is in Go", func() bool { return workersTiles.Load() > idle })
+			before := workersTiles.Load()
+			require.NoError(t, c.Compute1D(2, func(i int) {
+				if i == 0 {
+					waits = append(waits, workersTiles.Load()-before)
+				}
+			}))
+		}
+		stop()
+		slices.Sort(waits)
+		assert.LessOrEqual(t, waits[len(waits)/2], int32(10), "%v", waits)
+	}
+}
+
+func TestAKeptHandleGetsItsTurnInTheMiddleOfAGoLoop(t *testing.T) {
+	pool := testenv.Native(t).New(3)
+	c, threads := borrow(t, pool)
+	ctx, cancel := context.WithCancel(t.Context())
+	all := &meeting{t: t, size: 4}
+	var endless sync.WaitGroup
+	endless.Go(func() {
+		_ = pool.For(ctx, []pp.Dim{pp.Untiled(1 << 24)}, func(tile pp.Tile) error {
+			if all.attend(0); tile.Start[0]%512 == 0 {
+				time.Sleep(time.Millisecond)
+			}
+			return nil
+		})
+	})
+	all.attend(0)
+	assert.ElementsMatch(t, threads, testc.ThreadsOf(c))
+	assert.Equal(t, 1, pool.Stats().RunningLoops)
+	cancel()
+	endless.Wait()
+}
+
+func TestAStalledTileKeepsNoOtherWorkerFromALentPool(t *testing.T) {
+	pool := testenv.Native(t).New(3)
+	c, threads := borrow(t, pool)
+	testenv.OnEveryThread(pool, func(thread int) {
+		for n := 0; n < 5 && thread == 1; n++ {
+			time.Sleep(7 * time.Millisecond) // so that terms run out meanwhile
+			testenv.Returns(func() { pool.Compute1D(2, (&meeting{t: t, size: 2}).attend) })
+		}
+	})
+	assert.ElementsMatch(t, threads, testc.ThreadsOf(c))
+}
+
+func TestGoLoopsGetBackTheThreadsThatABorrowerTook(t *testing.T) {
+	if testenv.NeedNative(t); !testenv.HasExecutor() {
+		t.Skip("this library has no pthreadpool_set_threads_count")
+	}
+	pool := testenv.Native(t).New(4)
+	for _, threads := range []int{1, 2} {
+		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+			testc.SetThreadsCount(handle, threads)
+			assert.Equal(t, threads, cpthreadpool.FromHandle(handle).ThreadsCount())
+		}))
+		testenv.RequireWorks(t, pool)
+	}
+}
+
+// Releases before the Google fork spin for 30 ms unless they are stopped. The measure is
+// the worker's CPU time, which a slow machine can only lower.
+func TestWorkersStopSpinningSoonAfterLendWhileGoIsBusy(t *testing.T) {
+	testenv.NeedHost(t, "the emulator's own work counts as CPU time")
+	if testenv.NeedNative(t); !testenv.Isolated(t, "GOMAXPROCS=1") {
+		return
+	}
+	pool := testenv.Native(t).New(2)
+	var spins []time.Duration
+	for range 15 {
+		var before time.Duration
+		var worker int
+		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+			worker = testc.ThreadsOf(cpthreadpool.FromHandle(handle))[0]
+			before = cpuTimeOf(t, worker)
+		}))
+		for start := time.Now(); time.Since(start) < 15*time.Millisecond; {
+			continue // holds the only processor, so that no timer of Go's can run
+		}
+		spins = append(spins, cpuTimeOf(t, worker)-before)
+	}
+	assert.Less(t, slices.Min(spins), time.Millisecond, "%v", spins)
+}
+
+func cpuTimeOf(t *testing.T, thread int) time.Duration {
+	const perThreadSchedulerClock = 6 // the low bits of the id of a thread's clock
+	var used unix.Timespec
+	require.NoError(t, unix.ClockGettime(int32(^thread<<3|perThreadSchedulerClock), &used))
+	return time.Duration(used.Nano())
+}

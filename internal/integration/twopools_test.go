@@ -1,0 +1,226 @@
+//go:build linux && cgo
+
+package integration
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/testc"
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
+)
+
+func doNothing(unsafe.Pointer) {}
+
+// wrapped returns a pool on a new C pool, which is destroyed after it.
+func wrapped(t *testing.T, threads int) (*pp.Pool, *cpthreadpool.Pool) {
+	testenv.NeedNative(t)
+	c, err := cpthreadpool.Create(threads)
+	require.NoError(t, err)
+	t.Cleanup(c.Destroy)
+	return wrap(t, c), c
+}
+
+func wrap(t *testing.T, c *cpthreadpool.Pool) *pp.Pool {
+	pool, err := pp.Wrap(c.Handle())
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, pool.Close()) })
+	return pool
+}
+
+func TestAKernelThatClosesAnotherPoolWaitsForIt(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		a := engine.New(2)
+		for closer := range 2 {
+			b, c := wrapped(t, 2)
+			var finished atomic.Bool
+			started := make(chan struct{})
+			var busy sync.WaitGroup
+			busy.Go(func() {
+				testenv.OnEveryThread(b, func(thread int) {
+					if thread == 1 {
+						close(started)
+						time.Sleep(30 * time.Millisecond)
+						finished.Store(true)
+					}
+				})
+			})
+			<-started
+			testenv.OnEveryThread(a, func(thread int) {
+				if thread == closer && assert.NoError(t, b.Close()) && assert.True(t, finished.Load()) {
+					c.Destroy()
+				}
+			})
+			busy.Wait()
+		}
+	})
+}
+
+func TestWorkersOfTwoPoolsCloseEachOthers(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		var exits atomic.Int32
+		counted := pp.WithThreadCallbacks(nil, func(int) { exits.Add(1) })
+		pools := [2]*pp.Pool{engine.New(2, counted), engine.New(2, counted)}
+		var sawAnExit atomic.Int32
+		onBothWorkers(t, pools, func(other *pp.Pool) {
+			if assert.NoError(t, other.Close()); exits.Load() > 0 {
+				sawAnExit.Add(1)
+			}
+		})
+		assert.EqualValues(t, 1, sawAnExit.Load(), "one waited, and the other did not")
+	})
+}
+
+// onBothWorkers has a worker of each pool call do with the other pool, at the same time.
+func onBothWorkers(t *testing.T, pools [2]*pp.Pool, do func(other *pp.Pool)) {
+	both := &meeting{t: t, size: 2}
+	var done sync.WaitGroup
+	for n, pool := range pools {
+		done.Go(func() {
+			testenv.OnEveryThread(pool, func(thread int) {
+				if thread == 1 {
+					both.attend(0)
+					do(pools[1-n])
+				}
+			})
+		})
+	}
+	done.Wait()
+}
+
+func TestAKernelMayLendAnotherPool(t *testing.T) {
+	eachLendablePool(t, func(t *testing.T, b *pp.Pool) {
+		for _, a := range []*pp.Pool{nil, testenv.Native(t).New(3), testenv.Engine{T: t, Kind: pp.EngineGo}.New(3)} {
+			testenv.OnEveryThread(a, func(int) {
+				assert.NoError(t, b.Lend(func(handle unsafe.Pointer) {
+					assert.Len(t, testc.Record(1, func(k cpthreadpool.CKernel) {
+						assert.NoError(t, cpthreadpool.FromHandle(handle).Compute1DC(50, k))
+					}), 50)
+				}))
+			})
+			testenv.OnEveryThread(b, func(thread int) {
+				if thread == 0 {
+					testenv.OnEveryThread(a, func(int) { assert.ErrorContains(t, b.Lend(doNothing), "inside a kernel") })
+				}
+			})
+		}
+	})
+}
+
+func TestOneOfTwoWorkersThatLendEachOthersPoolFails(t *testing.T) {
+	engine := testenv.Native(t)
+	pools := [2]*pp.Pool{engine.New(2), engine.New(2)}
+	for range 10 {
+		var failures atomic.Int32
+		onBothWorkers(t, pools, func(other *pp.Pool) {
+			if err := other.Lend(doNothing); err != nil {
+				assert.ErrorContains(t, err, "would wait for itself")
+				failures.Add(1)
+			}
+		})
+		require.EqualValues(t, 1, failures.Load())
+	}
+}
+
+func TestKernelsTakeTurnsOnAnotherPool(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		a, b := engine.New(4), engine.New(2)
+		inside := 0 // unguarded, so that the race detector checks the turns too
+		kernel := func(int, int) {
+			inside++
+			time.Sleep(100 * time.Microsecond)
+			assert.Equal(t, 1, inside)
+			inside--
+		}
+		call := func(int, int) { pp.LegacyCompute1D(b, kernel, 0, 1) }
+		a.Compute1D(100, func(i int) { call(0, i) })
+		pp.LegacyCompute1D(a, call, 0, 100)
+	})
+}
+
+func TestThreePoolsThatCallEachOtherInARingFinish(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		pools := []*pp.Pool{engine.New(2), engine.New(3), {}}
+		all := &meeting{t: t, size: 3}
+		var ran atomic.Int64
+		var done sync.WaitGroup
+		for n, pool := range pools {
+			done.Go(func() {
+				arrive := sync.OnceFunc(func() { all.attend(0) })
+				pp.LegacyCompute1D(pool, func(next *pp.Pool, _ int) {
+					arrive()
+					pp.LegacyCompute1D(next, count, &ran, 10)
+				}, pools[(n+1)%3], 10)
+			})
+		}
+		done.Wait()
+		assert.EqualValues(t, 300, ran.Load())
+	})
+}
+
+func TestALegacyCallFromALentThreadDoesNotWaitForItsLender(t *testing.T) {
+	a, b := testenv.Native(t).New(1), testenv.Native(t).New(2)
+	var ran atomic.Int64
+	pp.LegacyCompute1D(a, func(int, int) {
+		require.NoError(t, b.Lend(func(unsafe.Pointer) {
+			thread, err := testc.StartThread(1<<20, func() { pp.LegacyCompute1D(a, count, &ran, 10) })
+			require.NoError(t, err)
+			thread.Join()
+		}))
+	}, 0, 1)
+	assert.EqualValues(t, 10, ran.Load())
+}
+
+func TestASecondWrapRunsInsideAKernelOfTheFirst(t *testing.T) {
+	first, c := wrapped(t, 2)
+	second := wrap(t, c)
+	require.NoError(t, second.Lend(doNothing))
+	var ran atomic.Int64
+	testenv.OnEveryThread(first, func(int) {
+		pp.LegacyCompute1D(second, count, &ran, 100)
+		assert.ErrorContains(t, second.Lend(doNothing), "inside a kernel")
+		third := wrap(t, c)
+		pp.LegacyCompute1D(third, count, &ran, 100)
+		assert.NoError(t, third.Close())
+	})
+	assert.EqualValues(t, 400, ran.Load())
+	assert.ElementsMatch(t, testenv.WorkerThreads(first), testenv.WorkerThreads(second))
+}
+
+func TestWrapDuringASmallLoopOfTheOwnersHasEveryThread(t *testing.T) {
+	testenv.NeedNative(t)
+	c, err := cpthreadpool.Create(4)
+	require.NoError(t, err)
+	t.Cleanup(c.Destroy)
+	running := make(chan struct{})
+	var owner sync.WaitGroup
+	owner.Go(func() {
+		assert.NoError(t, c.Compute1D(2, func(i int) {
+			if i == 0 {
+				close(running)
+				time.Sleep(30 * time.Millisecond)
+			}
+		}))
+	})
+	<-running
+	pool := wrap(t, c)
+	owner.Wait()
+	assert.Equal(t, 4, pool.Threads())
+	testenv.RequireWorks(t, pool)
+}
+
+func TestWrapInsideATileOfTheOwnersDoesNotWaitForIt(t *testing.T) {
+	testenv.NeedNative(t)
+	c, err := cpthreadpool.Create(2)
+	require.NoError(t, err)
+	t.Cleanup(c.Destroy)
+	require.NoError(t, c.Compute1D(2, func(int) { assert.Equal(t, 2, wrap(t, c).Threads()) }))
+}

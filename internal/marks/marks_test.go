@@ -1,0 +1,80 @@
+package marks
+
+import (
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestMarksBelongToOneGoroutineAndOneOwner(t *testing.T) {
+	var owners [2000]Owner // far more goroutines than buckets
+	var entered, done sync.WaitGroup
+	entered.Add(len(owners))
+	for n := range owners {
+		done.Go(func() {
+			mine, others := &owners[n], &owners[(n+1)%len(owners)]
+			outer, inner := Enter(Kernel, mine), Enter(Turn, others)
+			entered.Done()
+			entered.Wait()
+			assert.True(t, Inside(Kernel|Hook, mine))
+			assert.False(t, Inside(Kernel, others))
+			assert.True(t, Inside(Turn, others))
+			inner.Leave()
+			assert.False(t, Inside(Turn, others))
+			outer.Leave()
+			runtime.Gosched()
+			assert.Nil(t, innermost())
+		})
+	}
+	done.Wait()
+}
+
+// waitInside starts a goroutine that is inside held's turn and waits for wanted's.
+func waitInside(t *testing.T, held, wanted *Owner) (end func()) {
+	waiting, release := make(chan struct{}), make(chan struct{})
+	var done sync.WaitGroup
+	done.Go(func() {
+		defer Enter(Turn, held).Leave()
+		assert.True(t, Wait(Turn, wanted, func() {
+			close(waiting)
+			<-release
+		}))
+	})
+	<-waiting
+	return func() {
+		close(release)
+		done.Wait()
+	}
+}
+
+func TestOnlyAWaitThatClosesACycleIsRefused(t *testing.T) {
+	var a, b, c, d Owner
+	mayWait := func(kinds Kind, owner *Owner) bool { return Wait(kinds, owner, func() {}) }
+	defer Enter(Turn, &c).Leave()
+	endFirst, endSecond := waitInside(t, &a, &b), waitInside(t, &b, &c)
+	assert.False(t, mayWait(Turn, &c))
+	assert.False(t, mayWait(Turn, &b))
+	assert.False(t, mayWait(Turn|Loan, &a))
+	assert.True(t, mayWait(Loan, &a))
+	assert.True(t, mayWait(Turn, &d))
+	endSecond()
+	assert.True(t, mayWait(Turn, &a))
+	endFirst()
+	assert.Empty(t, waits.edges)
+}
+
+func TestATaskOfACLoopIsInsideEveryLoan(t *testing.T) {
+	var lent, outer Owner
+	defer Enter(Turn, &outer).Leave()
+	defer EnterLoan(&lent).LeaveLoan()
+	var done sync.WaitGroup
+	done.Go(func() {
+		assert.True(t, Wait(Turn, &outer, func() {}))
+		defer Enter(CTask, nil).Leave()
+		assert.False(t, Wait(Turn, &outer, func() {}))
+		assert.False(t, Wait(Loan, &lent, func() {}))
+	})
+	done.Wait()
+}

@@ -1,0 +1,93 @@
+package sched
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pthreadpool/pthreadpool/internal/marks"
+)
+
+// counts are the steps of one loop on a pool whose workers all sleep.
+type counts struct{ wakeUps, waves, claims, steals, probes int }
+
+// countSteps plays the workers itself. Real threads take about equally long to wake, so
+// it starts those whose alarms have rung in waves. Once all have come they advance in
+// step, except that each tile of the first share takes heaviness steps.
+func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
+	s := newScheduler(threads, 0)
+	for id := 1; id < threads; id++ {
+		s.asleep.add(id)
+	}
+	var workers sync.WaitGroup
+	var claims atomic.Int32
+	allHaveCome := make(chan struct{})
+	wakeWave := func() (woken int) {
+		var wave []*worker
+		for id := range s.workers {
+			if w := &s.workers[id]; len(w.alarm) > 0 {
+				<-w.alarm
+				wave = append(wave, w)
+			}
+		}
+		for _, w := range wave {
+			before := claims.Load()
+			workers.Go(func() {
+				w.mark, w.woken, w.deadline = marks.Enter(marks.Worker, s.Owner), true, Forever
+				defer w.mark.Leave()
+				w.poll()
+			})
+			await(func() bool { return claims.Load() > before })
+		}
+		return len(wave)
+	}
+	run(t, s, tiles, func(block Block, _ int) {
+		if claims.Add(1) == 1 {
+			for wakeWave() > 0 {
+				c.waves++
+			}
+			close(allHaveCome)
+		}
+		<-allHaveCome
+		steps := block.End - block.First
+		if block.First < tiles/threads {
+			steps *= heaviness
+		}
+		for range steps {
+			runtime.Gosched()
+		}
+	})
+	workers.Wait()
+	stats := s.Stats()
+	c.wakeUps, c.claims, c.steals = int(stats.WakeUps), int(claims.Load()), int(stats.Steals)
+	c.probes = int(s.root.counters.probes.Load())
+	for id := range s.workers {
+		c.probes += int(s.workers[id].counters.probes.Load())
+	}
+	return c
+}
+
+// TestManyCoreModel prints the table of docs/performance.md.
+func TestManyCoreModel(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // where yielding goroutines take fair turns
+	table := "\n| threads | tiles | first share | wake-ups | waves | claims | steals | probes |\n" +
+		"| --- | --- | --- | --- | --- | --- | --- | --- |\n"
+	for _, row := range []struct{ threads, tiles, heaviness, waves int }{
+		{4, 256, 1, 2}, {16, 1024, 1, 3}, {64, 4096, 1, 3}, {256, 16384, 1, 4}, {1024, 65536, 1, 5},
+		{256, 16384, 100, 4}, {256, 4, 1, 2},
+	} {
+		c, places := countSteps(t, row.threads, row.tiles, row.heaviness), min(row.threads, row.tiles)
+		assert.Equal(t, places-1, c.wakeUps)
+		assert.Equal(t, row.waves, c.waves)
+		assert.LessOrEqual(t, c.claims, 40*places)
+		assert.LessOrEqual(t, c.probes, 4*places)
+		assert.LessOrEqual(t, c.probes-c.steals, places, "probes that found nothing")
+		table += fmt.Sprintf("| %d | %d | × %d | %d | %d | %d | %d | %d |\n",
+			row.threads, row.tiles, row.heaviness, c.wakeUps, c.waves, c.claims, c.steals, c.probes)
+	}
+	t.Log(table)
+}

@@ -1,0 +1,171 @@
+package sched
+
+import (
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pthreadpool/pthreadpool/internal/marks"
+)
+
+type blockFunc func(block Block, place int)
+
+func (f blockFunc) Run(block Block, place int) (int, error) {
+	f(block, place)
+	return block.End, nil
+}
+
+func newScheduler(threads int, spin time.Duration) *Scheduler {
+	return New(Config{Threads: threads, Spin: spin, Owner: new(marks.Owner)})
+}
+
+func run(t *testing.T, s *Scheduler, tiles int, body blockFunc) {
+	panicked, err := Run(s, &body, &Job{Tiles: tiles})
+	assert.Nil(t, panicked)
+	assert.NoError(t, err)
+}
+
+// during calls look while a loop of two tiles is open and has no helper.
+func during(t *testing.T, s *Scheduler, look func()) {
+	run(t, s, 2, func(block Block, _ int) {
+		if block.First == 0 {
+			look()
+		}
+	})
+}
+
+// aside runs work on another goroutine, which has none of this one's marks.
+func aside(work func()) {
+	var done sync.WaitGroup
+	done.Go(work)
+	done.Wait()
+}
+
+func await(done func() bool) {
+	for !done() {
+		runtime.Gosched()
+	}
+}
+
+func TestBitsetWrapsRoundAcrossWords(t *testing.T) {
+	b := newBitset(200)
+	assert.Equal(t, -1, b.next(0))
+	b.fill(130)
+	assert.Equal(t, [3]int{130, 64, 0}, [3]int{b.countBelow(200), b.countBelow(64), b.next(130)})
+	for n := range 130 {
+		if n != 70 {
+			require.True(t, b.remove(n))
+		}
+	}
+	assert.False(t, b.remove(71))
+	for _, from := range []int{0, 70, 71, 199} {
+		assert.Equal(t, 70, b.next(from))
+	}
+}
+
+func TestASearchForgetsTheLoopsThatHaveEnded(t *testing.T) {
+	s := newScheduler(2, 0)
+	visits := func() (count int) {
+		s.root.each(func(*loop) { count++ })
+		return count
+	}
+	var taken []*loop
+	for range 1000 {
+		taken = append(taken, s.takeRecord())
+	}
+	assert.Equal(t, 1000, visits())
+	assert.Equal(t, 1000, s.Stats().RunningLoops)
+	for _, l := range taken[:999] {
+		l.release()
+	}
+	assert.Equal(t, 10, visits(), "the path to the last")
+	taken[999].release()
+	assert.Equal(t, 1, visits())
+	assert.Same(t, s.root, s.takeRecord())
+}
+
+func TestALoopTurnsAwayHelpersThatItHasNoPlaceFor(t *testing.T) {
+	s := newScheduler(4, 0)
+	l := s.root
+	assert.False(t, l.join(), "before it opens")
+	during(t, s, func() {
+		l.leave(false)
+		assert.True(t, l.join())
+		assert.False(t, l.join())
+		l.leave(false)
+		l.leave(false)
+	})
+	assert.False(t, l.join(), "after it has closed")
+}
+
+func TestAWorkerPastALoweredLimitRunsNoTile(t *testing.T) {
+	s := newScheduler(4, 0)
+	during(t, s, func() {
+		s.SetLimit(3)
+		s.workers[3].help(s.root) // as if it had chosen an earlier loop in that record
+	})
+	assert.Equal(t, []uint64{2, 0, 0, 0}, s.Stats().TilesByThread)
+}
+
+func TestSectionsLengthenTheSpinUntilTheLastOneEnds(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	s := newScheduler(2, 0)
+	w := &s.workers[1]
+	defer w.permit.release()
+	s.claimPermits()
+	s.yield.Store(true)
+	assert.False(t, w.maySpin(0, 0))
+	s.Section(func() {
+		assert.Panics(t, func() { s.Section(func() { panic("body") }) })
+		assert.Equal(t, runtime.NumCPU() > 1, w.maySpin(0, 9*time.Millisecond))
+		assert.False(t, w.maySpin(0, 10*time.Millisecond))
+	})
+	assert.False(t, w.maySpin(0, 0))
+}
+
+func needOneSpinner(t *testing.T) {
+	before := runtime.GOMAXPROCS(2)
+	t.Cleanup(func() { runtime.GOMAXPROCS(before) })
+	if spinnerBudget() != 1 {
+		t.Skip("needs two CPUs")
+	}
+}
+
+func TestASpinnerMakesRoomForAnotherPoolAndFollowsGOMAXPROCS(t *testing.T) {
+	needOneSpinner(t)
+	first, second := newScheduler(2, time.Hour), newScheduler(2, time.Hour)
+	var a, b permit
+	defer b.release()
+	first.claimPermits()
+	assert.True(t, a.hold(first, 0))
+	assert.True(t, a.hold(first, 0), "and keeps it")
+	second.claimPermits()
+	assert.False(t, b.hold(second, 0))
+	assert.False(t, a.hold(first, 0))
+	a.release()
+	assert.True(t, b.hold(second, 0))
+	runtime.GOMAXPROCS(1)
+	assert.False(t, b.hold(second, time.Second))
+}
+
+func TestASpinnerMakesRoomForASecondCallerButNotForAnInnerLoopNorInASection(t *testing.T) {
+	needOneSpinner(t)
+	s := newScheduler(2, time.Hour)
+	w := &s.workers[1]
+	defer w.permit.release()
+	s.claimPermits()
+	w.lastHelped = s.root
+	during(t, s, func() {
+		during(t, s, func() { assert.True(t, w.maySpin(0, 0)) })
+		aside(func() {
+			during(t, s, func() {
+				assert.False(t, w.maySpin(0, 0))
+				s.Section(func() { assert.True(t, w.maySpin(0, 0)) })
+			})
+		})
+	})
+}

@@ -1,0 +1,64 @@
+package pthreadpool_test
+
+import (
+	"math"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
+)
+
+func TestRangeCoversEachIndexOnceInFewParts(t *testing.T) {
+	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
+		for _, n := range []int{0, 1, 2, 3, 7, 8, 100, 193, 1000, 100_003} {
+			visits := make([]int, n)
+			var parts atomic.Int32
+			pool.Range(n, func(start, end int) {
+				assert.Less(t, start, end)
+				parts.Add(1)
+				for i := range visits[start:end] {
+					visits[start+i]++
+				}
+			})
+			require.Equal(t, slices.Repeat([]int{1}, n), visits)
+			if pool.Threads() == 1 {
+				assert.EqualValues(t, min(n, 1), parts.Load())
+			}
+			assert.LessOrEqual(t, int(parts.Load()), 40*pool.Threads())
+		}
+	})
+}
+
+func TestRangeReachesMaxInt(t *testing.T) {
+	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
+		var covered, squares atomic.Uint64 // squares telescope only if the parts fit together
+		pool.Range(math.MaxInt, func(start, end int) {
+			covered.Add(uint64(end - start))
+			squares.Add(uint64(end)*uint64(end) - uint64(start)*uint64(start))
+		})
+		total := uint64(math.MaxInt)
+		assert.Equal(t, total, covered.Load())
+		assert.Equal(t, total*total, squares.Load())
+	})
+}
+
+func TestRangeHasTheRulesOfEveryLoop(t *testing.T) {
+	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
+		never := func(int, int) { t.Error("a part ran") }
+		require.EqualError(t, testenv.PanicOf(func() { pool.Range(-1, never) }), "pthreadpool: n is -1, but must not be negative")
+		require.EqualError(t, testenv.PanicOf(func() { pool.Range(0, nil) }), "pthreadpool: kernel is nil")
+		assert.Equal(t, "part", testenv.PanicErrorOf(t, func() {
+			pool.Range(1000, func(_, end int) {
+				if end == 1000 {
+					panic("part")
+				}
+			})
+		}).Value)
+		testenv.AssertNoAllocations(t, pool, func() { pool.Range(1000, func(int, int) {}, pp.DisableDenormals) })
+	})
+}
