@@ -1,10 +1,12 @@
 //go:build unix
 
-// Every shape runs as one pthreadpool_parallelize_1d over its tiles: that is
-// the one loop that each copy of the library has, and it takes flags.
+// A loop runs in one of three ways: on a handle's scheduler, a block at a time; on a
+// real pool, as one pthreadpool_parallelize_1d over its tiles, since each copy of the
+// library has that loop and it takes flags; or on its caller.
 #include "_cgo_export.h"
 #include "legacy_pthreadpool.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -25,33 +27,74 @@ struct loop {
 	struct axis axes[4];
 };
 
-// The library would deadlock on a loop inside a loop.
-static _Thread_local bool inside_loop;
+// What a thread is inside, as a set. Go's own linker cannot link a _Thread_local.
+enum { IN_TILE = 1, IN_TILE_OF_REAL_POOL = 2 };
+static pthread_key_t inside_key;
+static pthread_once_t inside_key_once = PTHREAD_ONCE_INIT;
 
-static void run_tile(void *context, size_t number) {
-	const struct loop *loop = context;
-	size_t at[4] = {0}, size[4] = {0};
-	for (int n = loop->rank - 1; n >= 0; n--) {
-		const struct axis *axis = &loop->axes[n];
-		size_t slower = n > 0 ? number / axis->count : 0;
-		at[n] = (number - slower * axis->count) * axis->tile;
-		size[n] = axis->range - at[n] < axis->tile ? axis->range - at[n] : axis->tile;
-		number = slower;
+static void create_inside_key(void) {
+	if (pthread_key_create(&inside_key, NULL) != 0) {
+		fputs("pthreadpool: the process has no pthread key left for the legacy_pthreadpool functions\n", stderr);
+		abort();
 	}
-	bool was_inside = inside_loop;
-	inside_loop = true;
-#define CALL(shape, ...) ((legacy_pthreadpool_function_##shape##_t)loop->function)(loop->argument, __VA_ARGS__)
-	if (loop->rank == 1) {
-		loop->tiled ? CALL(1d_tiled, at[0], size[0]) : CALL(1d, at[0]);
-	} else if (loop->rank == 2) {
-		loop->tiled ? CALL(2d_tiled, at[0], at[1], size[0], size[1]) : CALL(2d, at[0], at[1]);
-	} else if (loop->rank == 3) {
-		CALL(3d_tiled, at[0], at[1], at[2], size[0], size[1], size[2]);
-	} else {
-		CALL(4d_tiled, at[0], at[1], at[2], at[3], size[0], size[1], size[2], size[3]);
-	}
-	inside_loop = was_inside;
 }
+
+static uintptr_t inside(void) { return (uintptr_t)pthread_getspecific(inside_key); }
+static void set_inside(uintptr_t set) { pthread_setspecific(inside_key, (void *)set); }
+
+static inline size_t clipped(const struct axis *axis, size_t at) {
+	return axis->range - at < axis->tile ? axis->range - at : axis->tile;
+}
+
+// Each caller passes a constant rank, for which the compiler unrolls the rest.
+static inline __attribute__((always_inline)) void walk(const struct loop *loop, int rank, size_t first, size_t count) {
+	const struct axis *axes = loop->axes;
+	size_t at[4] = {0};
+	for (int n = rank - 1; n >= 0; n--) {
+		size_t slower = n > 0 ? first / axes[n].count : 0;
+		at[n] = (first - slower * axes[n].count) * axes[n].tile;
+		first = slower;
+	}
+#define CALL(shape, ...) ((legacy_pthreadpool_function_##shape##_t)loop->function)(loop->argument, __VA_ARGS__)
+#define SIZE(n) clipped(&axes[n], at[n])
+	for (; count > 0; count--) {
+		if (rank == 1) {
+			loop->tiled ? CALL(1d_tiled, at[0], SIZE(0)) : CALL(1d, at[0]);
+		} else if (rank == 2) {
+			loop->tiled ? CALL(2d_tiled, at[0], at[1], SIZE(0), SIZE(1)) : CALL(2d, at[0], at[1]);
+		} else if (rank == 3) {
+			CALL(3d_tiled, at[0], at[1], at[2], SIZE(0), SIZE(1), SIZE(2));
+		} else {
+			CALL(4d_tiled, at[0], at[1], at[2], at[3], SIZE(0), SIZE(1), SIZE(2), SIZE(3));
+		}
+		int n = rank - 1;
+		for (; n > 0 && axes[n].range - at[n] <= axes[n].tile; n--) { // at + tile could overflow
+			at[n] = 0;
+		}
+		at[n] += axes[n].tile;
+	}
+}
+
+static void run_tiles(const struct loop *loop, size_t first, size_t count, uintptr_t kind) {
+	uintptr_t before = inside();
+	set_inside(before | kind);
+	if (loop->rank == 1) {
+		walk(loop, 1, first, count);
+	} else if (loop->rank == 2) {
+		walk(loop, 2, first, count);
+	} else if (loop->rank == 3) {
+		walk(loop, 3, first, count);
+	} else {
+		walk(loop, 4, first, count);
+	}
+	set_inside(before);
+}
+
+void legacyabi_run_block(uintptr_t loop, size_t first, size_t count) {
+	run_tiles((const struct loop *)loop, first, count, IN_TILE);
+}
+
+static void run_tile_of_real_pool(void *loop, size_t tile) { run_tiles(loop, tile, 1, IN_TILE | IN_TILE_OF_REAL_POOL); }
 
 static _Noreturn void reject(const struct loop *loop, const char *argument, const char *problem) {
 	fprintf(stderr, "pthreadpool: %s: %s %s\n", loop->name, argument, problem);
@@ -91,6 +134,10 @@ static size_t count_tiles(struct loop *loop) {
 #define FLUSH_BITS 0x1080000
 #define GET_FLOAT_MODE() __extension__({ uint64_t fpcr; __asm__ volatile("mrs %0, fpcr" : "=r"(fpcr)); fpcr; })
 #define SET_FLOAT_MODE(mode) __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory")
+#elif defined(__arm__) && defined(__ARM_FP)
+#define FLUSH_BITS 0x1000000
+#define GET_FLOAT_MODE() __extension__({ uint32_t fpscr; __asm__ volatile("vmrs %0, fpscr" : "=r"(fpscr)); fpscr; })
+#define SET_FLOAT_MODE(mode) __asm__ volatile("vmsr fpscr, %0" : : "r"((uint32_t)(mode)) : "memory")
 #else
 #define FLUSH_BITS 0
 #define GET_FLOAT_MODE() 0
@@ -102,9 +149,7 @@ static void run_serially(struct loop *loop, size_t tiles, uint32_t flags) {
 	if (flags & DISABLE_DENORMALS) {
 		SET_FLOAT_MODE(mode | FLUSH_BITS);
 	}
-	for (size_t number = 0; number < tiles; number++) {
-		run_tile(loop, number);
-	}
+	run_tiles(loop, 0, tiles, IN_TILE);
 	if (flags & DISABLE_DENORMALS) {
 		SET_FLOAT_MODE(mode);
 	}
@@ -121,11 +166,19 @@ static parallelize_1d_t parallelize_1d(void) {
 	return (parallelize_1d_t)atomic_load(&known);
 }
 
+// A handle's address is odd, and a real pool's is aligned.
+static bool is_handle(legacy_pthreadpool_t pool) { return (uintptr_t)pool & 1; }
+
 static void run(legacy_pthreadpool_t pool, struct loop *loop, uint32_t flags) {
 	size_t tiles = count_tiles(loop);
-	parallelize_1d_t parallelize = tiles > 0 && pool != NULL && !inside_loop ? parallelize_1d() : NULL;
-	if (parallelize != NULL) {
-		parallelize(pool, run_tile, loop, tiles, flags);
+	if (tiles == 0) {
+		return;
+	}
+	pthread_once(&inside_key_once, create_inside_key);
+	if (is_handle(pool)) {
+		legacyabiRun(pool, (uintptr_t)loop, tiles, flags, (inside() & IN_TILE_OF_REAL_POOL) != 0);
+	} else if (pool != NULL && !inside() && parallelize_1d() != NULL) { // the library deadlocks if its loops nest
+		parallelize_1d()(pool, run_tile_of_real_pool, loop, tiles, flags);
 	} else {
 		run_serially(loop, tiles, flags);
 	}
@@ -139,14 +192,35 @@ static void run(legacy_pthreadpool_t pool, struct loop *loop, uint32_t flags) {
 legacy_pthreadpool_t legacy_pthreadpool_create(size_t threads_count) { return legacyabiCreate(threads_count); }
 
 size_t legacy_pthreadpool_get_threads_count(legacy_pthreadpool_t pool) {
+	if (is_handle(pool)) {
+		return legacyabiHandleThreads(pool);
+	}
 	return pool != NULL ? legacyabiThreadsCount(pool) : 1;
 }
 
-void legacy_pthreadpool_destroy(legacy_pthreadpool_t pool) { legacyabiDestroy(pool); }
+void legacy_pthreadpool_destroy(legacy_pthreadpool_t pool) {
+	is_handle(pool) ? legacyabiDestroyHandle(pool) : legacyabiDestroy(pool);
+}
 
 void legacy_pthreadpool_parallelize_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_t function,
                                        void *argument, size_t range_i, uint32_t flags) {
 	RUN(flags, 1, false, UNTILED(i));
+}
+
+void legacy_pthreadpool_parallelize_1d_tile_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_tiled_t function,
+                                               void *argument, size_t range_i, size_t tile_i, uint32_t flags) {
+	RUN(flags, 1, true, TILED(i));
+}
+
+void legacy_pthreadpool_parallelize_2d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_2d_t function,
+                                       void *argument, size_t range_i, size_t range_j, uint32_t flags) {
+	RUN(flags, 2, false, UNTILED(i), UNTILED(j));
+}
+
+void legacy_pthreadpool_parallelize_2d_tile_2d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_2d_tiled_t function,
+                                               void *argument, size_t range_i, size_t range_j, size_t tile_i,
+                                               size_t tile_j, uint32_t flags) {
+	RUN(flags, 2, true, TILED(i), TILED(j));
 }
 
 void legacy_pthreadpool_compute_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_t function,

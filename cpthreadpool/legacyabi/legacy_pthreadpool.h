@@ -47,6 +47,14 @@ void legacy_pthreadpool_destroy(legacy_pthreadpool_t pool);
  * workers to sleep afterwards. */
 void legacy_pthreadpool_parallelize_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_t function,
                                        void *argument, size_t range_i, uint32_t flags);
+void legacy_pthreadpool_parallelize_1d_tile_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_tiled_t function,
+                                               void *argument, size_t range_i, size_t tile_i, uint32_t flags);
+void legacy_pthreadpool_parallelize_2d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_2d_t function,
+                                       void *argument, size_t range_i, size_t range_j, uint32_t flags);
+void legacy_pthreadpool_parallelize_2d_tile_2d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_2d_tiled_t function,
+                                               void *argument, size_t range_i, size_t range_j, size_t tile_i,
+                                               size_t tile_j, uint32_t flags);
+
 void legacy_pthreadpool_compute_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_t function,
                                    void *argument, size_t range_i);
 void legacy_pthreadpool_compute_1d_tiled(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_tiled_t function,

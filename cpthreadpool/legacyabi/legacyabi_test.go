@@ -37,11 +37,15 @@ func TestUnportedC(t *testing.T) {
 	}
 	t.Run("serial", func(t *testing.T) {
 		expect(t, "null", 1)
-		expect(t, "created", 1, "PTHREADPOOL_LIBRARY=/no/such/library.so")
+	})
+	t.Run("no library", func(t *testing.T) {
+		expect(t, "created", 3, "PTHREADPOOL_LIBRARY=/no/such/library.so")
+		expect(t, "handle", 3, "PTHREADPOOL_ENGINE=go")
 	})
 	t.Run("parallel", func(t *testing.T) {
 		testenv.NeedNative(t)
 		expect(t, "created", 3)
+		expect(t, "handle", 3, "PTHREADPOOL_ENGINE=native")
 		expect(t, "lent", 3, "PTHREADPOOL_ENGINE=native")
 	})
 	for scenario, message := range map[string]string{

@@ -18,7 +18,11 @@ import (
 
 //export legacyabiCreate
 func legacyabiCreate(threads C.size_t) unsafe.Pointer {
-	pool, _ := cpthreadpool.Create(int(min(threads, math.MaxInt32))) // C hears of an error as NULL
+	count := int(min(threads, math.MaxInt32))
+	if cpthreadpool.Load() != nil {
+		return createHandle(count)
+	}
+	pool, _ := cpthreadpool.Create(count) // C hears of an error as NULL
 	return pool.Handle()
 }
 

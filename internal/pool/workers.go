@@ -20,9 +20,10 @@ type workers struct {
 	group     *threads.Group // if they are goroutines or a host's threads
 	loanQueue chan struct{}
 
-	mu     sync.Mutex
-	closed bool
-	loans  sync.WaitGroup
+	mu         sync.Mutex
+	closed     bool
+	loans      sync.WaitGroup
+	afterClose []func()
 
 	closingLater, closing sync.Once
 	closeErr              error
@@ -89,6 +90,10 @@ func (w *workers) close() error {
 	w.closing.Do(func() {
 		w.mu.Lock()
 		w.closed = true
+		for _, f := range w.afterClose {
+			f()
+		}
+		w.afterClose = nil
 		w.mu.Unlock()
 		w.loans.Wait()
 		if w.group != nil && w.cPool != nil && w.group.HeldBack() {

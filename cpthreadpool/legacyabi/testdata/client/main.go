@@ -11,7 +11,7 @@ import (
 	"unsafe" // the handle is a C pointer
 
 	"github.com/pthreadpool/pthreadpool"
-	_ "github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 )
 
 func main() {
@@ -20,6 +20,8 @@ func main() {
 		C.run_all(nil)
 	case "created":
 		C.run_on_own_pool()
+	case "handle":
+		C.run_all(legacyabi.Handle(pthreadpool.LegacyCreate(3)))
 	case "lent":
 		if err := pthreadpool.LegacyCreate(3).Lend(func(handle unsafe.Pointer) { C.run_all(handle) }); err != nil {
 			log.Fatal(err)

@@ -1,0 +1,102 @@
+//go:build unix
+
+package legacyabi
+
+/*
+#cgo CFLAGS: -pthread
+#cgo LDFLAGS: -pthread
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+void legacyabi_run_block(uintptr_t loop, size_t first, size_t count);
+*/
+import "C"
+
+import (
+	"math"
+	"unsafe" // a handle is an opaque C pointer
+
+	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/sched"
+)
+
+// What legacy.c does with a handle. library.go is the same for a real pool.
+
+func createHandle(threads int) unsafe.Pointer {
+	p, err := pthreadpool.New(pthreadpool.WithThreads(threads), pthreadpool.WithEngine(pthreadpool.EngineGo))
+	if err != nil {
+		return nil
+	}
+	handle := Handle(p)
+	find(handle).owned.Store(true)
+	return handle
+}
+
+//export legacyabiDestroyHandle
+func legacyabiDestroyHandle(handle unsafe.Pointer) {
+	if e := find(handle); e != nil && e.owned.Load() {
+		_ = e.base.Value().Close() // it has no hook or callback that could fail
+	}
+}
+
+//export legacyabiHandleThreads
+func legacyabiHandleThreads(handle unsafe.Pointer) C.size_t {
+	threads := viewOf(handle).Threads()
+	if e := find(handle); e != nil && e.limit > 0 {
+		threads = e.limit // a closed pool has lost its view
+	}
+	return C.size_t(threads)
+}
+
+//export legacyabiRun
+func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags C.uint32_t, inRealPool C.bool) {
+	view := viewOf(handle)
+	if view == nil {
+		return
+	}
+	job := view.Job(0, sched.Flags(flags))
+	if inRealPool {
+		// Whoever has this pool's turn, or another's that a worker would ask for,
+		// may be waiting in C for the real pool. Package marks cannot see that.
+		job.Limit = 1
+	} else {
+		defer view.TakeTurn().End()
+	}
+	body := cLoop{loop: loop, canEnd: job.Contexts.CanEnd()}
+	for ; body.offset < tiles; body.offset += C.size_t(job.Tiles) {
+		job.Tiles = int(min(tiles-body.offset, math.MaxInt))
+		if panicked, _ := sched.Run(view.Scheduler(), &body, &job); panicked != nil {
+			crash(panicked)
+		}
+	}
+}
+
+// crash panics where nothing can recover. Here a panic would skip the frames of the
+// C caller, with its locks and destructors, and a return would pass off half a result.
+func crash(panicked *fault.PanicError) {
+	go panic(panicked)
+	select {}
+}
+
+// cLoop is the body of a loop whose shape and kernel are in C.
+type cLoop struct {
+	loop   C.uintptr_t // on the C caller's stack; as a pointer, cgo would check it in every call
+	offset C.size_t    // of tile 0, since size_t counts further than int
+	canEnd bool
+}
+
+func (b cLoop) Run(block sched.Block, _ int) (int, error) {
+	step := block.End - block.First
+	if b.canEnd {
+		step = 1
+	}
+	for tile := block.First; ; {
+		C.legacyabi_run_block(b.loop, b.offset+C.size_t(tile), C.size_t(step))
+		if tile += step; block.Over(tile) {
+			return tile, nil
+		}
+	}
+}

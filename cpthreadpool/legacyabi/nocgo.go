@@ -1,0 +1,11 @@
+//go:build !cgo || !unix
+
+package legacyabi
+
+import (
+	"unsafe" // for the signature in table.go
+
+	"github.com/pthreadpool/pthreadpool"
+)
+
+func handleFor(*pthreadpool.Pool) unsafe.Pointer { return nil }
