@@ -88,7 +88,7 @@ func TestEveryGoContenderDoesTheSerialWork(t *testing.T) {
 	for _, name := range []string{"decoder in cache", "replay squeezenet", "half-ported MobileNet", "uneven tiles", "nested loops",
 		"many callers", "quicksort of 100,000", "Section: decoder in cache", "Go and C in turn, 16 × 1 µs each"} {
 		c := named(name)
-		c.Threads, c.contenders = 3, append([]string{"serial"}, c.contenders...)
+		c.contenders = append([]string{"serial"}, c.contenders...)
 		var outputs []contend.Output
 		eachGoContender(t, &c, func(name string, contender contend.Contender) {
 			outputs = append(outputs, contender.Check())

@@ -77,10 +77,11 @@ func compare() error {
 	}
 	if !filtered {
 		plot := filepath.Join(*outFlag, "speedup.svg")
-		if err := cases.plot(plot, *cpusFlag); err != nil {
+		if drawn, err := cases.plot(plot, *cpusFlag); err != nil {
 			return err
+		} else if drawn {
+			fmt.Println("Plot:   ", shortPath(plot))
 		}
-		fmt.Println("Plot:   ", shortPath(plot))
 	}
 	switch {
 	case *longFlag:

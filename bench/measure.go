@@ -33,7 +33,7 @@ func (c *benchCase) measure(rounds int, length time.Duration, constants *os.File
 	c.readings = map[string][]reading{}
 	// A process can be lucky in its addresses, so each contender has three in turn.
 	var free series
-	for third := range 3 {
+	for third := range min(rounds, 3) {
 		free = append(free, freeCPU(min(c.processors, runtime.GOMAXPROCS(0))))
 		if err := c.runRounds((rounds+2-third)/3, s, constants, lacking); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool/bench/work"
 )
@@ -72,4 +75,12 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 	assert.Regexp(t, `threads +12 +24 +48 +96 +192\n`, text.String())
 	assert.Contains(t, text.String(), "too noisy")
 	assert.Contains(t, text.String(), "wins 8, ties 1 and loses 1; 2 cannot be told.\n")
+
+	path := filepath.Join(t.TempDir(), "speedup.svg")
+	_, err := r.plot(path, 192)
+	require.NoError(t, err)
+	picture, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Contains(t, string(picture), r[0].name)
+	assert.NotContains(t, string(picture), r[3].name, "other programs disturbed it")
 }
