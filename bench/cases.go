@@ -20,9 +20,10 @@ type benchCase struct {
 	Measure measure
 	Beside  neighbour
 
-	processors int           // GOMAXPROCS
-	idle       time.Duration // before each run
-	synthetic  bool          // in the summary, but not real work
+	processors    int           // GOMAXPROCS
+	idle          time.Duration // before each run
+	synthetic     bool          // in the summary, but not real work
+	quitIfCrowded bool          // since spinning peers then take minutes, for figures that go unprinted
 
 	readings map[string][]reading // by contender, then by round
 	crowded  bool                 // other programs had the CPUs, which slows every round alike and widens no interval

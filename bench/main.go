@@ -75,13 +75,11 @@ func compare() error {
 	if crowded := slices.DeleteFunc(slices.Clone(cases), func(c *benchCase) bool { return !c.crowded }); len(crowded) > 0 {
 		fmt.Printf("Noise:   other programs took over a fifth of the CPUs in %d of %d cases\n", len(crowded), len(cases))
 	}
-	if !filtered {
-		plot := filepath.Join(*outFlag, "speedup.svg")
-		if drawn, err := cases.plot(plot, *cpusFlag); err != nil {
+	if svg, path := cases.plot(*cpusFlag), filepath.Join(*outFlag, "speedup.svg"); svg != "" && !filtered {
+		if err := os.WriteFile(path, []byte(svg), 0o666); err != nil {
 			return err
-		} else if drawn {
-			fmt.Println("Plot:   ", shortPath(plot))
 		}
+		fmt.Println("Plot:   ", shortPath(path))
 	}
 	switch {
 	case *longFlag:
@@ -118,6 +116,7 @@ func chosenCases(maker *work.Maker, fromAll bool) (results, error) {
 		if !fromAll && c.table == summaryTable {
 			wanted = c.summaryContenders()
 		}
+		c.quitIfCrowded = !fromAll
 		matched = matched || slices.ContainsFunc(c.contenders, wanted.MatchString)
 		c.contenders = slices.DeleteFunc(slices.Clone(c.contenders), func(name string) bool {
 			return name != c.contenders[0] && !wanted.MatchString(name)

@@ -32,9 +32,11 @@ func (c *benchCase) measure(rounds int, length time.Duration, constants *os.File
 	}
 	c.readings = map[string][]reading{}
 	// A process can be lucky in its addresses, so each contender has three in turn.
-	var free series
 	for third := range min(rounds, 3) {
-		free = append(free, freeCPU(min(c.processors, runtime.GOMAXPROCS(0))))
+		c.crowded = c.crowded || !awaitFreeCPUs(min(c.processors, runtime.GOMAXPROCS(0)))
+		if c.crowded && c.quitIfCrowded {
+			return nil
+		}
 		if err := c.runRounds((rounds+2-third)/3, s, constants, lacking); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
@@ -42,23 +44,26 @@ func (c *benchCase) measure(rounds int, length time.Duration, constants *os.File
 			c.dropSlowerForms()
 		}
 	}
-	c.crowded = free.median() < 0.8
 	if ratio := c.ratios("serial", "c-serial").median(); strings.HasPrefix(c.name, "replay") && ratio > 1.5 {
 		return fmt.Errorf("%s: serial C is %.1f times as fast as serial Go, so it cannot be doing the same work", c.name, ratio)
 	}
 	return nil
 }
 
-// freeCPU is the part of its time that each of some busy threads gets a CPU for.
-func freeCPU(threads int) float64 {
+// awaitFreeCPUs tries for a moment to get four fifths of the time of that many CPUs.
+func awaitFreeCPUs(threads int) bool {
 	const length = 30 * time.Millisecond
-	var group sync.WaitGroup
-	before, start := cpuTime(), time.Now()
-	for range threads {
-		group.Go(func() { keepBusy(start.Add(length)) })
+	for range 20 {
+		var group sync.WaitGroup
+		before, end := cpuTime(), time.Now().Add(length)
+		for range threads {
+			group.Go(func() { keepBusy(end) })
+		}
+		if group.Wait(); cpuTime()-before > int64(length)*int64(threads)*4/5 {
+			return true
+		}
 	}
-	group.Wait()
-	return float64(cpuTime()-before) / float64(threads) / float64(length)
+	return false
 }
 
 func (c *benchCase) runRounds(rounds int, s slice, constants *os.File, lacking map[string][]string) error {

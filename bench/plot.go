@@ -1,73 +1,59 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"image/color"
+	"html"
 	"math"
 	"slices"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
+	"strings"
 )
 
 // The colours are grey and Okabe and Ito's, which stay distinct for colour-blind readers.
-var colours = []color.RGBA{{0, 114, 178, 255}, {187, 187, 187, 255}, {86, 180, 233, 255}, {230, 159, 0, 255}}
+var colours = []string{"#0072b2", "#bbbbbb", "#56b4e9", "#e69f00"}
 
-// plot draws the summary's speed-ups with their intervals, and says whether it had any.
-func (r results) plot(path string, threads int) (drawn bool, err error) {
+// plot draws the summary's speed-ups and their intervals as SVG, or returns nothing
+// if it has none. A plotting library would add a third to the first build.
+func (r results) plot(threads int) string {
 	cases := slices.DeleteFunc(r.in(summaryTable), func(c *benchCase) bool { return c.crowded || len(c.times("ours")) < leastRounds })
 	if len(cases) == 0 {
-		return false, nil
+		return ""
 	}
-	slices.Reverse(cases) // the axis runs upward
-	plot.DefaultFont = font.Font{Typeface: "Liberation", Variant: "Sans"}
-	p := plot.New()
-	p.X.Label.Text = fmt.Sprintf("speed-up over serial Go on %d threads, with its 95%% interval", threads)
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{160}, nil
-	p.Add(grid)
-	for n, column := range cases[0].summaryColumns() {
-		shift := 0.3 - 0.2*float64(n)
-		speedUps := make(plotter.Values, len(cases))
-		var intervals struct {
-			plotter.XYs
-			plotter.XErrors
-		}
-		for row, c := range cases {
-			if s := c.ratios("serial", c.summaryColumns()[n].kinds); s != nil {
-				low, high := s.interval()
-				speedUps[row] = s.median()
-				intervals.XYs = append(intervals.XYs, plotter.XY{X: low, Y: float64(row) + shift})
-				intervals.XErrors = append(intervals.XErrors, struct{ Low, High float64 }{0, high - low})
+	const left, top, width, row, bar = 200, 60, 560, 44, 9
+	var svg strings.Builder
+	most, bottom := 1.0, top+row*len(cases)
+	for _, c := range cases {
+		for _, column := range c.summaryColumns() {
+			if s := c.ratios("serial", column.kinds); s != nil {
+				_, high := s.interval()
+				most = max(most, high)
 			}
 		}
-		bars, errBars := plotter.NewBarChart(speedUps, 6.4)
-		lines, errLines := plotter.NewXErrorBars(intervals)
-		if err := errors.Join(errBars, errLines); err != nil {
-			return false, err
+	}
+	x := func(speedUp float64) float64 { return left + math.Round(width*speedUp/most) }
+	text := func(x float64, y int, anchor, text string) {
+		say(&svg, "<text x='%v' y='%d' text-anchor='%s'>%s</text>\n", x, y, anchor, html.EscapeString(text))
+	}
+
+	say(&svg, "<svg xmlns='http://www.w3.org/2000/svg' width='780' height='%d' font-family='sans-serif' font-size='13'>\n", bottom+26)
+	say(&svg, "<rect width='100%%' height='100%%' fill='white'/>\n")
+	text(left, 20, "start", fmt.Sprintf("Speed-up over serial Go on %d threads, with its 95%% interval. Longer is better.", threads))
+	for tick := 0.0; tick <= most; tick += math.Exp2(math.Ceil(math.Log2(most / 8))) {
+		say(&svg, "<path d='M%v %dV%d' stroke='#ddd'/>\n", x(tick), top-4, bottom)
+		text(x(tick), bottom+16, "middle", fmt.Sprint(tick, "×"))
+	}
+	for n, column := range cases[0].summaryColumns() {
+		say(&svg, "<path d='M%d 39h20' stroke='%s' stroke-width='%d'/>\n", left+140*n, colours[n], bar)
+		text(float64(left+140*n+26), 44, "start", column.title)
+	}
+	for i, c := range cases {
+		text(left-8, top+row*i+22, "end", c.name)
+		for n, column := range c.summaryColumns() {
+			if s, y := c.ratios("serial", column.kinds), top+row*i+bar*n+bar/2; s != nil {
+				low, high := s.interval()
+				say(&svg, "<path d='M%d %dH%v' stroke='%s' stroke-width='%d'/>", left, y, x(s.median()), colours[n], bar)
+				say(&svg, "<path d='M%v %dH%v' stroke='black'/>\n", x(low), y, x(high))
+			}
 		}
-		bars.Horizontal, bars.XMin, bars.Color, bars.LineStyle.Width = true, shift, colours[n], 0
-		lines.Width, lines.CapWidth = 0.6, 3
-		p.Add(bars, lines)
-		p.Legend.Add(column.title, bars)
 	}
-	var names []string
-	for _, c := range cases {
-		names = append(names, c.name)
-	}
-	p.NominalY(names...)
-	var ticks plot.ConstantTicks
-	for x := 0.0; x < p.X.Max; x += math.Exp2(math.Ceil(math.Log2(p.X.Max / 8))) {
-		ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprint(x, "×")})
-	}
-	p.X.Tick.Marker = ticks
-	// Text has room to spare on its right, since viewers substitute wider fonts.
-	p.Y.Padding = 20
-	p.Legend.Left, p.Legend.Top, p.Legend.XOffs, p.Legend.Padding = true, true, 4.9*vg.Inch, 3
-	p.Legend.TextStyle.Font.Size = 10
-	p.X.Max, p.Y.Min, p.Y.Max = 1.35*p.X.Max, -0.5, float64(len(cases))-0.5
-	return true, p.Save(8.5*vg.Inch, vg.Length(32*len(cases)+40), path)
+	return svg.String() + "</svg>\n"
 }

@@ -1,8 +1,7 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
+	"encoding/xml"
 	"slices"
 	"strings"
 	"testing"
@@ -76,11 +75,8 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 	assert.Contains(t, text.String(), "too noisy")
 	assert.Contains(t, text.String(), "wins 8, ties 1 and loses 1; 2 cannot be told.\n")
 
-	path := filepath.Join(t.TempDir(), "speedup.svg")
-	_, err := r.plot(path, 192)
-	require.NoError(t, err)
-	picture, err := os.ReadFile(path)
-	require.NoError(t, err)
-	assert.Contains(t, string(picture), r[0].name)
-	assert.NotContains(t, string(picture), r[3].name, "other programs disturbed it")
+	picture := r.plot(192)
+	require.NoError(t, xml.Unmarshal([]byte(picture), new(struct{})))
+	assert.Contains(t, picture, r[0].name)
+	assert.NotContains(t, picture, r[3].name, "other programs disturbed it")
 }

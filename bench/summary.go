@@ -13,7 +13,9 @@ import (
 type results []*benchCase
 
 func (r results) in(tables ...table) results {
-	return slices.DeleteFunc(slices.Clone(r), func(c *benchCase) bool { return len(c.readings) == 0 || !slices.Contains(tables, c.table) })
+	return slices.DeleteFunc(slices.Clone(r), func(c *benchCase) bool {
+		return len(c.readings) == 0 && !c.crowded || !slices.Contains(tables, c.table)
+	})
 }
 
 // column has the best of some kinds of contender.
@@ -48,6 +50,13 @@ func (s series) supported() string {
 		return fmt.Sprintf("%.1f×", s.median())
 	}
 	return fmt.Sprintf("%.2f×", s.median())
+}
+
+func (c *benchCase) speedUp(kinds string) string {
+	if c.crowded {
+		return "?"
+	}
+	return c.ratios("serial", kinds).supported()
 }
 
 func duration(nanoseconds float64) string {
@@ -92,7 +101,7 @@ func (r results) summaryRows() (rows [][]string, verdicts map[string]int) {
 		}
 		row := []string{c.name, marked(serial, "serial")}
 		for _, column := range c.summaryColumns() {
-			row = append(row, marked(c.ratios("serial", column.kinds).supported(), column.kinds))
+			row = append(row, marked(c.speedUp(column.kinds), column.kinds))
 		}
 		rows = append(rows, row)
 		worstFirst := []string{"loss", "?", "tie", "win"}
@@ -107,7 +116,7 @@ func (r results) scalingRows() (rows [][]string) {
 	for _, c := range r.in(scalingTable) {
 		titles, row := []string{"threads"}, []string{strings.TrimPrefix(c.name, "scaling: ")}
 		for _, name := range c.contenders[1:] {
-			titles, row = append(titles, strings.TrimPrefix(name, "ours/")), append(row, c.ratios("serial", name).supported())
+			titles, row = append(titles, strings.TrimPrefix(name, "ours/")), append(row, c.speedUp(name))
 		}
 		if rows == nil {
 			rows = append(rows, titles)

@@ -113,4 +113,3 @@ func byLegacy(pool *pp.Pool, k *work.Kernels) {
 		pp.LegacyCompute2DTiled(pool, work.Tile, l, k.RangeI, k.RangeJ, k.TileI, k.TileJ, nnpackFlags)
 	}
 }
-
