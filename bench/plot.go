@@ -12,7 +12,7 @@ import (
 var colours = []string{"#0072b2", "#bbbbbb", "#56b4e9", "#e69f00"}
 
 // plot draws the summary's speed-ups and their intervals as SVG, or returns nothing
-// if it has none. A plotting library would add a third to the first build.
+// if it has none. A plotting library would lengthen the first make bench.
 func (r results) plot(threads int) string {
 	cases := slices.DeleteFunc(r.in(summaryTable), func(c *benchCase) bool { return c.crowded || len(c.times("ours")) < leastRounds })
 	if len(cases) == 0 {

@@ -41,10 +41,8 @@ import (
 	pp "github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/bench/work"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	_ "github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi" // defines the functions
+	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 )
-
-var handleOf func(*pp.Pool) unsafe.Pointer
 
 func checksumInC(run func()) uint64 {
 	C.begin_checksum()
@@ -100,16 +98,13 @@ func allInC(threads int, operators operators) (runner, error) {
 
 // withCKernels makes r run all loops in C, or every second one, through Handle or Lend.
 func withCKernels(r runner, pool *pp.Pool, name words) (runner, error) {
-	if name.has("handle") && handleOf == nil {
-		return r, fmt.Errorf("%w legacyabi.Handle", ErrLacking)
-	}
 	call := func(twins []C.Loop) func() {
 		if name.has("lend") {
 			threads := C.size_t(pool.Threads())
 			use := func(handle unsafe.Pointer) { C.run_on_pool(handle, threads, false, &twins[0]) }
 			return func() { check(pool.Lend(use)) }
 		}
-		handle := C.legacy_pthreadpool_t(handleOf(pool))
+		handle := C.legacy_pthreadpool_t(legacyabi.Handle(pool))
 		return func() { C.run_legacy(handle, &twins[0], C.size_t(len(twins))) }
 	}
 	inGo := r.prepare
