@@ -55,10 +55,9 @@ func (c *Contexts) Await(wait func(done <-chan struct{})) {
 	}
 }
 
-// setLabels gives the goroutine the profiler labels of the first context that has
-// any, and reports whether one had.
-func (c *Contexts) setLabels() (found bool) {
-	for ; !c.Empty() && !found; c = c.rest {
+// setLabels gives the goroutine the profiler labels of the first context that has any.
+func (c *Contexts) setLabels() {
+	for found := false; !c.Empty() && !found; c = c.rest {
 		pprof.ForLabels(c.first, func(_, _ string) bool {
 			found = true
 			return false
@@ -67,7 +66,6 @@ func (c *Contexts) setLabels() (found bool) {
 			pprof.SetGoroutineLabels(c.first)
 		}
 	}
-	return found
 }
 
 func clearLabels() { pprof.SetGoroutineLabels(context.Background()) }

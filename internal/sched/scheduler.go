@@ -60,7 +60,8 @@ type Scheduler struct {
 	sections atomic.Int32
 	waking   sync.Mutex // held to choose which sleepers to wake
 	_        [cpu.LineSize]byte
-	serial   counters // of the loops that never opened
+	serial   counters   // of the loops that never opened
+	reported [3]maximum // the times in Stats
 }
 
 var lastID atomic.Uint64
@@ -94,9 +95,15 @@ func (s *Scheduler) SetLimit(n int) { s.limit.Store(int32(n)) }
 func (s *Scheduler) usable() int { return int(min(s.limit.Load(), s.processors.Load())) }
 
 // followGOMAXPROCS asks the runtime only if some worker is not at hand, since that
-// takes a global lock. Workers that lack processors soon sleep.
+// takes a global lock. Workers that lack processors soon try to sleep, and ask then.
 func (s *Scheduler) followGOMAXPROCS() {
 	if s.FollowGOMAXPROCS && (s.asleep.next(0) >= 0 || s.Away.Load()) {
+		s.readGOMAXPROCS()
+	}
+}
+
+func (s *Scheduler) readGOMAXPROCS() {
+	if s.FollowGOMAXPROCS {
 		if now := int32(runtime.GOMAXPROCS(0)); now != s.processors.Load() {
 			s.processors.Store(now)
 		}

@@ -35,7 +35,7 @@ const maxUnits = 1 << 24
 // starts the prefetcher cold, so there are fewer of those.
 func blockSizes(share int, merged bool) (least, most, shrink int) {
 	if merged {
-		most = min((share+1)/2, max(share/32, 64))
+		most = min(share-share/2, max(share/32, 64))
 		return (most + 3) / 4, most, 1
 	}
 	return 1, min(max(share/32, 1), 512), 2

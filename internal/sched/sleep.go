@@ -29,6 +29,7 @@ func (s *sleeper) wake() {
 func (w *worker) sleep() {
 	s := w.scheduler
 	w.permit.release()
+	s.readGOMAXPROCS() // under steady load, no caller may ever find a sleeper
 	w.woken = true
 	s.asleep.add(w.id)
 	if w.dismissed() || s.errands.waiting() || w.choose() != nil {

@@ -39,6 +39,18 @@ func (s *stopwatch) read() time.Duration {
 	return time.Duration(word>>1) + time.Duration(word&1)*now()
 }
 
+// maximum keeps a total of stopwatches from falling. They are not read at one instant,
+// so a reading may be a little high.
+type maximum struct{ value atomic.Int64 }
+
+func (m *maximum) raise(to time.Duration) time.Duration {
+	for {
+		if old := m.value.Load(); old >= int64(to) || m.value.CompareAndSwap(old, int64(to)) {
+			return max(time.Duration(old), to)
+		}
+	}
+}
+
 // Stats are documented in the root package.
 type Stats struct {
 	Loops         uint64
@@ -80,6 +92,9 @@ func (s *Scheduler) Stats() Stats {
 		stats.Busy += busy
 		stats.Asleep += asleep
 		stats.Spinning += max(w.serving.read()-busy-asleep, 0)
+	}
+	for n, total := range []*time.Duration{&stats.Busy, &stats.Spinning, &stats.Asleep} {
+		*total = s.reported[n].raise(*total)
 	}
 	return stats
 }

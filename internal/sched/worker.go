@@ -54,6 +54,7 @@ func (s *Scheduler) Serve(id int, dismissals uint64, length time.Duration) {
 	}
 	w.serving.start(start)
 	s.claimPermits()
+	clearLabels() // those of whoever made the pool
 	for goexited := true; goexited; {
 		goexited = fault.ContainGoexit(w.serve)
 	}
@@ -65,7 +66,6 @@ func (w *worker) serve() {
 	s := w.scheduler
 	w.mark = marks.Enter(marks.Worker, s.Owner)
 	defer w.mark.Leave()
-	clearLabels() // those of whoever made the pool
 	clock := now()
 	for lastWork := clock; !w.dismissed() && clock < w.deadline; {
 		worked := w.poll()
@@ -123,9 +123,8 @@ func (w *worker) help(l *loop) {
 	for outer := l; outer != nil; outer = outer.outer.Load() {
 		w.lastHelped = outer
 	}
-	if l.contexts.setLabels() {
-		defer clearLabels()
-	}
+	l.contexts.setLabels()
+	defer clearLabels() // also those that a kernel set
 	l.help(w.id, w.mark, &w.counters, w)
 }
 
