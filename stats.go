@@ -20,7 +20,8 @@ type Stats struct {
 	SerialLoops uint64
 
 	// Busy, Spinning and Asleep are the time of all workers together: in loops, awake
-	// between them, and asleep. Time that they spend in C, when lent, is in none.
+	// between them, and asleep. They never fall. Time that they spend in C, in a Lend or
+	// idle after one, is in none.
 	Busy, Spinning, Asleep time.Duration
 }
 
