@@ -26,8 +26,8 @@ import (
 // it lasts until the next Go loop.
 //
 // A C loop outside Lend works, but waits until the workers next leave Go. They do once
-// idle, and otherwise between blocks every 10 ms, unless they are kept waiting for Go's
-// processors. Its tiles must not call Lend or Close.
+// idle, and otherwise every 10 ms, or every few blocks if those take longer, unless they
+// are kept waiting for Go's processors. Its tiles must not call Lend or Close.
 //
 // Lend fails on a closed pool, and with an error that wraps [errors.ErrUnsupported] unless
 // the engine is [EngineNative]. It also fails where it would wait for itself: inside this

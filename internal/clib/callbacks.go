@@ -26,6 +26,7 @@ func gopoolTile(kernel C.uintptr_t, tile C.struct_gopool_numbers) {
 func gopoolEnter(entry, term, thread C.uintptr_t) {
 	if enter, ok := entries.lookup(handle(entry)); ok {
 		enter(Term(term), uintptr(thread))
+		boundStall()
 	}
 }
 
@@ -37,4 +38,7 @@ func gopoolSchedule(executor C.uintptr_t, task, context unsafe.Pointer) {
 }
 
 //export gopoolProbe
-func gopoolProbe() { close(probe.crossed) }
+func gopoolProbe() {
+	close(probe.crossed)
+	boundStall()
+}

@@ -13,4 +13,5 @@ func RunGoLoop(loop Symbol, pool unsafe.Pointer, kernel func(tile Numbers), n Nu
 	h := kernels.insert(kernel)
 	defer kernels.remove(h)
 	cGoLoop(loop, pool, h, n, flags)
+	boundStall()
 }

@@ -44,17 +44,22 @@ func onPlainThread(work func()) {
 // Pool is one use of a pthreadpool_t by a Go pool.
 type Pool struct {
 	*sharedPool
-	owned    bool
-	executor handle // 0 for none
+	owned                   bool
+	executor                handle // 0 for none
+	releasingSoon, released bool
 }
 
 // sharedPool is what all uses of one pthreadpool_t have in common.
 type sharedPool struct {
-	handle  unsafe.Pointer
-	threads int
-	owner   *marks.Owner
-	uses    int
+	handle    unsafe.Pointer
+	threads   int
+	owner     *marks.Owner
+	uses      int
+	releasing int // the uses that have called ReleaseSoon, but not Release
 }
+
+// poolReleased wakes those that wait for releasing to fall.
+var poolReleased = sync.NewCond(&pools)
 
 var pools = struct {
 	sync.Mutex
@@ -79,7 +84,7 @@ func CreateOnExecutor(threads int, owner *marks.Owner, post func(task func())) (
 		executors.remove(executor)
 		return nil, errNoMemory
 	}
-	return &Pool{use(handle, threads, owner, true), true, executor}, nil
+	return &Pool{sharedPool: use(handle, threads, owner, true), owned: true, executor: executor}, nil
 }
 
 // Adopt stands for a pool that belongs to someone else.
@@ -132,9 +137,34 @@ func (p *Pool) Threads() int { return p.threads }
 // Owner is the same for all uses of one handle, since they wait for the same threads.
 func (p *Pool) Owner() *marks.Owner { return p.owner }
 
-// Release ends this use, and destroys the pool unless it was adopted.
+// HasOtherUses reports whether another Go pool uses the handle too.
+func (p *Pool) HasOtherUses() bool {
+	pools.Lock()
+	defer pools.Unlock()
+	return p.uses > 1
+}
+
+// ReleaseSoon says that Release is to follow in the background.
+func (p *Pool) ReleaseSoon() {
+	pools.Lock()
+	defer pools.Unlock()
+	if !p.released && !p.releasingSoon {
+		p.releasingSoon = true
+		p.releasing++
+	}
+}
+
+// Release ends this use, and destroys the pool unless it was adopted. It first waits for
+// the uses that are ending in the background, since the pool may be destroyed next.
 func (p *Pool) Release() {
 	pools.Lock()
+	if p.released = true; p.releasingSoon {
+		p.releasing--
+		poolReleased.Broadcast()
+	}
+	for p.releasing > 0 {
+		poolReleased.Wait()
+	}
 	if p.uses--; (p.uses == 0 || p.owned) && pools.byHandle[p.handle] == p.sharedPool {
 		delete(pools.byHandle, p.handle)
 	}

@@ -198,3 +198,42 @@ func cpuTimeOf(t *testing.T, thread int) time.Duration {
 	require.NoError(t, unix.ClockGettime(int32(^thread<<3|perThreadSchedulerClock), &used))
 	return time.Duration(used.Nano())
 }
+
+func TestAKeptHandleGetsItsTurnAmongLongTilesThatNeverEndTogether(t *testing.T) {
+	pool := testenv.Native(t).New(6)
+	c, threads := borrow(t, pool)
+	ctx, cancel := context.WithCancel(t.Context())
+	var callers sync.WaitGroup
+	for range 2 {
+		callers.Go(func() {
+			for ctx.Err() == nil {
+				_ = pool.For(ctx, []pp.Dim{pp.Untiled(12)}, func(tile pp.Tile) error {
+					time.Sleep(time.Duration(40+7*tile.Start[0]) * time.Millisecond)
+					return nil
+				})
+			}
+		})
+	}
+	testenv.Await(t, "the workers are in Go", func() bool { return pool.Stats().TilesByThread[1] > 0 })
+	before := pool.Stats().Loops
+	assert.ElementsMatch(t, threads, testc.ThreadsOf(c))
+	assert.Less(t, pool.Stats().Loops-before, uint64(20))
+	cancel()
+	callers.Wait()
+}
+
+func TestAWorkerInACLoopIsNotCountedOnByAGoLoop(t *testing.T) {
+	if testenv.NeedNative(t); !testenv.HasExecutor() {
+		t.Skip("this library has no executor")
+	}
+	pool := testenv.Native(t).New(6, new(host).option(), pp.WithSpin(0))
+	c, _ := borrow(t, pool)
+	both := &meeting{t: t, size: 2}
+	inGo := &meeting{t: t, size: 2}
+	require.NoError(t, c.Compute1D(2, func(i int) {
+		if both.attend(i); i == 1 {
+			time.Sleep(5 * time.Millisecond) // the other tasks of the C loop end
+			pool.Compute1D(2, inGo.attend)
+		}
+	}))
+}

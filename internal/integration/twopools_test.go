@@ -224,3 +224,49 @@ func TestWrapInsideATileOfTheOwnersDoesNotWaitForIt(t *testing.T) {
 	t.Cleanup(c.Destroy)
 	require.NoError(t, c.Compute1D(2, func(int) { assert.Equal(t, 2, wrap(t, c).Threads()) }))
 }
+
+func TestClosingAPoolWaitsForAWrapperThatClosesLater(t *testing.T) {
+	for range 20 {
+		owner := testenv.Native(t).New(2)
+		inTile := make(chan struct{})
+		var finished atomic.Bool
+		require.NoError(t, owner.Lend(func(handle unsafe.Pointer) {
+			wrapper := wrap(t, cpthreadpool.FromHandle(handle))
+			go testenv.OnEveryThread(wrapper, func(thread int) {
+				if thread == 1 {
+					close(inTile)
+					time.Sleep(time.Millisecond)
+					finished.Store(true)
+				}
+			})
+			<-inTile
+			require.NoError(t, wrapper.Close())
+		}))
+		require.NoError(t, owner.Close())
+		require.True(t, finished.Load())
+	}
+}
+
+func TestLendDoesNotWaitForItselfThroughAnotherWrappersWorker(t *testing.T) {
+	first, c := wrapped(t, 2)
+	second, turns := wrap(t, c), new(pp.Pool)
+	var blocked sync.WaitGroup
+	pp.LegacyCompute1D(turns, func(int, int) {
+		inTile := make(chan struct{})
+		blocked.Go(func() {
+			testenv.OnEveryThread(second, func(thread int) {
+				if thread == 1 {
+					close(inTile)
+					pp.LegacyCompute1D(turns, func(int, int) {}, 0, 1)
+				}
+			})
+		})
+		<-inTile
+		// Whichever of the two waits comes second is refused.
+		if err := first.Lend(func(unsafe.Pointer) { assert.Len(t, testc.ThreadsOf(c), 1) }); err != nil {
+			assert.ErrorContains(t, err, "would wait for itself")
+		}
+	}, 0, 1)
+	blocked.Wait()
+	require.NoError(t, first.Lend(doNothing))
+}

@@ -15,7 +15,6 @@ import (
 const (
 	// sharedTerm is how long the threads stay in Go once C code knows the handle, and
 	// so may be waiting. The documented bound of 10 ms leaves 2 ms for them to leave.
-	// It is also how long threads that are ready to leave wait for one that is not.
 	sharedTerm = 8 * time.Millisecond
 
 	// quietDelay is the least time for which the threads may spin in C after a loan.
@@ -53,6 +52,7 @@ type Lease struct {
 	present    []bool          // by worker: it has come for this term
 	serving    int             // threads in Serve
 	stragglers int             // those of them that the others have stopped waiting for
+	leaveWait  time.Duration   // how long the others wait for them
 	settled    chan struct{}   // closed when leavingGo ends
 	exiting    *sync.WaitGroup // set for the last term, in which the threads only exit
 }
@@ -124,7 +124,7 @@ func (l *Lease) beginIfWanted() {
 }
 
 func (l *Lease) begin() {
-	l.state, l.term, l.stragglers = inGo, max(l.term+1, 1), 0
+	l.state, l.term, l.stragglers, l.leaveWait = inGo, max(l.term+1, 1), 0, sharedTerm
 	clear(l.present)
 	l.driver.Begin(l.term)
 }
@@ -134,7 +134,7 @@ func (l *Lease) leave() {
 	if l.scheduler.Dismiss(); l.serving == 0 {
 		l.end()
 	} else {
-		l.timer.Reset(sharedTerm)
+		l.timer.Reset(l.leaveWait)
 	}
 }
 
@@ -142,7 +142,6 @@ func (l *Lease) leave() {
 // So one of the two begins the next term.
 func (l *Lease) end() {
 	l.state = inC
-	l.timer.Stop()
 	l.scheduler.Away.Swap(true)
 	close(l.settled)
 	l.driver.End(l.loans == 0)
@@ -166,10 +165,11 @@ func (l *Lease) onTimer() {
 }
 
 // stayForStragglers sends the waiting threads back to work. The pool is not free while
-// another is in a long block, and they try again once that one is out.
+// another is in a long block. They try again once that one is out, and then wait twice as
+// long, since long blocks may never end close together.
 func (l *Lease) stayForStragglers() {
 	if l.state == leavingGo && l.loans == 0 {
-		l.state, l.stragglers = inGo, l.serving
+		l.state, l.stragglers, l.leaveWait = inGo, l.serving, min(2*l.leaveWait, time.Hour)
 		close(l.settled)
 	}
 }
@@ -207,6 +207,7 @@ func (l *Lease) Close() error {
 		<-left
 	}
 	close(l.closed)
+	l.timer.Stop()
 	l.runExits()
 	l.driver.Stop()
 	l.pool.Release()

@@ -52,7 +52,12 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		}
 	}
 	c.everLent.Do(c.cleanup.Stop)
-	use(c.cPool.Handle())
+	run := func() { use(c.cPool.Handle()) }
+	if !c.cPool.HasOtherUses() {
+		run()
+	} else if !marks.Wait(marks.Worker, owner, run) { // its C loops wait for the other pool's lease
+		return errLendCycle
+	}
 	return nil
 }
 

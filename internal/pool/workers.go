@@ -82,6 +82,9 @@ func (p *Pool) Close() (err error) {
 
 func (w *workers) closeLater() {
 	w.closingLater.Do(func() {
+		if w.cPool != nil {
+			w.cPool.ReleaseSoon()
+		}
 		go func() { _ = w.close() }() // a later Close still gets the error
 	})
 }

@@ -10,14 +10,16 @@ import (
 // errands are the tasks of a C pool that runs on the workers. They come before
 // the next block of any loop.
 type errands struct {
-	count atomic.Int32 // of queue, for polling without the lock
-	mu    sync.Mutex
-	queue []func()
+	count      atomic.Int32 // of queue, for polling without the lock
+	unfinished atomic.Int32 // those and the running ones, each of which needs a worker
+	mu         sync.Mutex
+	queue      []func()
 }
 
 // Post has a worker run errand. It does not block.
 func (s *Scheduler) Post(errand func()) {
 	e := &s.errands
+	e.unfinished.Add(1)
 	e.mu.Lock()
 	e.queue = append(e.queue, errand)
 	e.count.Add(1)
@@ -44,6 +46,8 @@ func (e *errands) take() (errand func()) {
 }
 
 func (w *worker) runErrand(errand func()) {
+	defer w.scheduler.errands.unfinished.Add(-1)
+	w.wakeOthers()
 	w.busy.start(now())
 	defer func() { w.busy.stop(now()) }()
 	defer marks.Enter(marks.CTask, nil).Leave()

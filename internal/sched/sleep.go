@@ -60,6 +60,14 @@ func hurry() { go func() {}() }
 // wakeFanOut is how many sleepers a woken worker wakes. A caller wakes only one.
 const wakeFanOut = 8
 
+// wakeOthers is called by a worker that has found work.
+func (w *worker) wakeOthers() {
+	if w.woken {
+		w.woken = false
+		w.scheduler.wakeWorkers(wakeFanOut)
+	}
+}
+
 // recruit is called when l has opened, or has room again.
 func (l *loop) recruit() {
 	for outer := l.outer.Load(); outer != nil; outer = outer.outer.Load() {
@@ -97,14 +105,14 @@ func (s *Scheduler) wakeWorkers(most int) {
 }
 
 // shortfall is how many sleepers the loops could use. Each worker that is awake is
-// in a loop, or will look for one before it sleeps.
+// at work, or will look for a loop before it sleeps.
 func (s *Scheduler) shortfall() int {
 	usable := s.usable()
 	asleep := s.asleep.countBelow(usable)
 	if asleep == 0 {
 		return 0
 	}
-	places := 0
+	places := int(s.errands.unfinished.Load())
 	s.root.each(func(l *loop) {
 		if now := l.load(); now.open() {
 			places += now.capacity()

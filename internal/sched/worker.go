@@ -116,10 +116,7 @@ func (w *worker) help(l *loop) {
 		l.leave(false)
 		return
 	}
-	if w.woken {
-		w.woken = false
-		s.wakeWorkers(wakeFanOut)
-	}
+	w.wakeOthers()
 	for outer := l; outer != nil; outer = outer.outer.Load() {
 		w.lastHelped = outer
 	}
