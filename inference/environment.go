@@ -3,12 +3,14 @@ package inference
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 	"github.com/pthreadpool/pthreadpool/internal/threads"
 )
@@ -35,7 +37,7 @@ func (m Mode) check() error {
 // sequential, with an intra-op thread for each usable CPU.
 //
 // A thread count includes the caller: n makes n-1 workers, 1 makes none, and 0
-// is GOMAXPROCS.
+// is PTHREADPOOL_THREADS if that is set, and otherwise GOMAXPROCS.
 type Options struct {
 	// IntraOpThreads is the size of the pool for loops.
 	IntraOpThreads int
@@ -51,16 +53,22 @@ type Options struct {
 	IntraOp []pthreadpool.Option
 }
 
-// Environment is a set of global pools that any number of sessions share. Its
-// threads last until Close.
+// Environment is a set of global pools that any number of sessions share. Close it
+// when you are done. One that is dropped instead, with all its sessions, is collected as
+// a pool is: see [pthreadpool.New].
 type Environment struct {
 	intraOp *pthreadpool.Pool
 	interOp *interOpPool // nil in Sequential mode
 
-	owner     marks.Owner
-	closed    atomic.Bool
-	closeOnce sync.Once
-	closeErr  error
+	owner   *marks.Owner // that of intraOp, so that one wait covers both pools
+	cleanup runtime.Cleanup
+
+	mu     sync.RWMutex // orders the start of a run and the setting of closed
+	closed atomic.Bool
+	runs   sync.WaitGroup
+
+	closingLater, closing sync.Once
+	closeErr              error
 }
 
 // NewEnvironment starts global pools. With Parallel mode it starts an inter-op
@@ -83,10 +91,12 @@ func NewEnvironment(options Options) (*Environment, error) {
 	if err != nil {
 		return nil, fmt.Errorf("inference: the intra-op pool: %w", err)
 	}
+	env.owner = (*pool.Pool)(env.intraOp).Scheduler().Owner
 	if options.Mode == Parallel {
-		if env.interOp, err = startInterOpPool(interOpThreads, threads.Hooks(options.Hooks), &env.owner); err != nil {
+		if env.interOp, err = startInterOpPool(interOpThreads, threads.Hooks(options.Hooks), env.owner); err != nil {
 			return nil, errors.Join(fmt.Errorf("inference: the inter-op pool: %w", err), env.intraOp.Close())
 		}
+		env.cleanup = runtime.AddCleanup(env, (*interOpPool).closeLater, env.interOp)
 	}
 	return env, nil
 }
@@ -112,19 +122,56 @@ func (e *Environment) NewSession(mode Mode, operators []Operator) (*Session, err
 	return &Session{graph: graph, mode: mode, env: e}, nil
 }
 
-// Close ends the pools' threads. Runs in progress finish on their callers, and
-// later ones fail. Close may be called again. Inside an operator or a kernel it
-// may finish later, as [pthreadpool.Pool.Close] does.
-func (e *Environment) Close() error {
+// IntraOp is the pool that operators get, for its Stats, or for loops outside a run on
+// the same threads. Leave it to Close to close it. It costs a load, and is nil if e is.
+func (e *Environment) IntraOp() *pthreadpool.Pool {
 	if e == nil {
 		return nil
 	}
-	e.closed.Store(true)
-	if !marks.Wait(marks.Operator|marks.Hook, &e.owner, func() {
-		e.closeOnce.Do(func() { e.closeErr = e.interOp.close() })
-	}) {
-		go func() { _ = e.Close() }() // a later Close still gets the error
+	return e.intraOp
+}
+
+// beginRun counts a run in, unless it is too late. A run that an operator starts is
+// part of one that is in progress.
+func (e *Environment) beginRun() bool {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	if e.closed.Load() && !marks.Inside(marks.Operator, e.owner) {
+		return false
+	}
+	e.runs.Add(1)
+	return true
+}
+
+// Close makes later runs fail, waits for those in progress, and ends the pools' threads.
+// Until then the runs have both pools, and their operators may still Lend and run other
+// sessions of e. To cut them short, end their contexts.
+//
+// Where it would wait for itself, Close returns at once and finishes later: inside an
+// operator, a kernel, a Lend or a hook of these pools, or where one of those is waiting for
+// the caller, as in [pthreadpool.Pool.Close]. A goroutine that an operator starts is not
+// inside it. Close may be called again.
+func (e *Environment) Close() (err error) {
+	if e.IntraOp() == nil {
 		return nil
 	}
-	return errors.Join(e.closeErr, e.intraOp.Close())
+	e.mu.Lock()
+	e.closed.Store(true)
+	e.mu.Unlock()
+	const everyUse = marks.Operator | marks.Kernel | marks.Worker | marks.Loan | marks.Hook
+	if !marks.Wait(everyUse, e.owner, func() { err = e.closePools() }) {
+		e.closingLater.Do(func() {
+			go func() { _ = e.closePools() }() // a later Close still gets the error
+		})
+	}
+	return err
+}
+
+func (e *Environment) closePools() error {
+	e.closing.Do(func() {
+		e.runs.Wait()
+		e.cleanup.Stop()
+		e.closeErr = errors.Join(e.interOp.close(), e.intraOp.Close())
+	})
+	return e.closeErr
 }

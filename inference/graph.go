@@ -16,7 +16,8 @@ type Operator struct {
 	// After names the operators whose end happens before this one's start.
 	After []string
 	// Run does the work, with its loops on intraOp, which it may also lend.
-	// In Parallel mode ctx also ends when another operator fails. Like a kernel,
+	// In Parallel mode ctx also ends when another operator fails. Loops stop with it
+	// only on intraOp.WithContext(ctx), and Run must then return ctx.Err(). Like a kernel,
 	// Run must undo any runtime.LockOSThread before it returns.
 	Run func(ctx context.Context, intraOp *pthreadpool.Pool) error
 }

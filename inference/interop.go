@@ -1,7 +1,9 @@
 package inference
 
 import (
-	"slices"
+	"container/list"
+	"context"
+	"runtime/pprof"
 	"sync"
 
 	"github.com/pthreadpool/pthreadpool/internal/fault"
@@ -17,8 +19,15 @@ type interOpPool struct {
 
 	mu       sync.Mutex
 	wake     sync.Cond
-	requests []*parallelRun // an entry for each operator that waits for a thread
+	requests list.List // of *request, served in rotation
 	closed   bool
+}
+
+// request is a run's entry in the queue. The pool's mutex guards it.
+type request struct {
+	run     *parallelRun
+	workers int           // how many more it could use
+	element *list.Element // nil while that is 0
 }
 
 func startInterOpPool(size int, hooks threads.Hooks, owner *marks.Owner) (p *interOpPool, err error) {
@@ -29,44 +38,65 @@ func startInterOpPool(size int, hooks threads.Hooks, owner *marks.Owner) (p *int
 }
 
 func (p *interOpPool) serve(int) {
+	clearLabels() // those of whoever made the pool
 	for goexited := true; goexited; {
 		goexited = fault.ContainGoexit(func() {
 			for run := p.nextRequest(); run != nil; run = p.nextRequest() {
+				pprof.SetGoroutineLabels(run.ctx)
 				run.runReady()
+				clearLabels()
 			}
 		})
 	}
 }
 
+func clearLabels() { pprof.SetGoroutineLabels(context.Background()) }
+
 func (p *interOpPool) nextRequest() *parallelRun {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for len(p.requests) == 0 && !p.closed {
+	for p.requests.Len() == 0 && !p.closed {
 		p.wake.Wait()
 	}
 	if p.closed {
 		return nil
 	}
-	run := p.requests[0]
-	p.requests[0], p.requests = nil, p.requests[1:]
-	return run
+	r := p.requests.Front().Value.(*request)
+	if r.workers--; r.workers == 0 {
+		p.remove(r)
+	} else {
+		p.requests.MoveToBack(r.element)
+	}
+	return r.run
 }
 
-// request asks for count workers. None may come: a run's caller can do it all.
-func (p *interOpPool) request(run *parallelRun, count int) {
+// ask adds workers to a request. None may come: a run's caller can do it all.
+func (p *interOpPool) ask(r *request, workers int) {
+	if workers <= 0 {
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for range count {
-		p.requests = append(p.requests, run)
+	if r.workers += workers; r.element == nil {
+		r.element = p.requests.PushBack(r)
+	}
+	for range workers {
 		p.wake.Signal()
 	}
 }
 
-// withdraw drops the requests of a run that has ended.
-func (p *interOpPool) withdraw(run *parallelRun) {
+// withdraw drops the request of a run that has ended.
+func (p *interOpPool) withdraw(r *request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.requests = slices.DeleteFunc(p.requests, func(r *parallelRun) bool { return r == run })
+	if r.element != nil {
+		p.remove(r)
+	}
+}
+
+func (p *interOpPool) remove(r *request) {
+	p.requests.Remove(r.element)
+	r.element = nil
 }
 
 func (p *interOpPool) dismiss() {
@@ -81,4 +111,9 @@ func (p *interOpPool) close() error {
 		return nil
 	}
 	return p.group.Stop()
+}
+
+// closeLater is a cleanup, which must not block.
+func (p *interOpPool) closeLater() {
+	go func() { _ = p.close() }() // nobody is left to tell
 }

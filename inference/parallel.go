@@ -10,10 +10,11 @@ import (
 // parallelRun is one Run in Parallel mode. Its caller and any inter-op workers
 // take operators from ready.
 type parallelRun struct {
-	graph  graph
-	env    *Environment
-	ctx    context.Context
-	cancel context.CancelFunc
+	graph   graph
+	env     *Environment
+	ctx     context.Context
+	cancel  context.CancelFunc
+	request request
 
 	mu       sync.Mutex
 	changed  sync.Cond // ready or running did
@@ -26,7 +27,7 @@ type parallelRun struct {
 
 func runParallel(ctx context.Context, graph graph, env *Environment) error {
 	r := &parallelRun{graph: graph, env: env, missing: make([]int, len(graph))}
-	r.changed.L = &r.mu
+	r.changed.L, r.request.run = &r.mu, r
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	defer r.cancel()
 	for n, node := range graph {
@@ -34,8 +35,8 @@ func runParallel(ctx context.Context, graph graph, env *Environment) error {
 			r.ready = append(r.ready, n)
 		}
 	}
-	env.interOp.request(r, len(r.ready)-1)
-	defer env.interOp.withdraw(r)
+	env.interOp.ask(&r.request, len(r.ready)-1)
+	defer env.interOp.withdraw(&r.request)
 	defer r.awaitReady() // if an operator's Goexit ends the caller, the others still finish first
 
 	for r.awaitReady() {
@@ -81,7 +82,7 @@ func (r *parallelRun) runOne(n int) {
 	defer func() {
 		var panicked *fault.PanicError
 		if !returned {
-			panicked = fault.Capture(recover())
+			panicked = r.graph[n].blame(fault.Capture(recover()))
 		}
 		r.finish(n, err, panicked)
 	}()
@@ -111,5 +112,5 @@ func (r *parallelRun) finish(n int, err error, panicked *fault.PanicError) {
 			r.ready = append(r.ready, dependent)
 		}
 	}
-	r.env.interOp.request(r, len(r.ready)-before-1) // this thread takes one
+	r.env.interOp.ask(&r.request, len(r.ready)-before-1) // this thread takes one
 }

@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
+	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// Session runs one graph of operators. Runs may overlap if the operators allow it.
+// Session runs one graph of operators. Runs may overlap if the operators allow it:
+// each can get its own inputs and outputs through its context.
 type Session struct {
 	graph   graph
 	mode    Mode
@@ -19,8 +22,10 @@ type Session struct {
 	closed  atomic.Bool
 }
 
-// NewSession makes a session with pools of its own. It fails if the options are
-// bad, or if the operators do not form a graph without cycles.
+var errNoSession = errors.New("inference: the session is nil or zero; make it with NewSession")
+
+// NewSession makes a session with an [Environment] of its own. It fails if the options
+// are bad, or if the operators do not form a graph without cycles.
 func NewSession(options Options, operators []Operator) (*Session, error) {
 	graph, err := newGraph(operators)
 	if err != nil {
@@ -39,20 +44,27 @@ func NewSession(options Options, operators []Operator) (*Session, error) {
 // The first error, or the end of ctx, stops further operators from starting. Run
 // waits for the running ones, and returns that error, wrapped with the
 // operator's name, or ctx.Err(). If an operator panics, Run likewise waits, and
-// then panics with a [*pthreadpool.PanicError].
+// then panics with a [*pthreadpool.PanicError], whose Stack ends with that name.
+//
+// A run costs the same however many overlap. Inter-op workers carry the profiler labels
+// of ctx while they run its operators.
 func (s *Session) Run(ctx context.Context) error {
 	switch {
+	case s.IntraOp() == nil:
+		return errNoSession
 	case ctx == nil:
 		return errors.New("inference: ctx is nil; pass context.Background()")
-	case s.closed.Load() || s.env.closed.Load():
+	case s.closed.Load() || !s.env.beginRun():
 		return errors.New("inference: the session or its environment is closed")
-	case s.mode == Parallel:
+	}
+	defer s.env.runs.Done()
+	if s.mode == Parallel {
 		return runParallel(ctx, s.graph, s.env)
 	}
 	for n := range s.graph {
 		var err error
 		if panicked := fault.Catch(func() { err = s.graph[n].call(ctx, s.env) }); panicked != nil {
-			panic(panicked)
+			panic(s.graph[n].blame(fault.Capture(panicked)))
 		}
 		if err != nil {
 			return err
@@ -65,15 +77,34 @@ func (n *node) call(ctx context.Context, env *Environment) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	defer marks.Enter(marks.Operator, &env.owner).Leave()
+	defer marks.Enter(marks.Operator, env.owner).Leave()
 	if err := n.run(ctx, env.intraOp); err != nil {
 		return fmt.Errorf("inference: operator %q: %w", n.name, err)
 	}
 	return nil
 }
 
-// Close makes later runs fail, and closes the session's pools if they are its own.
+// blame returns a copy of panicked that names the operator. The name follows the stack,
+// so that Value, and a program that parses Stack from its start, see no change.
+func (n *node) blame(panicked *fault.PanicError) *fault.PanicError {
+	stack := fmt.Appendf(slices.Clip(panicked.Stack), "in inference operator %q\n", n.name)
+	return &fault.PanicError{Value: panicked.Value, Stack: stack}
+}
+
+// IntraOp is [Environment.IntraOp] of the session's environment, own or shared.
+func (s *Session) IntraOp() *pthreadpool.Pool {
+	if s == nil {
+		return nil
+	}
+	return s.env.IntraOp()
+}
+
+// Close makes later runs fail. If the session's pools are its own, it then waits for the
+// runs in progress and ends the threads, as [Environment.Close] does.
 func (s *Session) Close() error {
+	if s == nil {
+		return errNoSession
+	}
 	s.closed.Store(true)
 	if s.ownsEnv {
 		return s.env.Close()

@@ -3,7 +3,9 @@ package inference_test
 import (
 	"context"
 	"io"
+	"regexp"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"strings"
 	"sync"
@@ -191,4 +193,95 @@ func TestBadGraphsNameTheOperators(t *testing.T) {
 		_, err := inference.NewSession(inference.Options{}, operators)
 		require.ErrorContains(t, err, message)
 	}
+}
+
+func TestAPanicNamesItsOperatorAndKeepsItsValueAndStack(t *testing.T) {
+	eachMode(t, func(t *testing.T, options inference.Options) {
+		for _, inKernel := range []bool{false, true} {
+			session := newSession(t, options, graphOf(func(_ context.Context, name string, pool *pthreadpool.Pool) error {
+				if name == "conv1" && inKernel {
+					pool.Do(explode, explode)
+				} else if name == "conv1" {
+					explode()
+				}
+				return nil
+			}, "input", "conv1", "last conv1"))
+			panicked := testenv.PanicErrorOf(t, func() { _ = session.Run(t.Context()) })
+			assert.Same(t, io.EOF, panicked.Value)
+			assert.Regexp(t, `(?s)^goroutine \d+ .*inference_test.explode`, string(panicked.Stack))
+			assert.Equal(t, 1, strings.Count(panicked.Error(), `operator "conv1"`))
+		}
+	})
+}
+
+func explode() { panic(io.EOF) }
+
+func TestANilOrZeroSessionIsAnError(t *testing.T) {
+	var session *inference.Session
+	require.ErrorContains(t, session.Run(t.Context()), "session is nil")
+	require.ErrorContains(t, session.Close(), "session is nil")
+	require.ErrorContains(t, new(inference.Session).Run(t.Context()), "NewSession")
+	assert.Nil(t, session.IntraOp())
+	for _, env := range []*inference.Environment{nil, {}} {
+		assert.Nil(t, env.IntraOp())
+		require.NoError(t, env.Close())
+	}
+}
+
+func TestIntraOpIsThePoolThatOperatorsGet(t *testing.T) {
+	eachMode(t, func(t *testing.T, options inference.Options) {
+		var got *pthreadpool.Pool
+		operators := graphOf(func(_ context.Context, _ string, pool *pthreadpool.Pool) error { got = pool; return nil }, "a")
+		env, _ := watchedEnvironment(t, options)
+		for _, session := range []*inference.Session{newSession(t, options, operators), sessionOn(t, env, options.Mode, operators)} {
+			require.NoError(t, session.Run(t.Context()))
+			assert.Same(t, got, session.IntraOp())
+		}
+		assert.Same(t, got, env.IntraOp())
+	})
+}
+
+func TestInterOpWorkersCarryTheLabelsOfTheirRunAlone(t *testing.T) {
+	labelled := func() string {
+		var profile strings.Builder
+		assert.NoError(t, pprof.Lookup("goroutine").WriteTo(&profile, 1))
+		return strings.Join(regexp.MustCompile(`# labels: .*`).FindAllString(profile.String(), -1), "\n")
+	}
+	var session *inference.Session
+	var seen sync.Map
+	pprof.Do(t.Context(), pprof.Labels("request", "maker"), func(context.Context) {
+		session = newSession(t, threeAtOnce, together(func(_ context.Context, name string, _ *pthreadpool.Pool) error {
+			seen.Store(labelled(), name)
+			return nil
+		}))
+	})
+	require.NoError(t, session.Run(pprof.WithLabels(t.Context(), pprof.Labels("request", "run"))))
+	var all string
+	for labels := range seen.Range {
+		all += labels.(string)
+	}
+	assert.Contains(t, all, `"request":"run"`)
+	testenv.Await(t, "no goroutine has a label", func() bool { return labelled() == "" })
+}
+
+func TestWorkersReachTheLastOfManyWaitingRuns(t *testing.T) {
+	type gateKey struct{}
+	session := newSession(t, threeAtOnce, graphOf(func(ctx context.Context, _ string, _ *pthreadpool.Pool) error {
+		ctx.Value(gateKey{}).(func())()
+		return nil
+	}, "a", "b", "c"))
+	var runs sync.WaitGroup
+	start := func(operator func()) {
+		runs.Go(func() { assert.NoError(t, session.Run(context.WithValue(t.Context(), gateKey{}, operator))) })
+	}
+	var begun atomic.Int32
+	release := make(chan struct{})
+	for range 2000 {
+		start(func() { begun.Add(1); <-release })
+	}
+	testenv.Await(t, "every caller and worker is in an operator", func() bool { return begun.Load() == 2000+2 })
+	start(testenv.NewOverlap(3).Tile)
+	close(release)
+	runs.Wait()
+	assert.EqualValues(t, 3*2000, begun.Load())
 }
