@@ -15,7 +15,7 @@ for module in . bench; do
 	step "go vet and golangci-lint in $module"
 	(cd $module && go mod tidy -diff && go vet -tags "$tag" ./... && "$linter" run --build-tags "$tag" && CGO_ENABLED=0 "$linter" run)
 done
-"$linter" run ./internal/clib/testdata/static ./cpthreadpool/legacyabi/testdata/client
+"$linter" run ./internal/clib/testdata/static ./cpthreadpool/legacyabi/testdata/{client,cxx}
 
 step "C with -Wall -Wextra -Werror"
 strict=(-O2 -Wall -Wextra -Werror)
@@ -36,6 +36,11 @@ go list -tags "$tag" -f '{{if .CFiles}}{{.Dir}}|{{join .CgoFiles " "}}|{{join .C
 		done
 	done
 cc "${strict[@]}" -DGOPOOL_LINK -c -o /dev/null internal/clib/symbols.c
+legacy=(-Icpthreadpool/legacyabi -DUSE_INTERNAL_PTHREADPOOL_IMPL -Wpedantic -c -o /dev/null)
+cc -std=c11 "${strict[@]}" "${legacy[@]}" cpthreadpool/legacyabi/testdata/module/kernels.c
+for file in cpthreadpool/legacyabi/testdata/cxx/*.cc; do
+	c++ -std=c++11 "${strict[@]}" "${legacy[@]}" "$file"
+done
 for runtime in SERIAL PTHREADPOOL OPENMP TBB; do
 	c++ -std=c++17 "${strict[@]}" -fopenmp -D$runtime -c -o /dev/null bench/peers/peer.cc
 done

@@ -19,7 +19,7 @@ import (
 // from C to Go and one cgo call for each block of tiles. So the C function that starts
 // it must not be marked #cgo nocallback, and on a thread that C created it waits until
 // Go has initialised every package. C cannot hear of a panic: one that escapes from Go
-// code in a tile ends the program, like a panic in a goroutine.
+// code in a tile ends the program, like a panic in a goroutine, as does a Goexit.
 //
 // The handle is the same for the pool's life, and keeps the pool alive until Close.
 // After that its loops run on their callers. legacy_pthreadpool_destroy ignores it.

@@ -5,14 +5,21 @@
  * starts, and for tiled loops its sizes, clipped at the edge. It returns when
  * all have run. Loops on one pool take turns.
  *
- * A loop runs on its caller if the pool is NULL, or if it is inside another of
- * these loops. If any range is 0 it makes no call. Otherwise a tile size of 0, a
- * NULL function, or more tiles than size_t can count abort the process, with a
- * message that names the argument.
+ * If any range is 0 a loop makes no call. Otherwise a tile size of 0, a NULL
+ * function, or more tiles than size_t can count abort the process, with a message
+ * that names the argument. A function must return, and neither throw nor longjmp.
  *
- * The C library's limits remain: a loop inside any other kind of loop on the same
- * pool deadlocks, and before the Google fork, a pool made here spins for about
- * 30 ms after each loop that lacks flag 2.
+ * A pool is one of these, and never a caffe2::ThreadPool*:
+ *
+ * - NULL. Its loops run on their callers.
+ * - A handle from Go's legacyabi.Handle. It is not a pthreadpool_t: XNNPACK and the C
+ *   library crash on it. Its loops nest, though inside a real pool's loop they run on
+ *   their callers and take no turn. On a thread that C created, a call waits until Go
+ *   has initialised every package.
+ * - A real pthreadpool_t. Its loops run on their callers inside any loop of this
+ *   header. The C library's limits remain: a loop inside any other kind of loop on the
+ *   same pool deadlocks, and before the Google fork, a pool made here spins for about
+ *   30 ms after each loop that lacks flag 2.
  */
 #ifndef LEGACY_PTHREADPOOL_H
 #define LEGACY_PTHREADPOOL_H
@@ -36,11 +43,12 @@ typedef void (*legacy_pthreadpool_function_3d_tiled_t)(void *argument, size_t i,
 typedef void (*legacy_pthreadpool_function_4d_tiled_t)(void *argument, size_t i, size_t j, size_t k, size_t l,
                                                        size_t size_i, size_t size_j, size_t size_k, size_t size_l);
 
-/* The count includes the caller, and 0 is Go's GOMAXPROCS. The result is NULL if
- * the library did not load or the threads cannot be had. */
+/* The count includes the caller, and 0 is Go's GOMAXPROCS. The result is a real
+ * pthreadpool_t if the C library loads, and otherwise a handle of a new Go pool. It is
+ * NULL if the threads cannot be had. */
 legacy_pthreadpool_t legacy_pthreadpool_create(size_t threads_count);
 size_t legacy_pthreadpool_get_threads_count(legacy_pthreadpool_t pool);
-/* Not for a lent pool, which its Go owner closes. */
+/* It ignores a handle from legacyabi.Handle. Not for a lent pool, which its Go owner closes. */
 void legacy_pthreadpool_destroy(legacy_pthreadpool_t pool);
 
 /* Flag 1 flushes denormals to zero, except in x87 arithmetic. Flag 2 puts the
@@ -72,6 +80,21 @@ void legacy_pthreadpool_compute_4d_tiled(legacy_pthreadpool_t pool, legacy_pthre
 
 #ifdef __cplusplus
 }
+
+#ifndef CAFFE2_UTILS_PTHREADPOOL_H_ /* caffe2's own header has the class */
+extern "C++" {
+namespace caffe2 {
+/* In caffe2, this says that the pool is a real pthreadpool_t. Here it has no effect. */
+class WithCastToNewThreadPool {
+	bool unused_ __attribute__((unused));
+
+public:
+	explicit WithCastToNewThreadPool(bool is_real_pool);
+	~WithCastToNewThreadPool();
+};
+}
+}
+#endif
 #endif
 
 #ifdef USE_INTERNAL_PTHREADPOOL_IMPL

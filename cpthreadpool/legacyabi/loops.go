@@ -68,17 +68,8 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 	body := cLoop{loop: loop, canEnd: job.Contexts.CanEnd()}
 	for ; body.offset < tiles; body.offset += C.size_t(job.Tiles) {
 		job.Tiles = int(min(tiles-body.offset, math.MaxInt))
-		if panicked, _ := sched.Run(view.Scheduler(), &body, &job); panicked != nil {
-			crash(panicked)
-		}
+		_, _ = sched.Run(view.Scheduler(), &body, &job) // the body cannot fail, and C hears of no context's end
 	}
-}
-
-// crash panics where nothing can recover. Here a panic would skip the frames of the
-// C caller, with its locks and destructors, and a return would pass off half a result.
-func crash(panicked *fault.PanicError) {
-	go panic(panicked)
-	select {}
 }
 
 // cLoop is the body of a loop whose shape and kernel are in C.
@@ -89,14 +80,27 @@ type cLoop struct {
 }
 
 func (b cLoop) Run(block sched.Block, _ int) (int, error) {
-	step := block.End - block.First
+	returned := false
+	defer func() {
+		if !returned {
+			crash(fault.Capture(recover()))
+		}
+	}()
+	tile, step := block.First, block.End-block.First
 	if b.canEnd {
 		step = 1
 	}
-	for tile := block.First; ; {
+	for over := false; !over; over = block.Over(tile) {
 		C.legacyabi_run_block(b.loop, b.offset+C.size_t(tile), C.size_t(step))
-		if tile += step; block.Over(tile) {
-			return tile, nil
-		}
+		tile += step
 	}
+	returned = true
+	return tile, nil
+}
+
+// crash panics where nothing can recover. To go on would skip frames of C, whose locks
+// other tiles may be waiting for, and to return would pass off half a result.
+func crash(panicked *fault.PanicError) {
+	go panic(panicked)
+	select {}
 }

@@ -1,0 +1,86 @@
+//go:build cgo && unix
+
+package legacyabi_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
+)
+
+func shell(t *testing.T, dir, script string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "sh", "-ec", script)
+	command.Dir = dir
+	var errors strings.Builder
+	command.Stderr = &errors
+	output, err := command.Output()
+	require.NoError(t, err, "%s\n%s", script, &errors)
+	return string(output)
+}
+
+func needHostCompiler(t *testing.T) {
+	if os.Getenv("CC") != "" {
+		t.Skip("this needs the system's own compilers and C library, but CC is set")
+	}
+}
+
+func TestAnotherModuleFindsTheHeadersAsDocumented(t *testing.T) {
+	needHostCompiler(t)
+	if testing.Short() {
+		t.Skip("new cgo flags rebuild every package that uses cgo")
+	}
+	doc, err := os.ReadFile("doc.go")
+	require.NoError(t, err)
+	export := regexp.MustCompile(`export CGO_CPPFLAGS=.*`).Find(doc)
+	require.NotNil(t, export)
+	assert.Equal(t, string(export)+"\n", shell(t, ".", "grep CGO_CPPFLAGS= ../../docs/porting.md"))
+
+	root, err := filepath.Abs("../..")
+	require.NoError(t, err)
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/module")))
+	t.Setenv("ROOT", root)
+	t.Setenv("GOWORK", "off")
+	t.Setenv("GOPROXY", "off")
+	t.Setenv("CXX", "false") // no C++ compiler
+	shell(t, dir, `cp "$ROOT/go.mod" "$ROOT/go.sum" . && module=$(go list -m)
+		go mod edit -module example -require "$module@v0.0.0" -replace "$module=$ROOT"`)
+	for _, prepare := range []string{"", "go mod vendor"} {
+		assert.Equal(t, "1234 12345 9\n", shell(t, dir, prepare+"\n"+string(export)+"\ngo run ."), prepare)
+	}
+}
+
+func TestSourcesCompileWithoutTheLibrarysHeader(t *testing.T) {
+	needHostCompiler(t)
+	shell(t, ".", `cc -std=c11 -Wpedantic -Werror -fsyntax-only -DUSE_INTERNAL_PTHREADPOOL_IMPL \
+		-ffreestanding -nostdinc -I. -isystem "$(cc -print-file-name=include)" testdata/module/kernels.c`)
+}
+
+func TestTheLibrarysHeaderIsNotHidden(t *testing.T) {
+	needHostCompiler(t)
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "pthreadpool.h"), []byte("int from_the_library;\n"), 0o600))
+	t.Setenv("LIBRARY", dir)
+	const preprocess = `printf '#include <pthreadpool.h>\npthreadpool_parallelize_2d\n' | cc -E -P -I. -I"$LIBRARY" -xc - `
+	assert.Equal(t, []string{"int", "from_the_library;", "pthreadpool_parallelize_2d"}, strings.Fields(shell(t, ".", preprocess)))
+	assert.Regexp(t, `(?s)from_the_library.*\slegacy_pthreadpool_parallelize_2d\s*$`, shell(t, ".", preprocess+"-DUSE_INTERNAL_PTHREADPOOL_IMPL"))
+}
+
+func TestCaffe2sCastLinks(t *testing.T) {
+	needHostCompiler(t)
+	if _, err := exec.LookPath("g++"); err != nil {
+		t.Skip(err)
+	}
+	output, err := testenv.BuildProgram(t, "./testdata/cxx")(nil)
+	require.NoError(t, err, output)
+	assert.Equal(t, "100 200\n", output)
+}

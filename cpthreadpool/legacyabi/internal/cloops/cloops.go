@@ -1,0 +1,102 @@
+//go:build unix
+
+// Package cloops lets tests, which cannot use cgo, start loops from C.
+package cloops
+
+/*
+#cgo CFLAGS: -I${SRCDIR}/../.. -DUSE_INTERNAL_PTHREADPOOL_IMPL
+#include "cloops.h"
+#include "legacy_pthreadpool.h"
+*/
+import "C"
+
+import (
+	"runtime/cgo"
+	"syscall"
+	"unsafe" // a pool is an opaque C pointer
+
+	_ "github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi" // defines the loops
+)
+
+// Shape is one of the C functions.
+type Shape struct {
+	Name            string
+	Rank            int
+	Tiled, HasFlags bool
+	number          C.enum_shape
+}
+
+var parallelize1D = Shape{"parallelize_1d", 1, false, true, C.PARALLELIZE_1D}
+
+// Shapes has every loop.
+var Shapes = []Shape{
+	{"compute_1d", 1, false, false, C.COMPUTE_1D},
+	{"compute_1d_tiled", 1, true, false, C.COMPUTE_1D_TILED},
+	{"compute_2d", 2, false, false, C.COMPUTE_2D},
+	{"compute_2d_tiled", 2, true, false, C.COMPUTE_2D_TILED},
+	{"compute_3d_tiled", 3, true, false, C.COMPUTE_3D_TILED},
+	{"compute_4d_tiled", 4, true, false, C.COMPUTE_4D_TILED},
+	parallelize1D,
+	{"parallelize_1d_tile_1d", 1, true, true, C.PARALLELIZE_1D_TILE_1D},
+	{"parallelize_2d", 2, false, true, C.PARALLELIZE_2D},
+	{"parallelize_2d_tile_2d", 2, true, true, C.PARALLELIZE_2D_TILE_2D},
+}
+
+// Extent is a loop's ranges and tile sizes, or a tile's starts and sizes. The axes that
+// a shape lacks start at 0 and have size 1.
+type Extent struct{ At, Size [4]uint }
+
+// Run runs a C loop whose tiles call kernel.
+func (s Shape) Run(pool unsafe.Pointer, loop Extent, flags uint32, kernel func(tile Extent)) {
+	handle := cgo.NewHandle(kernel)
+	defer handle.Delete()
+	call := C.struct_call{pool: pool, shape: s.number, flags: C.uint32_t(flags), kernel: C.uintptr_t(handle)}
+	for n := range 4 {
+		call.extent.at[n], call.extent.size[n] = C.size_t(loop.At[n]), C.size_t(loop.Size[n])
+	}
+	C.cloops_run(call)
+}
+
+//export cloopsTile
+func cloopsTile(kernel C.uintptr_t, c C.struct_extent) {
+	var tile Extent
+	for n := range 4 {
+		tile.At[n], tile.Size[n] = uint(c.at[n]), uint(c.size[n])
+	}
+	cgo.Handle(kernel).Value().(func(Extent))(tile)
+}
+
+// Each runs a C loop of that many items.
+func Each(pool unsafe.Pointer, items int, kernel func(i int)) {
+	parallelize1D.Run(pool, Extent{At: [4]uint{uint(items)}}, 0, func(tile Extent) { kernel(int(tile.At[0])) })
+}
+
+// Count sums the sizes of a loop's tiles, all in C.
+func Count(pool unsafe.Pointer, items, tile uint) uint {
+	return uint(C.cloops_count(pool, C.size_t(items), C.size_t(tile)))
+}
+
+// OnNewThread runs work on a thread that C creates.
+func OnNewThread(work func()) {
+	handle := cgo.NewHandle(func(Extent) { work() })
+	defer handle.Delete()
+	if code := C.cloops_on_new_thread(C.uintptr_t(handle)); code != 0 {
+		panic(syscall.Errno(code))
+	}
+}
+
+// Flushes reports whether C code on this thread flushes denormals to zero.
+func Flushes() bool { return bool(C.cloops_flushes()) }
+
+// Create is legacy_pthreadpool_create.
+func Create(threads uint) unsafe.Pointer {
+	return unsafe.Pointer(C.legacy_pthreadpool_create(C.size_t(threads)))
+}
+
+// Threads is legacy_pthreadpool_get_threads_count.
+func Threads(pool unsafe.Pointer) int {
+	return int(C.legacy_pthreadpool_get_threads_count(C.legacy_pthreadpool_t(pool)))
+}
+
+// Destroy is legacy_pthreadpool_destroy.
+func Destroy(pool unsafe.Pointer) { C.legacy_pthreadpool_destroy(C.legacy_pthreadpool_t(pool)) }
