@@ -15,8 +15,9 @@ func main() {
 	pool := pthreadpool.Default()
 	data, bias := []float32{3, 1, 2, 4, 6, 5}, []float32{10, 20}
 
-	addBias(pool, data, bias, rows, columns)
-	fmt.Println("with the bias:", data)
+	if err := showThePort(pool, data, bias, rows, columns); err != nil {
+		log.Fatal(err)
+	}
 	newBiasLayer(bias, columns).run(pool, data)
 	fmt.Println("and again, from a context that is kept:", data)
 

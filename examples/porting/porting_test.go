@@ -26,7 +26,8 @@ func TestEveryBlockOfThePageIsInThisPackage(t *testing.T) {
 	page := readUnindented(t, "../../docs/porting.md")
 	blocks := regexp.MustCompile("(?ms)^```(go|c)\n(.*?)^```$").FindAllStringSubmatch(page, -1)
 	require.NotEmpty(t, blocks)
-	require.Len(t, blocks, strings.Count(page, "```")/2, "every block must be marked go or c")
+	// Package legacyabi's tests run the one block of shell.
+	require.Len(t, blocks, strings.Count(page, "```")/2-1, "every other block must be marked go or c")
 	for _, block := range blocks {
 		language, code := block[1], block[2]
 		files, err := filepath.Glob("*." + language)

@@ -3,23 +3,41 @@
 package main
 
 /*
-#cgo CFLAGS: -I${SRCDIR}/../../cpthreadpool/legacyabi
+#cgo CFLAGS: -I${SRCDIR}/../../cpthreadpool/legacyabi -DUSE_INTERNAL_PTHREADPOOL_IMPL
 #include "bias.h"
 */
 import "C"
 
 import (
-	"unsafe" // a pthreadpool_t is an opaque C pointer
+	"errors"
+	"fmt"
+	"unsafe" // a pool is an opaque C pointer
 
 	"github.com/pthreadpool/pthreadpool"
-	_ "github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi" // defines legacy_pthreadpool_*
+	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 )
 
-func addBiasInC(pool *pthreadpool.Pool, data, bias []float32, rows, columns int) error {
-	return pool.Lend(func(handle unsafe.Pointer) {
-		C.add_bias(C.legacy_pthreadpool_t(handle), (*C.float)(unsafe.SliceData(data)),
-			(*C.float)(unsafe.SliceData(bias)), C.size_t(rows), C.size_t(columns))
-	})
+// showThePort adds the bias in each of the ways that a port passes through.
+func showThePort(pool *pthreadpool.Pool, data, bias []float32, rows, columns int) error {
+	addBiasInC(legacyabi.Handle(pool), data, bias, rows, columns)
+	fmt.Println("the C kernel, on a handle:", data)
+
+	addBias(pool, data, bias, rows, columns)
+	fmt.Println("its port, on the same pool:", data)
+
+	// Here add_bias stands for a library such as XNNPACK.
+	err := pool.Lend(func(lent unsafe.Pointer) { addBiasInC(lent, data, bias, rows, columns) })
+	if errors.Is(err, errors.ErrUnsupported) {
+		fmt.Println("without the C library there is nothing to lend")
+		return nil
+	}
+	fmt.Println("a library on the real pthreadpool, inside Lend:", data)
+	return err
+}
+
+func addBiasInC(handle unsafe.Pointer, data, bias []float32, rows, columns int) {
+	C.add_bias(C.pthreadpool_t(handle), (*C.float)(unsafe.SliceData(data)),
+		(*C.float)(unsafe.SliceData(bias)), C.size_t(rows), C.size_t(columns))
 }
 
 func addBiasOnThreadsOfC(data, bias []float32, rows, columns int) error {

@@ -7,17 +7,28 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
 )
 
-func TestSharingThreadsWithC(t *testing.T) {
+func TestEachStepOfThePortAddsTheBias(t *testing.T) {
+	pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+		checkBias(t, func(data, bias []float32) { addBiasInC(legacyabi.Handle(pool), data, bias, rows, columns) })
+
+		data, steps := make([]float32, 6), float32(2)
+		if pool.Engine() == pthreadpool.EngineNative {
+			steps++ // Lend
+		}
+		require.NoError(t, showThePort(pool, data, []float32{0, 0, 0, 0, 0, 1}, 6, 1))
+		require.Equal(t, []float32{0, 0, 0, 0, 0, steps}, data)
+	})
+}
+
+func TestWrappingAPoolOfC(t *testing.T) {
 	if err := cpthreadpool.Load(); err != nil {
 		t.Skip(err)
-	}
-	for _, threads := range []int{1, 2, 7} {
-		pool := pooltest.Native(t, threads)
-		checkBias(t, func(data, bias []float32) { require.NoError(t, addBiasInC(pool, data, bias, rows, columns)) })
 	}
 	checkBias(t, func(data, bias []float32) { require.NoError(t, addBiasOnThreadsOfC(data, bias, rows, columns)) })
 }
