@@ -1,19 +1,30 @@
-// Package pthreadpool runs the parallel loops that NNPACK and caffe2 kernels
-// were written on, for Go kernels, on the threads of the C library pthreadpool
-// or, without it, on goroutines.
+// Package pthreadpool runs parallel loops for Go kernels, on the threads of the C
+// library pthreadpool or, without it, on goroutines.
 //
-// The Compute methods of [Pool] are caffe2's six loop shapes, and the Legacy
-// functions are the same loops in C's own form. [Pool.For] covers every other
-// shape, with a context and errors. [Pool.Lend] and [Wrap] share the threads
-// with C libraries.
+//	pthreadpool.Default().Range(len(x), func(start, end int) {
+//		for i := start; i < end; i++ {
+//			y[i] += a * x[i]
+//		}
+//	})
+//
+// [Default] is a pool for the whole program, and [New] makes one of your own.
+//
+//   - [Pool.Range] splits one range as the pool sees fit. Start with it.
+//   - [Pool.Do] forks and joins a few tasks, and [Reduce] combines results in a fixed order.
+//   - [Pool.For] takes up to six dimensions, a context and errors.
+//   - The Compute methods are the six loop shapes that NNPACK and caffe2 kernels were
+//     written on, and the Legacy functions are the same loops in C's own form.
+//   - [Pool.WithLimit] and [Pool.WithContext] return views: the same workers, with
+//     fewer threads to a loop or a context that stops it.
+//   - [Pool.Lend] and [Wrap] share the threads with C libraries.
 //
 // # What every loop guarantees
 //
-// The kernel runs exactly once for each tile, with edge tiles clipped, in no
-// particular order, on the caller and on any workers that are free. The call of
-// the loop happens before each tile, and each tile happens before the loop
-// returns. A loop allocates nothing, though Go allocates a kernel closure that
-// captures variables: make it once, or pass an argument to a Legacy function.
+// A tile is the part of a loop that one call of its kernel covers. The kernel runs
+// exactly once for each tile, with edge tiles clipped, in no particular order, on the
+// caller and on any workers that are free. The call of the loop happens before each
+// tile, and each tile happens before the loop returns. Once a context of the loop has
+// ended, no new tile starts.
 //
 // On a nil pool, a closed one, or one of a single thread, the tiles run on the
 // caller, last index fastest. Flags still apply.
@@ -21,6 +32,7 @@
 // If any range is 0 there is no call, even if a tile size is 0 too. A negative
 // range, a tile size under 1, a nil kernel, or more tiles than an int can count
 // make the loop panic before any tile, with an error that names the argument.
+// For returns that error instead.
 //
 // If a kernel panics, no new tile starts, the running ones finish, and the loop
 // panics with a [*PanicError]. The pool lives on. A kernel that calls
@@ -28,7 +40,7 @@
 // the caller it ends that goroutine once the running tiles have finished.
 //
 // Loops may overlap, and each caller works on its own. A kernel may run loops on
-// any pool.
+// any pool, and they inherit its [DisableDenormals].
 //
 // # What a kernel must not do
 //
@@ -40,4 +52,39 @@
 //   - Use a handle from Lend.
 //   - Return with more or fewer [runtime.LockOSThread] calls in force than it
 //     found. The runtime may treat that as fatal.
+//   - Call next or stop of an [iter.Pull] iterator that was made outside its tile, or
+//     leave one of its own for later. A kernel may be locked to its thread, and Go ends
+//     the program if an iterator crosses that lock. Make and stop the iterator in one
+//     tile, or have another goroutine send its values over a channel.
+//
+// # Allocation
+//
+// Go allocates a kernel closure that captures variables: make it once, or pass an
+// argument to a Legacy function. A loop itself allocates only:
+//
+//   - if it is a pool's first of its shape, or more loops overlap than ever before;
+//   - on a lent or wrapped pool, each time that the workers come back into Go;
+//   - for the results of Reduce;
+//   - on architectures other than amd64, 386, arm64, arm, riscv64, ppc64le and s390x,
+//     where telling goroutines apart also costs microseconds a loop.
+//
+// # Threads
+//
+// On [EngineGo], each worker that is named, pinned or has callbacks holds a thread. Go
+// ends a program that cannot have a thread, so New first checks the limit of
+// [runtime/debug.SetMaxThreads] and, if built with cgo, the system's. Leave room under
+// both for what the rest of the program starts later.
+//
+// # Tests
+//
+// In a bubble of [testing/synctest], loops run on their callers alone, so kernels may
+// use the bubble's clock, channels and contexts. Workers are never in a bubble, and a
+// pool that is made in one may outlive it. Thread hooks and callbacks run outside too,
+// and must not use what the bubble made. The bubble's clock stands still while Close or
+// Lend waits for another goroutine's Lend, as it does for a mutex.
+//
+// The workers of Default never end. To have go.uber.org/goleak pass over those of any
+// idle pool, on either engine, give it this option, whose name will not change:
+//
+//	goleak.IgnoreAnyFunction("github.com/pthreadpool/pthreadpool/internal/background.Run")
 package pthreadpool

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
@@ -74,7 +75,12 @@ func (c *config) chooseEngine() (Engine, error) {
 
 func (c *config) usesHooks() bool { return c.hooks.Create != nil && c.threads > 1 }
 
-func (c *config) start() (*pool.Pool, error) {
+func (c *config) start() (p *pool.Pool, err error) {
+	bubble.Outside(func() { p, err = c.startHere() })
+	return p, err
+}
+
+func (c *config) startHere() (*pool.Pool, error) {
 	engine, err := c.chooseEngine()
 	if err != nil {
 		return nil, err

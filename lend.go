@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
@@ -66,7 +67,8 @@ func Wrap(handle unsafe.Pointer, options ...Option) (*Pool, error) {
 		cPool.Release()
 		return nil, err
 	}
-	p, err := pool.OnCPool(c.forScheduler(), cPool, c.setup, true)
+	var p *pool.Pool
+	bubble.Outside(func() { p, err = pool.OnCPool(c.forScheduler(), cPool, c.setup, true) })
 	return (*Pool)(p), err
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
@@ -87,8 +88,8 @@ func (c call) runGo(p *Pool, hasKernel bool, tile func(numbers)) error {
 	if empty, err := c.check(hasKernel); err != nil || empty {
 		return err
 	}
-	if clib.Initializing() {
-		p = nil // the workers could not call Go yet, and the library would wait for them
+	if bubble.Inside() || clib.Initializing() {
+		p = nil // the workers are outside the bubble, or cannot call Go yet
 	}
 	kernel := &goKernel{tile: tile, flushes: c.flags&DisableDenormals != 0, owner: clib.OwnerOf(p.Handle())}
 	kernel.caller = marks.Enter(marks.Kernel, kernel.owner)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"iter"
 	"runtime/debug"
+
+	"github.com/pthreadpool/pthreadpool/internal/background"
 )
 
 // PanicError is a recovered panic.
@@ -73,7 +75,7 @@ func ContainGoexit(work func()) (goexited bool) {
 				panic(exited{})
 			}
 		}()
-		work()
+		background.Run(work)
 		returned = true
 	})
 	defer func() {
@@ -82,6 +84,6 @@ func ContainGoexit(work func()) (goexited bool) {
 			panic(recovered)
 		}
 	}()
-	next()
+	background.Run(func() { next() })
 	return false
 }

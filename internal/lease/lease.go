@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 	"github.com/pthreadpool/pthreadpool/internal/threads"
@@ -177,6 +178,9 @@ func (l *Lease) stayForStragglers() {
 // Borrow sends the threads back to C until Return. Unless they are there, it returns a
 // channel that is closed once they have finished their blocks.
 func (l *Lease) Borrow() (left <-chan struct{}) {
+	if bubble.Inside() {
+		return bubble.Call(l.Borrow)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.shared = true
@@ -192,6 +196,10 @@ func (l *Lease) Borrow() (left <-chan struct{}) {
 
 // Return undoes one Borrow, whether or not its channel was closed.
 func (l *Lease) Return() {
+	if bubble.Inside() {
+		bubble.Outside(l.Return)
+		return
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.loans--

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
@@ -88,7 +89,7 @@ func Await(left, done <-chan struct{}) {
 			return true
 		}
 	}
-	if !sched.SpinWhile(stillOpen, 20*time.Microsecond) {
+	if bubble.Inside() || !sched.SpinWhile(stillOpen, 20*time.Microsecond) {
 		select {
 		case <-left:
 		case <-done:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/lease"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
@@ -42,7 +43,7 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	if !c.addLoan() {
 		return errClosed
 	}
-	defer c.loans.Done()
+	defer c.endLoan()
 	c.scheduler.Suspend()
 	defer c.scheduler.Resume()
 	if c.lease != nil {
@@ -82,12 +83,23 @@ func (p *Pool) queueForLoan() (counted bool) {
 }
 
 func (w *workers) addLoan() bool {
+	if bubble.Inside() {
+		return bubble.Call(w.addLoan)
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.closed {
 		w.loans.Add(1)
 	}
 	return !w.closed
+}
+
+func (w *workers) endLoan() {
+	if bubble.Inside() {
+		bubble.Outside(w.endLoan)
+		return
+	}
+	w.loans.Done()
 }
 
 func (p *Pool) awaitWorkers(left <-chan struct{}) error {

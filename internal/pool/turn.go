@@ -1,11 +1,15 @@
 package pool
 
-import "github.com/pthreadpool/pthreadpool/internal/marks"
+import (
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
+)
 
 // Turn is a Legacy call's hold on its pool. The zero value holds nothing.
 type Turn struct {
-	pool *Pool
-	mark *marks.Mark
+	pool       *Pool
+	mark       *marks.Mark
+	leaveQueue func() // in a bubble
 }
 
 // TakeTurn waits, holding no thread, until no other Legacy call has the turn. It goes
@@ -15,6 +19,33 @@ func (p *Pool) TakeTurn() Turn {
 	if base == nil {
 		return Turn{}
 	}
+	if bubble.Inside() {
+		return p.takeTurnInBubble()
+	}
+	return p.takeTurn(base)
+}
+
+func (p *Pool) takeTurnInBubble() Turn {
+	base := p.Base()
+	leave := bubble.Queue(&base.turn, false, nil)
+	if leave == nil && !p.insideOwnKernel() {
+		marks.Wait(marks.Turn, &base.identity, func() {
+			p.contexts.Await(func(done <-chan struct{}) { leave = bubble.Queue(&base.turn, true, done) })
+		})
+	}
+	if leave == nil {
+		return Turn{}
+	}
+	turn := p.takeTurn(base)
+	if turn.pool == nil {
+		leave()
+	} else {
+		turn.leaveQueue = leave
+	}
+	return turn
+}
+
+func (p *Pool) takeTurn(base *Pool) Turn {
 	taken := base.turn.TryLock()
 	// A kernel of this pool may hold a lock that the kernels of the loop with the turn need.
 	if !taken && !p.insideOwnKernel() {
@@ -23,7 +54,7 @@ func (p *Pool) TakeTurn() Turn {
 	if !taken {
 		return Turn{}
 	}
-	return Turn{base, marks.Enter(marks.Turn, &base.identity)}
+	return Turn{pool: base, mark: marks.Enter(marks.Turn, &base.identity)}
 }
 
 func (p *Pool) awaitTurn() (taken bool) {
@@ -58,5 +89,8 @@ func (t Turn) End() {
 	if t.pool != nil {
 		t.mark.Leave()
 		t.pool.turn.Unlock()
+	}
+	if t.leaveQueue != nil {
+		t.leaveQueue()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/lease"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
@@ -74,7 +75,7 @@ func (p *Pool) Close() (err error) {
 	s.Suspend()
 	// A worker's tile may need something that the caller's own tile holds.
 	insideLoop := marks.Inside(marks.Kernel, s.Owner) && s.Busy()
-	if insideLoop || !marks.Wait(marks.Worker|marks.Loan|marks.Hook, s.Owner, func() { err = c.close() }) {
+	if insideLoop || !marks.Wait(marks.Worker|marks.Loan|marks.Hook, s.Owner, func() { err = bubble.Call(c.close) }) {
 		c.closeLater()
 	}
 	return err
@@ -85,7 +86,7 @@ func (w *workers) closeLater() {
 		if w.cPool != nil {
 			w.cPool.ReleaseSoon()
 		}
-		go func() { _ = w.close() }() // a later Close still gets the error
+		bubble.Outside(func() { go func() { _ = w.close() }() }) // a later Close still gets the error
 	})
 }
 

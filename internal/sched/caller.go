@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
@@ -43,7 +44,7 @@ func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *f
 }
 
 func (s *Scheduler) placesFor(job *Job) int {
-	if s == nil || job.Tiles < 2 || s.suspended.Load() != 0 {
+	if s == nil || job.Tiles < 2 || s.suspended.Load() != 0 || bubble.Inside() {
 		return 1
 	}
 	s.followGOMAXPROCS()

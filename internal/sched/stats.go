@@ -3,6 +3,8 @@ package sched
 import (
 	"sync/atomic"
 	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 )
 
 // counters lie on a cache line that their thread writes anyway, and are added to
@@ -66,6 +68,9 @@ type Stats struct {
 
 // Stats sums the counters.
 func (s *Scheduler) Stats() Stats {
+	if bubble.Inside() {
+		return bubble.Call(s.Stats) // for the real clock
+	}
 	stats := Stats{TilesByThread: make([]uint64, s.Threads)}
 	sum := func(thread int, c *counters) {
 		stats.SerialLoops += c.alone.Load()

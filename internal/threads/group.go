@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pthreadpool/pthreadpool/internal/background"
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/osthread"
@@ -167,5 +168,5 @@ func onOwnThread(run func()) {
 	}()
 	<-locked
 	runtime.UnlockOSThread()
-	<-done
+	background.Run(func() { <-done })
 }
