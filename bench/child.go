@@ -69,7 +69,7 @@ func serveAsChild(name string) error {
 }
 
 func keepBusy(until time.Time) {
-	for time.Now().Before(until) { //nolint:revive // being busy is its job
+	for time.Now().Before(until) {
 	}
 }
 
