@@ -11,7 +11,7 @@ bench: deps
 	@build/bench.sh $(BENCHFLAGS)
 
 bench-long: deps
-	@build/bench.sh -long -rounds 24 $(BENCHFLAGS)
+	@build/bench.sh -long -rounds 21 $(BENCHFLAGS)
 
 deps:
 	@build/deps.sh

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 enum { EMPTY, ITEMS, TILED_1D, PLAIN_2D, TILED_2D, PRODUCT, CONVOLUTION };
-enum { PIXELS = 4, GROUP = 16 };
+enum { GROUP = 16 };
 
 typedef struct {
 	size_t shape, range_i, range_j, tile_i, tile_j, from, to, depth, width, window;
@@ -61,8 +61,8 @@ static void portable_rows(float *out, size_t count, const float *matrix, const f
 	}
 }
 
-static void portable_patch(float *out, const float *in, const float *weights, size_t window, size_t depth, size_t line, size_t channels) {
-	for (size_t p = 0; p < PIXELS; p++) {
+static void portable_patch(float *out, const float *in, const float *weights, size_t window, size_t depth, size_t line, size_t channels, size_t width) {
+	for (size_t p = 0; p < width; p++) {
 		float sums[GROUP] = {0};
 		const float *w = weights;
 		for (size_t y = 0; y < window; y++) {
@@ -97,20 +97,23 @@ AVX2 static void avx2_rows(float *out, size_t count, const float *matrix, const 
 	}
 }
 
-AVX2 static void avx2_patch(float *out, const float *in, const float *weights, size_t window, size_t depth, size_t line, size_t channels) {
-	__m256 zero = {0}, low[PIXELS] = {{0}}, high[PIXELS] = {{0}};
-	for (size_t y = 0; y < window; y++, in += line) {
-		for (const float *x = in; x < in + window * depth; x++, weights += GROUP) {
-			UNROLLED(p) {
-				__m256 value = _mm256_set1_ps(x[p * depth]);
-				low[p] = _mm256_fmadd_ps(value, _mm256_loadu_ps(weights), low[p]);
-				high[p] = _mm256_fmadd_ps(value, _mm256_loadu_ps(weights + 8), high[p]);
+AVX2 static void avx2_patch(float *out, const float *in, const float *weights, size_t window, size_t depth, size_t line, size_t channels, size_t width) {
+	for (; width > 0; width -= 4, in += 4 * depth, out += 4 * channels) {
+		__m256 zero = {0}, low[4] = {{0}}, high[4] = {{0}};
+		const float *w = weights;
+		for (size_t y = 0; y < window; y++) {
+			for (const float *x = in + y * line, *end = x + window * depth; x < end; x++, w += GROUP) {
+				UNROLLED(p) {
+					__m256 value = _mm256_set1_ps(x[p * depth]);
+					low[p] = _mm256_fmadd_ps(value, _mm256_loadu_ps(w), low[p]);
+					high[p] = _mm256_fmadd_ps(value, _mm256_loadu_ps(w + 8), high[p]);
+				}
 			}
 		}
-	}
-	UNROLLED(p) {
-		_mm256_storeu_ps(out + p * channels, _mm256_max_ps(low[p], zero));
-		_mm256_storeu_ps(out + p * channels + 8, _mm256_max_ps(high[p], zero));
+		UNROLLED(p) {
+			_mm256_storeu_ps(out + p * channels, _mm256_max_ps(low[p], zero));
+			_mm256_storeu_ps(out + p * channels + 8, _mm256_max_ps(high[p], zero));
+		}
 	}
 }
 #else
@@ -124,8 +127,5 @@ OPAQUE static void multiply(const Loop *l, size_t first, size_t count) {
 OPAQUE static void convolve(const Loop *l, size_t row, size_t g) {
 	size_t channels = l->range_j * GROUP, line = (l->width + l->window - 1) * l->depth;
 	const float *weights = l->matrix + g * GROUP * l->window * l->window * l->depth;
-	for (size_t x = 0; x < l->width; x += PIXELS) {
-		FASTEST(patch)(l->out + (row * l->width + x) * channels + g * GROUP, l->in + row * line + x * l->depth, weights,
-		               l->window, l->depth, line, channels);
-	}
+	FASTEST(patch)(l->out + row * l->width * channels + g * GROUP, l->in + row * line, weights, l->window, l->depth, line, channels, l->width);
 }

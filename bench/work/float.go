@@ -1,7 +1,7 @@
 package work
 
-// One step of a convolution makes this many pixels of one group of channels.
-const pixels, group = 4, 16
+// group is how many channels a tile of a convolution has.
+const group = 16
 
 // multiply computes rows first to end. Depth is a multiple of 32.
 func (k *Kernels) multiply(first, end int) {
@@ -21,17 +21,16 @@ func portableRows(out, matrix, vector []float32) {
 	}
 }
 
-// convolve computes one group of channels of one row. The input is already padded.
+// convolve computes one group of channels of one row. The input is already
+// padded, and Width is a multiple of 4.
 func (k *Kernels) convolve(row, g int) {
 	channels, line := k.RangeJ*group, (k.Width+k.Window-1)*k.Depth
 	weights := k.Matrix[g*group*k.Window*k.Window*k.Depth:]
-	for x := 0; x < k.Width; x += pixels {
-		patch(k.Out[(row*k.Width+x)*channels+g*group:], k.In[row*line+x*k.Depth:], weights, k.Window, k.Depth, line, channels)
-	}
+	patch(k.Out[row*k.Width*channels+g*group:], k.In[row*line:], weights, k.Window, k.Depth, line, channels, k.Width)
 }
 
-func portablePatch(out, in, weights []float32, window, depth, line, channels int) {
-	for p := range pixels {
+func portablePatch(out, in, weights []float32, window, depth, line, channels, width int) {
+	for p := range width {
 		var sums [group]float32
 		w := weights
 		for y := range window {

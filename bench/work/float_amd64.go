@@ -11,4 +11,4 @@ func init() {
 }
 
 func avx2Rows(out, matrix, vector []float32)
-func avx2Patch(out, in, weights []float32, window, depth, line, channels int)
+func avx2Patch(out, in, weights []float32, window, depth, line, channels, width int)

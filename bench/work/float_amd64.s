@@ -1,7 +1,8 @@
 #include "textflag.h"
 
+// The loops keep the order that GCC gives their twins in C, since it is worth a few per cent.
+
 #define ZERO(a, b) VXORPS a, a, a; VXORPS b, b, b
-#define TERM(offset, sum) VMOVUPS offset(DX)(AX*4), Y4; VFMADD231PS offset(SI), Y4, sum
 
 // func avx2Rows(out, matrix, vector []float32)
 TEXT ·avx2Rows(SB), NOSPLIT, $0-72
@@ -10,22 +11,27 @@ TEXT ·avx2Rows(SB), NOSPLIT, $0-72
 	MOVQ matrix_base+24(FP), SI
 	MOVQ vector_base+48(FP), DX
 	MOVQ vector_len+56(FP), CX
+	LEAQ (DX)(CX*4), CX
+	PCALIGN $32
 
 row:
 	ZERO(Y0, Y1)
 	ZERO(Y2, Y3)
-	XORQ AX, AX
-	PCALIGN $32
+	MOVQ DX, AX
 
 columns:
-	TERM(0, Y0)
-	TERM(32, Y1)
-	TERM(64, Y2)
-	TERM(96, Y3)
-	ADDQ $128, SI
-	ADDQ $32, AX
-	CMPQ AX, CX
-	JB   columns
+	VMOVUPS     (AX), Y4
+	VMOVUPS     32(AX), Y5
+	SUBQ        $-128, AX
+	SUBQ        $-128, SI
+	VMOVUPS     -64(AX), Y6
+	VMOVUPS     -32(AX), Y7
+	VFMADD231PS -128(SI), Y4, Y0
+	VFMADD231PS -96(SI), Y5, Y1
+	VFMADD231PS -64(SI), Y6, Y2
+	VFMADD231PS -32(SI), Y7, Y3
+	CMPQ        AX, CX
+	JB          columns
 
 	VADDPS       Y1, Y0, Y0
 	VADDPS       Y3, Y2, Y2
@@ -38,7 +44,7 @@ columns:
 	VADDSS       X1, X0, X0
 	VMOVSS       X0, (DI)
 	ADDQ         $4, DI
-	DECQ         BX
+	DECL         BX
 	JNZ          row
 	VZEROUPPER
 	RET
@@ -46,18 +52,22 @@ columns:
 #define PIXEL(address, a, b) VBROADCASTSS address, Y10; VFMADD231PS Y8, Y10, a; VFMADD231PS Y9, Y10, b
 #define STORE(a, b) VMAXPS Y8, a, a; VMAXPS Y8, b, b; VMOVUPS a, (DI); VMOVUPS b, 32(DI); LEAQ (DI)(R11*4), DI
 
-// func avx2Patch(out, in, weights []float32, window, depth, line, channels int)
-TEXT ·avx2Patch(SB), NOSPLIT, $0-104
+// func avx2Patch(out, in, weights []float32, window, depth, line, channels, width int)
+TEXT ·avx2Patch(SB), NOSPLIT, $0-112
 	MOVQ  out_base+0(FP), DI
-	MOVQ  in_base+24(FP), SI
-	MOVQ  weights_base+48(FP), DX
-	MOVQ  window+72(FP), BX
+	MOVQ  in_base+24(FP), R13
+	MOVQ  width+104(FP), R14
 	MOVQ  depth+80(FP), R8
 	MOVQ  line+88(FP), R10
 	MOVQ  channels+96(FP), R11
 	MOVQ  R8, R12
-	IMULQ BX, R12
+	IMULQ window+72(FP), R12
 	LEAQ  (R8)(R8*2), R9
+
+fourPixels:
+	MOVQ R13, SI
+	MOVQ weights_base+48(FP), DX
+	MOVQ window+72(FP), BX
 	ZERO(Y0, Y1)
 	ZERO(Y2, Y3)
 	ZERO(Y4, Y5)
@@ -71,14 +81,15 @@ line:
 value:
 	VMOVUPS (DX), Y8
 	VMOVUPS 32(DX), Y9
-	PIXEL((AX), Y0, Y1)
-	PIXEL((AX)(R8*4), Y2, Y3)
-	PIXEL((AX)(R8*8), Y4, Y5)
-	PIXEL((AX)(R9*4), Y6, Y7)
-	ADDQ    $64, DX
 	ADDQ    $4, AX
+	ADDQ    $64, DX
+	PIXEL(-4(AX), Y0, Y1)
+	PIXEL(-4(AX)(R8*4), Y2, Y3)
+	PIXEL(-4(AX)(R8*8), Y4, Y5)
+	PIXEL(-4(AX)(R9*4), Y6, Y7)
 	CMPQ    AX, CX
 	JB      value
+	PCALIGN $32 // a jump across this boundary would slow the loop on Skylake
 
 	LEAQ   (SI)(R10*4), SI
 	DECQ   BX
@@ -88,5 +99,9 @@ value:
 	STORE(Y2, Y3)
 	STORE(Y4, Y5)
 	STORE(Y6, Y7)
+	LEAQ   (R13)(R8*8), R13
+	LEAQ   (R13)(R8*8), R13
+	SUBQ   $4, R14
+	JNZ    fourPixels
 	VZEROUPPER
 	RET
