@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"unsafe" // a pool is an opaque C pointer
 
 	"github.com/stretchr/testify/assert"
@@ -166,6 +167,22 @@ func TestAContextsHandleOutlastsClose(t *testing.T) {
 	require.NoError(t, pool.Close())
 	runtime.GC()
 	assert.Equal(t, []uint{9, 9}, []uint{cloops.Count(plain, 9, 1), cloops.Count(handle, 9, 1)})
+}
+
+func TestHandlesWorkInASynctestBubble(t *testing.T) {
+	outside := testenv.Engine{T: t}.New(3)
+	synctest.Test(t, func(t *testing.T) {
+		for _, pool := range []*pthreadpool.Pool{outside, testenv.Engine{T: t}.New(3)} {
+			ctx, cancel := context.WithCancel(t.Context())
+			handle := legacyabi.Handle(pool.WithContext(ctx))
+			assert.EqualValues(t, 100, cloops.Count(legacyabi.Handle(pool), 100, 1))
+			assert.EqualValues(t, 100, cloops.Count(handle, 100, 1))
+			cancel()
+			synctest.Wait()
+			assert.False(t, legacyabi.Held(handle))
+		}
+	})
+	onThreads(legacyabi.Handle(outside), 3, func() {})
 }
 
 func TestWorkersCarryTheLabelsOfTheirHandle(t *testing.T) {
