@@ -18,13 +18,15 @@ import (
 type Engine int
 
 const (
-	// EngineAuto is EngineNative if that can be had, and otherwise EngineGo;
-	// cpthreadpool.Load tells why. A PTHREADPOOL_LIBRARY that is set but does
+	// EngineAuto is EngineNative if that can be had, and otherwise EngineGo; New with
+	// EngineNative tells why. A PTHREADPOOL_LIBRARY that is set but does
 	// not load is an error. PTHREADPOOL_ENGINE=native or go in the environment
 	// decides for every EngineAuto pool.
 	EngineAuto Engine = iota
 	// EngineNative runs kernels on the threads of a C pool, which [Pool.Lend]
-	// can share with C libraries. It never falls back.
+	// can share with C libraries. It never falls back. It needs a build of the
+	// library that owns its threads, so neither the serial shim nor the one on Grand
+	// Central Dispatch, and in a static program a linked copy.
 	EngineNative
 	// EngineGo runs kernels on goroutines, and needs neither cgo nor the library.
 	EngineGo
@@ -43,56 +45,61 @@ func (e Engine) String() string {
 	return fmt.Sprintf("Engine(%d)", int(e))
 }
 
-// chooseEngine never returns EngineAuto.
-func (c *config) chooseEngine() (Engine, error) {
-	engine := c.engine
-	if engine == EngineAuto {
-		switch setting := os.Getenv("PTHREADPOOL_ENGINE"); strings.ToLower(strings.TrimSpace(setting)) {
-		case "", "auto":
-		case "native":
-			engine = EngineNative
-		case "go":
-			engine = EngineGo
-		default:
-			return 0, fmt.Errorf("pthreadpool: PTHREADPOOL_ENGINE is %q: set it to native or go, or unset it", setting)
-		}
+// wantedEngine is EngineAuto only if the environment leaves it so.
+func (c *config) wantedEngine() (Engine, error) {
+	if c.engine != EngineAuto {
+		return c.engine, nil
 	}
-	if engine == EngineGo {
-		return EngineGo, nil
-	}
-	err := clib.Load()
-	if err == nil && c.usesHooks() && !clib.HasExecutor() {
-		err = clib.ErrNoExecutor
-	}
-	switch {
-	case err == nil:
+	setting := os.Getenv("PTHREADPOOL_ENGINE")
+	switch strings.ToLower(strings.TrimSpace(setting)) {
+	case "", "auto":
+		return EngineAuto, nil
+	case "native":
 		return EngineNative, nil
-	case engine == EngineAuto && !errors.Is(err, clib.ErrBadSetting):
+	case "go":
 		return EngineGo, nil
 	}
-	return 0, err
+	return 0, fmt.Errorf("pthreadpool: PTHREADPOOL_ENGINE is %q: set it to native or go, or unset it", setting)
 }
 
 func (c *config) usesHooks() bool { return c.hooks.Create != nil && c.threads > 1 }
 
 func (c *config) start() (p *pool.Pool, err error) {
-	bubble.Outside(func() { p, err = c.startHere() })
+	engine, err := c.wantedEngine()
+	if err == nil {
+		bubble.Outside(func() { p, err = c.startOn(engine) })
+	}
 	return p, err
 }
 
-func (c *config) startHere() (*pool.Pool, error) {
-	engine, err := c.chooseEngine()
-	if err != nil {
-		return nil, err
+func (c *config) startOn(engine Engine) (*pool.Pool, error) {
+	if engine != EngineGo {
+		p, unfit, err := c.startNative()
+		if !unfit || engine == EngineNative {
+			return p, err
+		}
 	}
-	if engine == EngineGo || c.usesHooks() {
-		return pool.OnGroup(c.forScheduler(), c.hooks, c.setup, engine == EngineNative)
+	return pool.OnGroup(c.forScheduler(), c.hooks, c.setup, false)
+}
+
+// startNative also reports whether it failed for want of a C library that fits c.
+func (c *config) startNative() (p *pool.Pool, unfit bool, err error) {
+	if err := clib.Load(); err != nil {
+		return nil, !errors.Is(err, clib.ErrBadSetting), err
+	}
+	if c.usesHooks() {
+		if err := clib.CheckExecutor(); err != nil {
+			return nil, true, err
+		}
+		p, err = pool.OnGroup(c.forScheduler(), c.hooks, c.setup, true)
+		return p, false, err
 	}
 	cPool, err := clib.Create(c.threads, new(marks.Owner))
 	if err != nil {
-		return nil, err
+		return nil, errors.Is(err, clib.ErrNoThreads), err
 	}
-	return pool.OnCPool(c.forScheduler(), cPool, c.setup, false)
+	p, err = pool.OnCPool(c.forScheduler(), cPool, c.setup, false)
+	return p, false, err
 }
 
 func (c *config) forScheduler() sched.Config {

@@ -2,7 +2,7 @@
 # Unpacks Debian's three generations of libpthreadpool0 under
 # third_party/pthreadpool/<architecture>/<suite>/, without root and without
 # touching the system's apt state. A generation that cannot be had costs one
-# line of output, not a failure: build/libraries.sh picks among what is there.
+# line of output, not a failure: the other scripts pick among what is there.
 #
 # Usage: build/deps.sh [Debian architecture]
 set -euo pipefail

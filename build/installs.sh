@@ -69,13 +69,25 @@ fi
 )
 [ "$1" = all ] || exit 0
 
+expect "as a position-independent program" "$best" go run -buildmode=pie .
+if [ "$(go env CGO_ENABLED)" = 1 ]; then
+	expect "with Go's own linker" "$best" go run -ldflags=-linkmode=internal .
+	expect "as a static program" go go run -ldflags '-linkmode=external -extldflags=-static' .
+
+	mkdir shared && cp main.go shared
+	printf 'package main\n\nimport "C"\n\n//export run\nfunc run() { main() }\n' >shared/export.go
+	go build -buildmode=c-shared -o libexample.so ./shared
+	echo 'void run(void); int main(void) { run(); }' | cc -xc -o host - -L. -lexample -Wl,-rpath,"$PWD"
+	expect "as a C library" "$best" ./host
+fi
+
 if [ "$best" = native ]; then
-	# Debian packages no static library, so this links the tests' serial stand-in.
+	# Debian packages no static library, so this links the tests' stand-in.
 	mkdir static
 	for shape in 1d 1d_tiled 2d 2d_tiled 3d_tiled 4d_tiled; do echo "void pthreadpool_compute_$shape(void) {}"; done |
-		cat "$root/internal/clib/testdata/static/standin.c" - | cc -c -xc -o static/standin.o -
+		cat "$root/internal/clib/testdata/standin.c" - | cc -c -xc -o static/standin.o -
 	ar rcs static/libpthreadpool.a static/standin.o
-	expect "as a static program" native env -u PTHREADPOOL_LIBRARY CGO_LDFLAGS="-L$PWD/static" \
+	expect "as a static program with a linked copy" native env -u PTHREADPOOL_LIBRARY CGO_LDFLAGS="-L$PWD/static" \
 		go run -tags pthreadpool_link -ldflags '-extldflags -static' .
 fi
 

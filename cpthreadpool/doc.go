@@ -19,6 +19,9 @@
 //   - A kernel must not call [runtime.Goexit], as testing's Fatal does.
 //   - A long kernel that makes no calls may hold up garbage collection.
 //
+// During package initialisation, and in a bubble of testing/synctest, a Go kernel
+// runs on its caller alone.
+//
 // # Lifetimes
 //
 // A Go kernel is known to C by a handle, which is valid until its loop
@@ -29,5 +32,7 @@
 //
 // The library is opened at run time, so building needs only a C compiler. The
 // build tag pthreadpool_link links -lpthreadpool instead, for static programs
-// and for a copy of your own; CGO_LDFLAGS says where it is.
+// and for a copy of your own; CGO_LDFLAGS says where it is. A static program
+// with no copy loads none. With -ldflags=-linkmode=internal, only a shared
+// library is found.
 package cpthreadpool

@@ -30,12 +30,31 @@ struct gopool_numbers {
 	size_t at[8];
 };
 
+// The Google fork's struct pthreadpool_executor.
+struct gopool_executor {
+	int (*num_threads)(void *executor);
+	void (*schedule)(void *executor, void *context, void (*task)(void *));
+};
+
+// linked.c
+extern void *gopool_linked[GOPOOL_SYMBOLS];
+
 // symbols.c
-void *gopool_linked(int symbol);
+bool gopool_is_static(void);
 void *gopool_open(const char *name, bool only_if_loaded, char *error, size_t error_size);
 void *gopool_lookup(void *library, const char *name);
 void gopool_close(void *library);
 const char *gopool_file_of(void *address);
+uint64_t gopool_loads(void);             // grows whenever a library is loaded
+char *gopool_loaded_files(size_t *size); // each ends in a NUL; the caller frees them
+
+// trials.c: each may run only once.
+struct gopool_trial {
+	void *create_v2, *parallelize_1d, *destroy; // the library's
+};
+bool gopool_owns_threads(struct gopool_trial library, void *pool_of_two); // destroys the pool
+int gopool_try_executor(struct gopool_trial library);
+bool gopool_executor_passed(void);
 
 // calls.c: the first argument is the library's function.
 void *gopool_create(void *create, size_t threads);

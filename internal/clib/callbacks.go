@@ -39,6 +39,6 @@ func gopoolSchedule(executor C.uintptr_t, task, context unsafe.Pointer) {
 
 //export gopoolProbe
 func gopoolProbe() {
-	close(probe.crossed)
+	cross()
 	boundStall()
 }

@@ -5,11 +5,6 @@
 
 #include <limits.h>
 
-struct executor {
-	int (*num_threads)(void *executor);
-	void (*schedule)(void *executor, void *context, void (*task)(void *));
-};
-
 void *gopool_create(void *create, size_t threads) { return ((void *(*)(size_t))create)(threads); }
 
 // The library takes the lesser of this plus one and the count that it was given.
@@ -19,8 +14,8 @@ static int unlimited_threads(void *executor) {
 }
 
 void *gopool_create_v2(void *create_v2, uintptr_t executor, size_t threads) {
-	static struct executor methods = {unlimited_threads, gopool_schedule_trampoline};
-	return ((void *(*)(struct executor *, void *, size_t))create_v2)(&methods, (void *)executor, threads);
+	static struct gopool_executor methods = {unlimited_threads, gopool_schedule_trampoline};
+	return ((void *(*)(struct gopool_executor *, void *, size_t))create_v2)(&methods, (void *)executor, threads);
 }
 
 void gopool_destroy(void *destroy, void *pool) { ((void (*)(void *))destroy)(pool); }

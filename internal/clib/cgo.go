@@ -7,15 +7,22 @@ package clib
 #cgo LDFLAGS: -pthread
 #cgo pthreadpool_link CFLAGS: -DGOPOOL_LINK
 #cgo pthreadpool_link LDFLAGS: -lpthreadpool
-#cgo linux,!pthreadpool_link LDFLAGS: -ldl
+#cgo linux LDFLAGS: -ldl
 
 #include <stdlib.h>
 #include "binding.h"
+
+#ifdef GOPOOL_LINK
+enum { linked_by_tag = 1 };
+#else
+enum { linked_by_tag = 0 };
+#endif
 */
 import "C"
 
 import (
 	"errors"
+	"strings"
 	"syscall"
 	"time"
 	"unsafe" // C's pointers have no Go type
@@ -25,7 +32,18 @@ import (
 
 var errUnsupportedBuild error
 
-func cLinked(s Symbol) unsafe.Pointer { return C.gopool_linked(C.int(s)) }
+const linkedByTag = C.linked_by_tag != 0
+
+func cLinked(s Symbol) unsafe.Pointer { return C.gopool_linked[s] }
+func cIsStatic() bool                 { return bool(C.gopool_is_static()) }
+func cLoads() uint64                  { return uint64(C.gopool_loads()) }
+
+func cLoadedFiles() []string {
+	var size C.size_t
+	names := C.gopool_loaded_files(&size)
+	defer C.free(unsafe.Pointer(names))
+	return strings.Split(C.GoStringN(names, C.int(size)), "\x00")
+}
 
 func cOpen(name string, onlyIfLoaded bool) (unsafe.Pointer, error) {
 	cName := C.CString(name)
@@ -101,6 +119,16 @@ func cDriverQuietAfter(driver unsafe.Pointer, delay time.Duration) {
 }
 
 func cDriverStop(driver unsafe.Pointer) { C.gopool_driver_stop((*C.struct_gopool_driver)(driver)) }
+
+func forTrial() C.struct_gopool_trial {
+	return C.struct_gopool_trial{create_v2: loaded[symCreateV2], parallelize_1d: loaded[Parallelize1D], destroy: loaded[symDestroy]}
+}
+
+func cOwnsThreads(poolOfTwo unsafe.Pointer) bool {
+	return bool(C.gopool_owns_threads(forTrial(), poolOfTwo))
+}
+func cTryExecutor() error   { return errno(C.gopool_try_executor(forTrial())) }
+func cExecutorPassed() bool { return bool(C.gopool_executor_passed()) }
 
 func cTryThreads(count int) error { return errno(C.gopool_try_threads(C.size_t(count))) }
 func cStartProbe() error          { return errno(C.gopool_start_probe()) }

@@ -8,3 +8,12 @@ func Find(setting string) error {
 
 // SetUsualNames hides the system's library from a process that has not called Load.
 func SetUsualNames(names ...string) { usualNames = names }
+
+// OpenPrivately loads a library as another part of a program might, with RTLD_LOCAL.
+func OpenPrivately(path string) error {
+	_, err := cOpen(path, false)
+	return err
+}
+
+// StallProbe acts as if the probe's thread never got a processor.
+func StallProbe() { probe.ran = true }

@@ -51,6 +51,9 @@ var usualNames = []string{"libpthreadpool.so.0", "libpthreadpool.so.23.8.29", "l
 const installAdvice = "install libpthreadpool0 (Debian, Ubuntu) or pthreadpool (Fedora), " +
 	"or set PTHREADPOOL_LIBRARY to the library's path"
 
+var errStatic = fmt.Errorf("pthreadpool: a static program cannot load the C library: "+
+	"link a copy with the build tag pthreadpool_link, or link dynamically (%w)", errors.ErrUnsupported)
+
 var loaded functions // set by a successful Load
 
 var loadOnce = sync.OnceValue(func() (err error) {
@@ -68,9 +71,9 @@ func Address(s Symbol) unsafe.Pointer { return loaded[s] }
 func Has(s Symbol) bool { return loaded[s] != nil }
 
 // Path is the file that the library was found in, or "" if it did not load or
-// was linked by the pthreadpool_link tag.
+// was linked by the pthreadpool_link tag or into a static program.
 func Path() string {
-	if Load() != nil {
+	if Load() != nil || linkedByTag {
 		return ""
 	}
 	return cFileOf(loaded[symCreate])
@@ -80,19 +83,21 @@ func find(setting string) (functions, error) {
 	if errUnsupportedBuild != nil {
 		return functions{}, errUnsupportedBuild
 	}
-	present := inProcess()
+	present, static := copiesInProcess(), cIsStatic()
 	switch {
-	case setting != "":
+	case setting != "" && !static:
 		found, err := openSetting(setting, present)
 		if err != nil {
 			return functions{}, fmt.Errorf("pthreadpool: %w=%s: %w", ErrBadSetting, setting, err)
 		}
 		return found, nil
-	case present[symCreate] != nil:
-		if err := present.check(); err != nil {
-			return functions{}, fmt.Errorf("pthreadpool: the copy of the C library in this program %w", err)
+	case len(present) > 0:
+		if err := present[0].check(); err != nil {
+			return functions{}, fmt.Errorf("pthreadpool: the copy of the C library in %s %w", present[0].file(), err)
 		}
-		return present, nil
+		return present[0], nil
+	case static:
+		return functions{}, errStatic
 	}
 	var reasons []string
 	for _, name := range usualNames {
@@ -105,31 +110,14 @@ func find(setting string) (functions, error) {
 	return functions{}, fmt.Errorf("pthreadpool: the C library did not load: %s (%s)", installAdvice, strings.Join(reasons, "; "))
 }
 
-func inProcess() (found functions) {
-	for s := range symbolCount {
-		found[s] = cLinked(s)
-	}
-	if found[symCreate] == nil {
-		found = lookUp(nil)
-	}
-	for _, name := range usualNames { // another dlopen may have kept its symbols private
-		if found[symCreate] == nil {
-			if library, err := cOpen(name, true); err == nil {
-				found = lookUp(library)
-			}
-		}
-	}
-	return found
-}
-
-func openSetting(path string, present functions) (functions, error) {
+func openSetting(path string, present []functions) (functions, error) {
 	found, err := open(path, func(found functions) error {
 		if err := found.check(); err != nil {
 			return err
 		}
-		if present[symCreate] != nil && present[symCreate] != found[symCreate] {
+		if len(present) > 0 && !hasCopy(present, found[symCreate]) {
 			return fmt.Errorf("is not the copy that this program already has in %s, and the two must not be mixed",
-				cFileOf(present[symCreate]))
+				present[0].file())
 		}
 		return nil
 	})

@@ -60,10 +60,12 @@ func TestASecondCopyIsRefused(t *testing.T) {
 
 func TestAStaticallyLinkedCopyIsTheOneInUse(t *testing.T) {
 	run := testenv.BuildProgram(t, "./testdata/static")
-	output, err := run([]string{"PTHREADPOOL_LIBRARY="})
+	output, err := run([]string{"PTHREADPOOL_LIBRARY=", "PTHREADPOOL_ENGINE="})
 	require.NoError(t, err, output)
 	assert.Equal(t, "native engine, sum 4950, stand-in pools 1, lent its own true, shared copy mapped false\n"+
-		"pthreadpool: this program's copy of the C library lacks pthreadpool_compute_1d; link the whole library\n", output)
+		"pthreadpool: this program's copy of the C library lacks pthreadpool_compute_1d; link the whole library\n"+
+		"pthreadpool: this build of the C library owns no threads: it runs every loop on the caller; "+
+		"use a build on POSIX threads, or EngineGo\ngo engine, 3 threads\n", output)
 
 	output, err = run([]string{"PTHREADPOOL_LIBRARY=" + testenv.BuildLibrary(t, essentials...)})
 	require.Error(t, err)

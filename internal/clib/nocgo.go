@@ -22,6 +22,14 @@ func ThreadsCount(unsafe.Pointer) int { return 1 }
 // RunCLoop is never called in this build.
 func RunCLoop(_ Symbol, _, _, _ unsafe.Pointer, _ Numbers, _ uint32) {}
 
+const linkedByTag = false
+
+func cIsStatic() bool                                         { return false }
+func cLoads() uint64                                          { return 0 }
+func cLoadedFiles() []string                                  { return nil }
+func cOwnsThreads(unsafe.Pointer) bool                        { return false }
+func cTryExecutor() error                                     { return errUnsupportedBuild }
+func cExecutorPassed() bool                                   { return false }
 func cLinked(Symbol) unsafe.Pointer                           { return nil }
 func cOpen(string, bool) (unsafe.Pointer, error)              { return nil, errUnsupportedBuild }
 func cLookup(unsafe.Pointer, string) unsafe.Pointer           { return nil }

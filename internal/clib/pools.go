@@ -6,31 +6,51 @@ import (
 	"sync"
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
-// ErrNoExecutor reports a C library that makes all of its threads itself.
-var ErrNoExecutor = errors.New("pthreadpool: this C library cannot run on threads from hooks: " +
-	"that needs pthreadpool_create_v2, from the Google fork of 2025 or later (libpthreadpool0 in Debian forky)")
-
 var errNoMemory = errors.New("pthreadpool: the C library could not allocate a pool")
 
-// HasExecutor reports whether CreateOnExecutor works.
-func HasExecutor() bool { return Has(symCreateV2) }
+// TryThreads fails if the system refuses count more threads at once. A build without
+// cgo cannot tell.
+func TryThreads(count int) error {
+	if errUnsupportedBuild != nil {
+		return nil
+	}
+	if err := cTryThreads(count); err != nil {
+		return refused(count, err)
+	}
+	return nil
+}
+
+func refused(threads int, err error) error {
+	return fmt.Errorf("pthreadpool: the system refused %d more threads: %w; "+
+		"ask for fewer, or raise the limits on processes and memory", threads, err)
+}
 
 // CreateHandle calls pthreadpool_create.
 func CreateHandle(threads int) (handle unsafe.Pointer, err error) {
 	onPlainThread(func() {
 		// The library ignores a failed pthread_create, and may then wait forever.
-		if err = cTryThreads(threads - 1); err != nil {
-			err = fmt.Errorf("pthreadpool: the system refused %d more threads: %w; "+
-				"ask for fewer, or raise the limits on processes and memory", threads-1, err)
-		} else if handle = cCreate(threads); handle == nil {
-			err = errNoMemory
+		if err = TryThreads(threads - 1); err == nil {
+			if handle = cCreate(threads); handle == nil {
+				err = whyNoPool()
+			}
 		}
 	})
 	return handle, err
+}
+
+// whyNoPool recognises the library's serial shim, which makes only pools of one thread.
+func whyNoPool() error {
+	single := cCreate(1)
+	if single == nil {
+		return errNoMemory
+	}
+	DestroyHandle(single)
+	return errSerial
 }
 
 // onPlainThread is for work that starts threads. They inherit the floating-point mode
@@ -66,12 +86,20 @@ var pools = struct {
 	byHandle map[unsafe.Pointer]*sharedPool
 }{byHandle: map[unsafe.Pointer]*sharedPool{}}
 
-// Create makes a pool whose threads the library creates. A serial build of the
-// library has one thread, whatever it was asked for.
+// Create makes a pool whose threads the library creates, or fails with ErrNoThreads.
 func Create(threads int, owner *marks.Owner) (*Pool, error) {
+	if threads > 1 {
+		if err := checkOwnThreads(); err != nil {
+			return nil, err
+		}
+	}
 	handle, err := CreateHandle(threads)
 	if err != nil {
 		return nil, err
+	}
+	if threads > 1 && ThreadsCount(handle) == 1 {
+		DestroyHandle(handle)
+		return nil, errSerial
 	}
 	return &Pool{sharedPool: use(handle, ThreadsCount(handle), owner, true), owned: true}, nil
 }
@@ -156,7 +184,9 @@ func (p *Pool) ReleaseSoon() {
 
 // Release ends this use, and destroys the pool unless it was adopted. It first waits for
 // the uses that are ending in the background, since the pool may be destroyed next.
-func (p *Pool) Release() {
+func (p *Pool) Release() { bubble.Outside(p.release) }
+
+func (p *Pool) release() {
 	pools.Lock()
 	if p.released = true; p.releasingSoon {
 		p.releasing--

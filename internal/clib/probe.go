@@ -10,40 +10,29 @@ import (
 // The runtime holds back calls from threads that C created until every package
 // is initialised, and does not say when that is. So one thread tries. Until it
 // gets through, nothing may wait for such a thread.
-var probe = struct {
-	crossed chan struct{}
+var (
+	probe    trial
+	crossed  = make(chan struct{})
+	crossing sync.Once
+)
 
-	mu      sync.Mutex
-	started time.Time
-}{crossed: make(chan struct{})}
+func cross() { crossing.Do(func() { close(crossed) }) }
 
-// probePatience is how long the probe may take before a goroutine that an init
-// function started, and may be waiting for, concludes that it is held back.
-const probePatience = 250 * time.Millisecond
-
-func startProbe() (started time.Time, err error) {
-	probe.mu.Lock()
-	defer probe.mu.Unlock()
-	if probe.started.IsZero() {
-		if err := cStartProbe(); err != nil {
-			return time.Time{}, err
-		}
-		probe.started = time.Now()
-	}
-	return probe.started, nil
-}
+// probeTime is what the probe usually needs. Waiting for it only saves a look at the
+// goroutines, which stops the world.
+const probeTime = time.Millisecond
 
 // CallbacksReady is closed once threads that C created can call Go.
 func CallbacksReady() <-chan struct{} {
-	if !probeCrossed() {
-		_, _ = startProbe() // if the system has no thread to spare now, the next call tries again
+	if !hasCrossed() {
+		_ = probe.once(cStartProbe) // if the system has no thread to spare now, the next call tries again
 	}
-	return probe.crossed
+	return crossed
 }
 
-func probeCrossed() bool {
+func hasCrossed() bool {
 	select {
-	case <-probe.crossed:
+	case <-crossed:
 		return true
 	default:
 		return false
@@ -52,16 +41,23 @@ func probeCrossed() bool {
 
 // Initializing reports whether CallbacksReady waits for package initialisation.
 func Initializing() bool {
-	if errUnsupportedBuild != nil || probeCrossed() {
+	if errUnsupportedBuild != nil || hasCrossed() {
 		return false
 	}
-	started, err := startProbe()
-	if err != nil || marks.InsideInit() {
+	ready := CallbacksReady()
+	if marks.InsideInit() {
 		return true
 	}
 	select {
-	case <-probe.crossed:
-	case <-time.After(probePatience - time.Since(started)):
+	case <-ready:
+	case <-time.After(probeTime):
+		if !initIsRunning() { // the probe is only slow, as on a busy machine
+			cross()
+		}
 	}
-	return !probeCrossed()
+	return !hasCrossed()
 }
+
+// CallsHeldBack reports whether a thread of C's, besides the probe, is waiting to call
+// Go. It stops the world.
+func CallsHeldBack() bool { return waitingCallsFromC() > 1 }

@@ -3,6 +3,8 @@ package clib
 import (
 	"math"
 	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 )
 
 // Go 1.26 can miss a thread that goes back to C just as the runtime stops the world. It
@@ -11,4 +13,8 @@ import (
 var stallTimer = time.AfterFunc(math.MaxInt64, func() {})
 
 // boundStall's delay outlasts the 20 ms after which the runtime takes such a processor back.
-func boundStall() { stallTimer.Reset(50 * time.Millisecond) }
+func boundStall() {
+	if !bubble.Inside() { // whose clock would set the timer decades ahead
+		stallTimer.Reset(50 * time.Millisecond)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
+	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/lease"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
@@ -53,6 +54,7 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		}
 	}
 	c.everLent.Do(c.cleanup.Stop)
+	clib.WarnOfSecondCopy()
 	run := func() { use(c.cPool.Handle()) }
 	if !c.cPool.HasOtherUses() {
 		run()

@@ -50,6 +50,13 @@ func StartGroup(threads int, hooks Hooks, setup Setup, owner *marks.Owner,
 	if !g.hosted {
 		g.hooks = goroutineHooks(!setup.Empty())
 	}
+	if !g.hosted && !setup.Empty() && threads > 1 {
+		release, err := reserve(threads - 1)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+	}
 	started := false
 	defer func() { // also if a hook calls runtime.Goexit
 		if !started {
@@ -118,17 +125,17 @@ func (g *Group) join() error {
 	return errors.Join(append(errs, g.preparer.TakeErrors())...)
 }
 
-// HeldBack reports whether some thread seems to be one of C's that cannot call
-// Go before the packages are initialised. Waiting for it would stop that.
+// HeldBack reports whether some thread may be one of C's that cannot call Go before the
+// packages are initialised. Waiting for it would stop that. Each thread soon either
+// begins or is seen to be held back.
 func (g *Group) HeldBack() bool {
-	allRunning := func() bool { return int(g.running.Load()) >= len(g.handles) }
-	if !g.hosted || allRunning() || !clib.Initializing() {
-		return false
-	}
-	for deadline := time.Now().Add(100 * time.Millisecond); !allRunning() && time.Now().Before(deadline); {
+	for g.hosted && int(g.running.Load()) < len(g.handles) && clib.Initializing() {
+		if clib.CallsHeldBack() {
+			return true
+		}
 		time.Sleep(time.Millisecond)
 	}
-	return !allRunning()
+	return false
 }
 
 // goroutineHooks makes workers of goroutines. With ownThreads, each has a

@@ -26,8 +26,7 @@ func check(err error) {
 }
 
 func main() {
-	// With a name, which must not make New wait for threads that do not exist.
-	pool, err := pthreadpool.New(pthreadpool.WithThreads(3), pthreadpool.WithEngine(pthreadpool.EngineNative),
+	pool, err := pthreadpool.New(pthreadpool.WithThreads(1), pthreadpool.WithEngine(pthreadpool.EngineNative),
 		pthreadpool.WithThreadName("stand-in"))
 	check(err)
 	own := false
@@ -40,4 +39,11 @@ func main() {
 	fmt.Printf("%v engine, sum %d, stand-in pools %d, lent its own %v, shared copy mapped %v\n",
 		pool.Engine(), sum.Load(), C.pools(), own, bytes.Contains(maps, []byte("libpthreadpool")))
 	fmt.Println((*cpthreadpool.Pool)(nil).Compute1D(1, func(int) {}))
+
+	// The stand-in's pools have one thread, whatever they are asked for.
+	_, err = pthreadpool.New(pthreadpool.WithThreads(3), pthreadpool.WithEngine(pthreadpool.EngineNative))
+	fmt.Println(err)
+	pool, err = pthreadpool.New(pthreadpool.WithThreads(3), pthreadpool.WithThreadName("stand-in"))
+	check(err)
+	fmt.Println(pool.Engine(), "engine,", pool.Threads(), "threads")
 }

@@ -1,0 +1,148 @@
+// A stand-in for pthreadpool, whose pools have threads of their own. Macros make it act
+// like the builds that Debian does not package:
+//
+//   SHIM         it makes only pools of one thread
+//   SEES_GCD     Grand Central Dispatch is at hand, as it always is on macOS
+//   USES_GCD     all pools borrow one thread, which never ends
+//   EXECUTOR     it has pthreadpool_create_v2
+//   KEEPS_MUTEX  an executor's task returns with a mutex that the next loop needs
+#include <pthread.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+struct executor {
+	int (*num_threads)(void *);
+	void (*schedule)(void *, void *, void (*)(void *));
+};
+
+struct pool {
+	pthread_mutex_t one_loop, mutex;
+	pthread_cond_t changed;
+	pthread_t *workers;
+	size_t threads, started, loops, busy, range;
+	int stop;
+	void (*function)(void *, size_t);
+	void *argument;
+	struct executor *executor;
+	void *executor_context;
+};
+
+static void run_share(struct pool *pool, size_t thread) {
+	for (size_t i = thread; i < pool->range; i += pool->threads) {
+		pool->function(pool->argument, i);
+	}
+}
+
+static void *work(void *argument) {
+	struct pool *pool = argument;
+	pthread_mutex_lock(&pool->mutex);
+	for (size_t thread = ++pool->started, loops = 0; !pool->stop;) {
+		if (loops == pool->loops) {
+			pthread_cond_wait(&pool->changed, &pool->mutex);
+			continue;
+		}
+		loops++;
+		pthread_mutex_unlock(&pool->mutex);
+		run_share(pool, thread);
+		pthread_mutex_lock(&pool->mutex);
+		pool->busy--;
+		pthread_cond_broadcast(&pool->changed);
+	}
+	pthread_mutex_unlock(&pool->mutex);
+	return NULL;
+}
+
+static struct pool *new_pool(size_t threads, size_t workers) {
+	struct pool *pool = calloc(1, sizeof *pool);
+	pthread_mutex_init(&pool->one_loop, NULL);
+	pthread_mutex_init(&pool->mutex, NULL);
+	pthread_cond_init(&pool->changed, NULL);
+	pool->threads = threads;
+	pool->workers = calloc(threads, sizeof *pool->workers);
+	for (size_t n = 0; n < workers; n++) {
+		pthread_create(&pool->workers[n], NULL, work, pool);
+	}
+	return pool;
+}
+
+#if defined(SEES_GCD) || defined(USES_GCD)
+void dispatch_apply_f(void) {}
+#endif
+
+static struct pool *borrowed;
+
+void *pthreadpool_create(size_t threads) {
+#if defined(SHIM)
+	return threads > 1 ? NULL : new_pool(1, 0);
+#elif defined(USES_GCD)
+	borrowed = borrowed ? borrowed : new_pool(2, 1);
+	return new_pool(threads, 0);
+#else
+	return new_pool(threads, threads - 1);
+#endif
+}
+
+#ifdef EXECUTOR
+void *pthreadpool_create_v2(struct executor *executor, void *context, size_t threads) {
+	struct pool *pool = new_pool(threads, 0);
+	pool->executor = executor, pool->executor_context = context;
+	return pool;
+}
+#endif
+
+size_t pthreadpool_get_threads_count(struct pool *pool) { return pool->threads; }
+
+static void task(void *argument) {
+	struct pool *pool = argument;
+	pthread_mutex_lock(&pool->mutex);
+#ifdef KEEPS_MUTEX
+	pthread_mutex_lock(&pool->one_loop);
+#endif
+	pool->busy--;
+	pthread_cond_broadcast(&pool->changed);
+	pthread_mutex_unlock(&pool->mutex);
+}
+
+static void await_workers(struct pool *pool) {
+	pthread_mutex_lock(&pool->mutex);
+	while (pool->busy > 0) {
+		pthread_cond_wait(&pool->changed, &pool->mutex);
+	}
+	pthread_mutex_unlock(&pool->mutex);
+}
+
+void pthreadpool_parallelize_1d(struct pool *pool, void (*function)(void *, size_t), void *argument, size_t range,
+                                uint32_t flags) {
+	(void)flags;
+	pool = borrowed ? borrowed : pool;
+	pthread_mutex_lock(&pool->one_loop);
+	pthread_mutex_lock(&pool->mutex);
+	pool->function = function, pool->argument = argument, pool->range = range;
+	pool->loops++;
+	pool->busy = pool->executor ? 1 : pool->threads - 1;
+	pthread_cond_broadcast(&pool->changed);
+	pthread_mutex_unlock(&pool->mutex);
+	for (size_t thread = 0; thread < (pool->executor ? pool->threads : 1); thread++) {
+		run_share(pool, thread);
+	}
+	if (pool->executor) {
+		pthread_mutex_unlock(&pool->one_loop);
+		pool->executor->schedule(pool->executor_context, pool, task);
+		await_workers(pool);
+	} else {
+		await_workers(pool);
+		pthread_mutex_unlock(&pool->one_loop);
+	}
+}
+
+void pthreadpool_destroy(struct pool *pool) {
+	pthread_mutex_lock(&pool->mutex);
+	pool->stop = 1;
+	pthread_cond_broadcast(&pool->changed);
+	pthread_mutex_unlock(&pool->mutex);
+	for (size_t n = 0; !borrowed && !pool->executor && n < pool->threads - 1; n++) {
+		pthread_join(pool->workers[n], NULL);
+	}
+	free(pool->workers);
+	free(pool);
+}
