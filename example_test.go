@@ -3,8 +3,11 @@ package pthreadpool_test
 import (
 	"context"
 	"errors"
+	"expvar"
 	"fmt"
 	"log"
+	"math/rand/v2"
+	"slices"
 	"unsafe"
 
 	"github.com/pthreadpool/pthreadpool"
@@ -16,6 +19,103 @@ func Example() {
 	pthreadpool.Default().Compute1D(len(squares), func(i int) { squares[i] = i * i })
 	fmt.Println(squares)
 	// Output: [0 1 4 9 16 25 36 49]
+}
+
+func ExamplePool_Range() {
+	x, y := []float32{1, 2, 3, 4, 5}, []float32{10, 20, 30, 40, 50}
+	pthreadpool.Default().Range(len(y), func(start, end int) {
+		for i := start; i < end; i++ {
+			y[i] += 2 * x[i]
+		}
+	})
+	fmt.Println(y)
+	// Output: [12 24 36 48 60]
+}
+
+// A parallel quicksort.
+func ExamplePool_Do() {
+	var sort func(data []int)
+	sort = func(data []int) {
+		if len(data) < 2048 { // too little work to share
+			slices.Sort(data)
+			return
+		}
+		pivot, i, j := data[len(data)/2], 0, len(data)-1
+		for i <= j {
+			for data[i] < pivot {
+				i++
+			}
+			for data[j] > pivot {
+				j--
+			}
+			if i <= j {
+				data[i], data[j] = data[j], data[i]
+				i, j = i+1, j-1
+			}
+		}
+		pthreadpool.Default().Do(func() { sort(data[:j+1]) }, func() { sort(data[i:]) })
+	}
+	data := rand.Perm(100_000)
+	sort(data)
+	fmt.Println(slices.IsSorted(data))
+	// Output: true
+}
+
+func ExampleNew() {
+	pool, err := pthreadpool.New(pthreadpool.WithThreads(4)) // three workers and the caller
+	if err != nil {
+		log.Fatal(err)
+	}
+	var table [2][3]int
+	pool.Compute2D(2, 3, func(i, j int) { table[i][j] = 10*i + j })
+	fmt.Println(table, pool.Threads(), pool.Close())
+	// Output: [[0 1 2] [10 11 12]] 4 <nil>
+}
+
+func ExamplePool_WithLimit() {
+	pool, err := pthreadpool.New(pthreadpool.WithThreads(8))
+	if err != nil {
+		log.Fatal(err)
+	}
+	request := pool.WithLimit(2) // leaves the other workers to other requests
+	cubes := make([]int, 5)
+	request.Compute1D(len(cubes), func(i int) { cubes[i] = i * i * i })
+	fmt.Println(cubes, request.Threads(), pool.Threads(), pool.Close())
+	// Output: [0 1 8 27 64] 2 8 <nil>
+}
+
+func ExamplePool_WithContext() {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	request := pthreadpool.Default().WithContext(ctx).WithLimit(1) // one thread, for a fixed order
+	request.Compute1DTiled(1000, 100, func(start, _ int) {
+		fmt.Println("tile at", start)
+		if start == 100 {
+			cancel() // as when a client goes away
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		fmt.Println("incomplete:", err)
+	}
+	// Output:
+	// tile at 0
+	// tile at 100
+	// incomplete: context canceled
+}
+
+func ExamplePool_Stats() {
+	pool, err := pthreadpool.New(pthreadpool.WithThreads(2))
+	if err != nil {
+		log.Fatal(err)
+	}
+	// A service passes this to expvar.Publish, which shows it at /debug/vars.
+	variable := expvar.Func(func() any { return pool.Stats() })
+
+	pool.Compute1D(100, func(int) {})
+	pool.WithLimit(1).Compute1D(20, func(int) {})
+	stats := variable.Value().(pthreadpool.Stats)
+	fmt.Println(stats.Loops, stats.RunningLoops, stats.TilesByThread[0]+stats.TilesByThread[1], pool.Close())
+	// Output: 2 0 120 <nil>
 }
 
 func ExamplePool_Compute2DTiled() {
@@ -99,6 +199,30 @@ func ExamplePool_Lend() {
 	})
 	fmt.Println(errors.Is(err, errors.ErrUnsupported) || threads == pthreadpool.Default().Threads())
 	// Output: true
+}
+
+func ExampleWrap() {
+	var pool *pthreadpool.Pool                            // runs loops serially if there is no C library
+	if owner, err := cpthreadpool.Create(2); err == nil { // stands for C code that has a pthreadpool_t
+		defer owner.Destroy()
+		if pool, err = pthreadpool.Wrap(owner.Handle()); err != nil {
+			log.Fatal(err)
+		}
+	}
+	squares := make([]int, 4)
+	pool.Compute1D(len(squares), func(i int) { squares[i] = i * i })
+	fmt.Println(squares, pool.Close()) // Close comes before the owner's Destroy
+	// Output: [0 1 4 9] <nil>
+}
+
+func ExamplePanicError() {
+	defer func() { fmt.Println(recover().(*pthreadpool.PanicError).Value) }()
+	pthreadpool.Default().Compute1D(100, func(i int) {
+		if i == 42 {
+			panic("bad tile")
+		}
+	})
+	// Output: bad tile
 }
 
 func ExampleWithThreadHooks() {

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"github.com/pthreadpool/pthreadpool"
+)
+
+// model is a perceptron with one hidden layer. Its weights are random, not trained.
+type model struct {
+	features       int
+	hidden, output [][]float32 // a row of weights for each unit, and for each class
+}
+
+func newModel(features, units, classes int) *model {
+	source := rand.New(rand.NewPCG(1, 2))
+	random := func(rows, columns int) [][]float32 {
+		weights := make([][]float32, rows)
+		for row := range weights {
+			for range columns {
+				weights[row] = append(weights[row], source.Float32()-0.5)
+			}
+		}
+		return weights
+	}
+	return &model{features: features, hidden: random(units, features), output: random(classes, units)}
+}
+
+// classify knows nothing of requests: the limit and the context come with the pool.
+func (m *model) classify(pool *pthreadpool.Pool, inputs [][]float32) ([]int, error) {
+	classes := make([]int, len(inputs))
+	// Tile.Thread is unique within one loop, so each request has its own scratch space.
+	// The view's limit keeps that small.
+	activations := pthreadpool.Scratch[float32](pool, len(m.hidden))
+	dims := []pthreadpool.Dim{pthreadpool.Untiled(len(inputs))}
+	err := pool.For(context.Background(), dims, func(tile pthreadpool.Tile) error {
+		n := tile.Start[0]
+		classes[n] = m.classOf(inputs[n], activations[tile.Thread])
+		return nil
+	})
+	return classes, err
+}
+
+func (m *model) classOf(input, activations []float32) (best int) {
+	for unit, weights := range m.hidden {
+		activations[unit] = max(dot(weights, input), 0)
+	}
+	highest := float32(math.Inf(-1))
+	for class, weights := range m.output {
+		if score := dot(weights, activations); score > highest {
+			best, highest = class, score
+		}
+	}
+	return best
+}
+
+func dot(a, b []float32) (sum float32) {
+	for i := range a {
+		sum += a[i] * b[i]
+	}
+	return sum
+}
