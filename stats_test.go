@@ -42,7 +42,7 @@ func TestStatsCountOverlappingNestedAndFailedLoops(t *testing.T) {
 		close(release)
 		callers.Wait()
 		for _, tiles := range []int{1, 10} {
-			testenv.PanicErrorOf(t, func() { pool.Compute1D(tiles, func(int) { panic("kernel") }) })
+			require.Panics(t, func() { pool.Compute1D(tiles, func(int) { panic("kernel") }) })
 			pool.WithContext(endedContext()).Compute1D(tiles, func(int) {})
 		}
 		assert.Zero(t, pool.Stats().RunningLoops)

@@ -40,6 +40,7 @@ func loopKinds() []loopKind {
 		{"Dynamic", forOn(pp.Dynamic)},
 		{"Range", func(p *pp.Pool, n int, tile func(int)) { p.Range(n, func(start, end int) { tile(end - start) }) }},
 		{"Do", func(p *pp.Pool, n int, tile func(int)) { p.Do(slices.Repeat([]func(){func() { tile(1) }}, n)...) }},
+		{"LegacyRun", func(p *pp.Pool, n int, tile func(int)) { pp.LegacyRun(p, func(_, _, _ int) { tile(1) }, 0, n) }},
 		{"Reduce", func(p *pp.Pool, n int, tile func(int)) {
 			pp.Reduce(p, n, 1, 0, func(_, size int) int { tile(size); return 0 }, add)
 		}},

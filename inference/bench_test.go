@@ -23,7 +23,7 @@ func BenchmarkConcurrentRuns(b *testing.B) {
 	}, "a", "b", "c", "d", "e", "f", "g", "h", "sum a b c d e f g h")
 	session, err := inference.NewSession(inference.Options{Mode: inference.Parallel, InterOpThreads: 4}, operators)
 	require.NoError(b, err)
-	for _, count := range []int{100, 2000} {
+	for _, count := range []int{100, 500, 2000, 8000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
 				var runs sync.WaitGroup

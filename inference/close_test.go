@@ -63,9 +63,10 @@ func TestCloseWaitsForRunsWhichKeepTheirPools(t *testing.T) {
 		<-started
 		for range 2 {
 			callers.Go(func() {
-				assert.NoError(t, env.Close())
+				err := env.Close()
 				assert.True(t, finished.Load())
 				assert.EqualValues(t, 1, exits.Load())
+				assert.NoError(t, err)
 			})
 		}
 		testenv.Await(t, "later runs fail", func() bool { return subgraph.Run(t.Context()) != nil })
@@ -75,34 +76,30 @@ func TestCloseWaitsForRunsWhichKeepTheirPools(t *testing.T) {
 }
 
 func TestCloseFinishesLaterWhereItWouldWaitForItself(t *testing.T) {
-	onEveryThread := func(pool *pthreadpool.Pool, work func()) error {
-		testenv.OnEveryThread(pool, func(int) { work() })
-		return nil
-	}
-	for name, inside := range map[string]func(pool *pthreadpool.Pool, work func()) error{
+	onEveryThread := func(pool *pthreadpool.Pool, work func()) { testenv.OnEveryThread(pool, func(int) { work() }) }
+	for name, inside := range map[string]func(pool *pthreadpool.Pool, work func()){
 		"kernel":        onEveryThread,
-		"serial kernel": func(pool *pthreadpool.Pool, work func()) error { pool.Do(work); return nil },
-		"Lend":          lend,
-		"another pool's kernel within": func(pool *pthreadpool.Pool, work func()) (err error) {
-			pool.Do(func() { err = onEveryThread(pthreadpool.Default(), work) })
-			return err
+		"serial kernel": func(pool *pthreadpool.Pool, work func()) { pool.Do(work) },
+		"Lend":          func(pool *pthreadpool.Pool, work func()) { assert.NoError(t, lend(pool, work)) },
+		"another pool's kernel within": func(pool *pthreadpool.Pool, work func()) {
+			pool.Do(func() { onEveryThread(pthreadpool.Default(), work) })
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachMode(t, func(t *testing.T, options inference.Options) {
 				for _, inRun := range []bool{true, false} {
 					env, exits := watchedEnvironment(t, options)
-					closeInside := func() error { return inside(env.IntraOp(), func() { assert.NoError(t, env.Close()) }) }
+					closeInside := func() { inside(env.IntraOp(), func() { assert.NoError(t, env.Close()) }) }
 					session := sessionOn(t, env, options.Mode, graphOf(func(_ context.Context, name string, pool *pthreadpool.Pool) error {
 						if name == "first" {
-							return closeInside()
+							closeInside()
 						}
 						return lend(pool, func() { assert.Zero(t, exits.Load()) })
 					}, "first", "last first"))
 					if inRun {
 						require.NoError(t, session.Run(t.Context()))
 					} else {
-						require.NoError(t, closeInside())
+						closeInside()
 					}
 					require.ErrorContains(t, session.Run(t.Context()), "closed")
 					testenv.Await(t, "the worker ends", func() bool { return exits.Load() == 1 })
@@ -116,7 +113,7 @@ func TestCloseInsideAnUnrelatedKernelIsNotPutOff(t *testing.T) {
 	eachMode(t, func(t *testing.T, options inference.Options) {
 		env, exits := watchedEnvironment(t, options)
 		pthreadpool.Default().Do(func() {
-			assert.NoError(t, env.Close())
+			require.NoError(t, env.Close())
 			assert.EqualValues(t, 1, exits.Load())
 		})
 	})
@@ -173,7 +170,7 @@ func TestEveryCloseReportsAFailedHook(t *testing.T) {
 	join := hooks.Join
 	hooks.Join = func(thread any) {
 		join(thread)
-		assert.NoError(t, env.Close())
+		require.NoError(t, env.Close())
 		panic("join")
 	}
 	env, err := inference.NewEnvironment(inference.Options{IntraOpThreads: 2, InterOpThreads: 2, Mode: inference.Parallel, Hooks: hooks})

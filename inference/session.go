@@ -46,8 +46,8 @@ func NewSession(options Options, operators []Operator) (*Session, error) {
 // operator's name, or ctx.Err(). If an operator panics, Run likewise waits, and
 // then panics with a [*pthreadpool.PanicError], whose Stack ends with that name.
 //
-// A run costs the same however many overlap. Inter-op workers carry the profiler labels
-// of ctx while they run its operators.
+// A parallel run costs a few allocations, and a few locks for each operator. Inter-op
+// workers carry the profiler labels of ctx while they run its operators.
 func (s *Session) Run(ctx context.Context) error {
 	switch {
 	case s.IntraOp() == nil:

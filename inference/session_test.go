@@ -244,7 +244,7 @@ func TestIntraOpIsThePoolThatOperatorsGet(t *testing.T) {
 func TestInterOpWorkersCarryTheLabelsOfTheirRunAlone(t *testing.T) {
 	labelled := func() string {
 		var profile strings.Builder
-		assert.NoError(t, pprof.Lookup("goroutine").WriteTo(&profile, 1))
+		require.NoError(t, pprof.Lookup("goroutine").WriteTo(&profile, 1))
 		return strings.Join(regexp.MustCompile(`# labels: .*`).FindAllString(profile.String(), -1), "\n")
 	}
 	var session *inference.Session

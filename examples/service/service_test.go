@@ -82,8 +82,9 @@ func TestOverlappingRequestsGetTheSerialAnswers(t *testing.T) {
 			body, want := asJSON(t, inputs), asJSON(t, classes)
 			requests.Go(func() {
 				_, answer, err := call(t.Context(), "POST", url+"/classify", body)
-				assert.NoError(t, err)
-				assert.JSONEq(t, want, answer)
+				if assert.NoError(t, err) {
+					assert.JSONEq(t, want, answer)
+				}
 			})
 		}
 		requests.Wait()
@@ -100,7 +101,7 @@ func TestExpvarShowsThatARequestKeptToItsLimit(t *testing.T) {
 }
 
 func TestWorkStopsOnceTheClientHasGone(t *testing.T) {
-	const inputs = 100_000 // minutes of work
+	const inputs = 100_000 // far more than can run before the client leaves
 	url := start(t, &service{pool: pooltest.New(t, pthreadpool.WithThreads(2)), model: newModel(1, 1000, 1000)})
 	ctx, leave := context.WithCancel(t.Context())
 	var request sync.WaitGroup

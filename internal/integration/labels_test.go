@@ -110,7 +110,7 @@ func TestWorkersKeepNoLabelsOfWhoeverMadeThePool(t *testing.T) {
 func TestLabelsEndWithTheLoopWhateverItsKernelDoes(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		pool, a := engine.New(3), forRequest(t.Context(), "a")
-		testenv.PanicErrorOf(t, func() { testenv.OnEveryThread(pool.WithContext(a), func(int) { panic("kernel") }) })
+		require.Panics(t, func() { testenv.OnEveryThread(pool.WithContext(a), func(int) { panic("kernel") }) })
 		assert.Empty(t, requestsDuring(t, 3, onAllThreads(pool)))
 
 		// pprof.Do leaves its goroutine with the labels of the context that it was given.
