@@ -1,44 +1,57 @@
 #!/usr/bin/env bash
 # Checks the Promela models with Spin, exhaustively, and then checks that each
-# fails once a guard is removed. With "quick", it leaves out the largest searches.
+# fails once any one guard is removed. With "quick", it leaves out the largest searches.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
+case ${1:-} in
+'' | quick) ;;
+*) echo "usage: build/model.sh [quick]" >&2; exit 2 ;;
+esac
 command -v spin >/dev/null || { echo "make model needs Spin: install the package spin" >&2; exit 1; }
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+export root scratch
 
-# check holds|fails MODEL [DEFINE...]
+# check MODEL GUARD [DEFINE...] wants an error without GUARD, and none without "nothing".
 check() {
-	local want=$1 model=$2 got
+	local model=$1 guard=$2 want=fails optimise=-O0 got=unfinished
 	shift 2
-	spin "${@/#/-D}" -a "$root/internal/sched/$model.pml"
-	cc "$([ "$want" = holds ] && echo -O1 || echo -O0)" -w -DSAFETY -DCOLLAPSE -DMEMLIM=16000 -o pan pan.c
-	./pan -m100000 >log || true
-	if grep -qE 'pan:[0-9]+: (assertion violated|invalid end state)' log; then
+	[ "$guard" != nothing ] || want=holds optimise=-O1
+	cd "$(mktemp -d -p "$scratch")"
+	spin -DWITHOUT="$guard" "${@/#/-D}" -a "$root/internal/$model.pml"
+	cc "$optimise" -w -DSAFETY -DNOFAIR -DMEMLIM=1800 -o pan pan.c
+	./pan -m100000 -w22 >log || true
+	if grep -qE 'pan:[0-9]+: (assertion violated|invalid end state)' log && ! grep -q 'invalid array index' log; then
 		got=fails
 	elif grep -q 'errors: 0' log && ! grep -qE 'depth too small|not completed|MEMLIM' log; then
 		got=holds
-	else
-		got=unfinished
 	fi
-	echo "$model.pml $*: $got; $(grep -oE '[0-9.e+]+ states, stored|assertion violated.*\(at|invalid end state \(at' log | sed 's/ (at//' | paste -sd ';')"
-	[ "$got" = "$want" ] || { cat log; exit 1; }
+	echo "$model.pml${*:+ $*}, without $guard: $got; $(grep -oE '[0-9.e+]+ states, stored|(assertion violated|invalid end state) ' log | paste -sd ';')"
+	[ "$got" = "$want" ] || { cat log; return 1; }
+}
+export -f check
+
+# with_guards MODEL [DEFINE...] lists the check of a model, and one for each HAS(guard) in it.
+with_guards() {
+	local model=$1 guard
+	shift
+	for guard in nothing $(grep -oE 'HAS\(\w+\)' "$root/internal/$model.pml" | tr '()' '  ' | awk '$2 != "guard" && $2 != "name" && !seen[$2]++ { print $2 }'); do
+		echo "$model" "$guard" "$@"
+	done
 }
 
-check holds loop REUSE
-check holds shift
-if [ "${1:-}" != quick ]; then
-	check holds loop WIDE
-	check holds loop OFFER
-	check holds loop OFFER CLOSE_EARLY
-fi
-check fails loop REUSE WITHOUT_TICKET_CHECK_WHEN_SEATED
-check fails loop OFFER WITHOUT_SECOND_CLOSE
-check fails loop REUSE WITHOUT_CALLERS_SECOND_LOOK
-check fails loop REUSE WITHOUT_WORKERS_SECOND_LOOK
-check fails loop WIDE WITHOUT_WAKE_TREE
-check fails loop WIDE WITHOUT_LOOK_AFTER_LEAVING
-check fails shift WITHOUT_LOOK_AT_RELEASE
-check fails shift WITHOUT_WAIT_IN_BORROW
-check fails shift WITHOUT_WAIT_FOR_LOANS
+{
+	if [ "${1:-}" != quick ]; then
+		echo sched/workers nothing WORKERS=3 CAPACITY0=3 CAPACITY1=1
+		echo sched/workers nothing WORKERS=3 CAPACITY0=2 CAPACITY1=1
+		echo sched/workers nothing WORKERS=2 CAPACITY0=2 CAPACITY1=2
+		echo lease/lease nothing WRAPPED=false CLOSE_EARLY=true
+		echo lease/lease nothing WRAPPED=true CLOSE_EARLY=true
+		echo lease/lease nothing WRAPPED=true CLOSE_EARLY=false
+		echo sched/loop nothing TILES=9
+	fi
+	with_guards lease/lease WRAPPED=false CLOSE_EARLY=false
+	with_guards sched/inner
+	with_guards sched/workers WORKERS=2 CAPACITY0=2 CAPACITY1=1
+	with_guards sched/loop TILES=6
+} | xargs -P2 -L1 bash -euo pipefail -c 'check "$@"' check
