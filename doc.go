@@ -37,10 +37,11 @@
 // If a kernel panics, no new tile starts, the running ones finish, and the loop
 // panics with a [*PanicError]. The pool lives on. A kernel that calls
 // [runtime.Goexit], as testing's Fatal does, counts as a panic on a worker; on
-// the caller it ends that goroutine once the running tiles have finished.
+// a caller it ends that goroutine once the running tiles have finished.
 //
-// Loops may overlap, and each caller works on its own. A kernel may run loops on
-// any pool, and they inherit its [DisableDenormals].
+// Any number of loops may overlap, and they share the workers about evenly. A kernel
+// may run loops on any pool, and they inherit its [DisableDenormals]. A caller works
+// on its own loop, then helps those that began inside it, and no others.
 //
 // # What a kernel must not do
 //
@@ -49,7 +50,7 @@
 //     the kernel's own goroutine counts as inside the kernel. Any other, even one
 //     that the kernel started, is an outside caller, and those three wait for the
 //     kernel.
-//   - Use a handle from Lend.
+//   - Use a handle from its own pool's Lend.
 //   - Return with more or fewer [runtime.LockOSThread] calls in force than it
 //     found. The runtime may treat that as fatal.
 //   - Call next or stop of an [iter.Pull] iterator that was made outside its tile, or
@@ -62,7 +63,8 @@
 // Go allocates a kernel closure that captures variables: make it once, or pass an
 // argument to a Legacy function. A loop itself allocates only:
 //
-//   - if it is a pool's first of its shape, or more loops overlap than ever before;
+//   - a few times as a program warms up: for a pool's first loop of a shape, or when more
+//     loops or goroutines are at work than ever before;
 //   - on a lent or wrapped pool, each time that the workers come back into Go;
 //   - for the results of Reduce;
 //   - on architectures other than amd64, 386, arm64, arm, riscv64, ppc64le and s390x,

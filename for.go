@@ -115,10 +115,10 @@ func (b general) Run(block sched.Block, place int) (int, error) {
 		}
 		// Move on before the call: copying a Tile that was just written stalls the CPU.
 		current := tile
-		if b.dynamic > 0 {
-			b.seek(&tile, next)
-		} else {
+		if b.dynamic == 0 {
 			b.step(&tile)
+		} else if next < block.End {
+			b.seek(&tile, next)
 		}
 		if err := b.kernel(current); err != nil || block.Over(next) {
 			return next, err
@@ -149,8 +149,8 @@ func (b *general) widen(tile *Tile, budget int) (merged int) {
 	merged = 1
 	for _, n := range b.order[:b.dynamic] {
 		axis, start := &b.axes[n], tile.Start[n]
-		toEdge := axis.Count - start/axis.Tile
-		count := min(budget/merged, toEdge)
+		toEdge := axis.Count - shape.Divide(start, axis.Tile)
+		count := min(shape.Divide(budget, merged), toEdge)
 		if tile.Size[n] = axis.Range - start; count < toEdge {
 			tile.Size[n] = count * axis.Tile
 		}

@@ -58,7 +58,7 @@ func Wrap(handle unsafe.Pointer, options ...Option) (*Pool, error) {
 	if handle == nil {
 		return nil, errors.New("pthreadpool: handle is nil; a nil *Pool runs loops serially, as C does on NULL")
 	}
-	if err := clib.Load(); err != nil {
+	if err := cmp.Or(clib.CheckHandle(handle), clib.Load()); err != nil {
 		return nil, err
 	}
 	cPool := clib.Adopt(handle)

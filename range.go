@@ -11,8 +11,8 @@ import (
 //
 //	kernel(0, n)
 //
-// The pool chooses the parts, which are never empty and differ from run to run: about
-// four for each thread if n is small, and about 32 if it is large. Each costs one atomic
+// The pool chooses the parts, which are never empty and differ from run to run: three
+// for each thread if n is small, and about 32 if it is large. Each costs one atomic
 // operation. If a few indices take most of the time, [Pool.Compute1D] spreads them better.
 //
 //go:noinline

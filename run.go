@@ -67,6 +67,9 @@ func run[B sched.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flag
 }
 
 func (p *Pool) endLoop(panicked *PanicError) {
+	if s := p.scheduler(); s != nil && p.inner().Contexts() != nil {
+		s.GiveWay()
+	}
 	runtime.KeepAlive(p) // or its cleanup could take the workers away
 	if panicked != nil {
 		panic(panicked)

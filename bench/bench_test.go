@@ -85,7 +85,7 @@ func Benchmark(b *testing.B) {
 }
 
 func TestEveryGoContenderDoesTheSerialWork(t *testing.T) {
-	for _, name := range []string{"decoder in cache", "replay squeezenet", "half-ported MobileNet", "uneven tiles", "nested loops",
+	for _, name := range []string{"decoder in cache", "replay squeezenet", "half-ported, 100 µs layers", "uneven tiles", "nested loops",
 		"many callers", "quicksort of 100,000", "Section: decoder in cache", "Go and C in turn, 16 × 1 µs each"} {
 		c := named(name)
 		c.contenders = append([]string{"serial"}, c.contenders...)

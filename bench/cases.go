@@ -77,15 +77,16 @@ func many(n int, overlap contend.Overlap, loops []work.Loop) contend.Job {
 // allCases takes the name of the newest C library's contender.
 func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 	var (
-		ours      = []string{"serial", "ours", "ours/go"}
-		goPeers   = bothForms("waitgroup", "errgroup", "conc", "channel", "spinpark")
-		inGo      = slices.Concat(ours, goPeers)
-		runtimes  = append(bothForms("c-openmp", "c-tbb"), "c-serial", "fixed")
-		tiles     = slices.Concat(inGo, runtimes, []string{"c-bookworm", newestC})
-		dynamic   = []string{"ours/dynamic", "ours/go/dynamic"}
-		products  = slices.Concat(ours, dynamic, goPeers, runtimes, bothForms("c-bookworm", newestC))
-		replays   = slices.Concat(tiles, []string{"ours/legacy", "ours/for", "ours/handle", "ours/handle/alternate", "ours/lend/alternate"})
-		disturbed = slices.Concat(ours, dynamic, goPeers, []string{"fixed"})
+		ours       = []string{"serial", "ours", "ours/go"}
+		goPeers    = bothForms("waitgroup", "errgroup", "conc", "channel", "spinpark")
+		inGo       = slices.Concat(ours, goPeers)
+		runtimes   = append(bothForms("c-openmp", "c-tbb"), "c-serial", "fixed")
+		tiles      = slices.Concat(inGo, runtimes, []string{"c-bookworm", newestC})
+		dynamic    = []string{"ours/dynamic", "ours/go/dynamic"}
+		products   = slices.Concat(ours, dynamic, goPeers, runtimes, bothForms("c-bookworm", newestC))
+		replays    = slices.Concat(tiles, []string{"ours/legacy", "ours/for", "ours/handle", "ours/handle/alternate", "ours/lend/alternate"})
+		halfPorted = slices.Concat(ours[:2], goPeers, []string{"waitgroup/dynamic/serial-c", "spinpark/dynamic/serial-c", "cpool", "ours/spare"})
+		disturbed  = slices.Concat(ours, dynamic, goPeers, []string{"fixed"})
 
 		small       = m.Decoder(192, 192, 512, 192)
 		large       = m.Decoder(1024, 1024, 1024, 2816, 1024, 1024, 1024, 2816, 1024, 1024, 1024, 2816, 1024)
@@ -102,8 +103,8 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: append(slices.Clone(replays), "crossing")},
 		{name: "replay alexnet", Job: one(m.Replay("alexnet")), contenders: replays},
 		{name: "replay vgg-a", Job: one(m.Replay("vgg-a")), contenders: replays},
-		{name: "half-ported MobileNet", Job: one(m.MobileNet()), contenders: slices.Concat(ours[:2], goPeers,
-			[]string{"waitgroup/dynamic/serial-c", "spinpark/dynamic/serial-c", "cpool"})},
+		{name: "half-ported MobileNet", Job: one(m.MobileNet(256, 2)), contenders: halfPorted},
+		{name: "half-ported, 100 µs layers", Job: one(m.MobileNet(128, 1)), contenders: halfPorted},
 		{name: "uneven tiles", Job: heavy(261), contenders: tiles},
 		{name: "nested loops", Job: many(threads+1, contend.Nested, slices.Repeat(m.Convolution(12, 48, 192), 2)), contenders: tiles},
 		{name: "many callers", Job: many(4*threads, contend.Callers, m.Lasting(2000*us, small)), Measure: meanTime,
@@ -139,7 +140,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "quicksort of 100,000", table: otherTable, Job: contend.Job{Sort: 100_000}, contenders: append(slices.Clone(ours), "waitgroup")},
 		{name: "long and short requests", table: otherTable, Measure: shortRequests,
 			Job:        contend.Job{Requests: [][]work.Loop{slices.Repeat(convolution, 8), m.Lasting(100*us, small)}},
-			contenders: slices.Concat(ours, []string{"ours/limit"}, bothForms("chunks"))},
+			contenders: slices.Concat(ours, []string{"ours/context", "ours/go/context", "ours/limit"}, bothForms("chunks"))},
 		{name: "CPU in 150 ms of rest", table: otherTable, Job: one(slices.Repeat(tiny, 2)), Measure: restingCPU, contenders: []string{
 			"ours", "ours/go", "ours/lend/alternate", "spinpark/static", "fixed", "c-bookworm", newestC, "c-openmp/static", "c-tbb/dynamic"}},
 	}...)

@@ -33,11 +33,11 @@ var watched = []struct{ cases, a, b, title string }{
 	{"^replay", "ours ours/go", cRuntimes, "the best C runtime"},
 	{"^100,000 empty", "ours ours/go", "spinpark", "spin-park"},
 	{"^2 empty|100 ns$", "ours ours/go", "c-fork", "C fork"},
-	{"^half-ported", "ours", "cpool", "all in C"},
+	{"^half-ported", "ours ours/spare", "cpool", "all in C"},
 	{"^Go and C in turn", "ours/lend/alternate ours/handle/alternate", "cpool", "two C loops"},
 	{"^replay", "ours/handle ours/handle/alternate ours/lend/alternate", "c-fork", "C fork"},
-	{"^long and short", "ours ours/go ours/limit", "chunks/static", "chunks/static"},
-	{"^long and short", "ours ours/go ours/limit", "chunks/dynamic", "chunks/dynamic"},
+	{"^long and short", "ours ours/context ours/go/context ours/limit", "chunks/static", "chunks/static"},
+	{"^long and short", "ours ours/context ours/go/context ours/limit", "chunks/dynamic", "chunks/dynamic"},
 }
 
 func (r results) printLong(w io.Writer) {

@@ -40,8 +40,14 @@ func Create(threads int) (*Pool, error) {
 }
 
 // FromHandle returns the Pool for a pthreadpool_t that came from elsewhere,
-// such as the parent package's Lend.
-func FromHandle(handle unsafe.Pointer) *Pool { return &Pool{handle} }
+// such as the parent package's Lend. It panics with an error for a legacyabi.Handle,
+// which is not one.
+func FromHandle(handle unsafe.Pointer) *Pool {
+	if err := clib.CheckHandle(handle); err != nil {
+		panic(err)
+	}
+	return &Pool{handle}
+}
 
 // Handle returns the pthreadpool_t.
 func (p *Pool) Handle() unsafe.Pointer {

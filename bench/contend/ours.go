@@ -39,6 +39,9 @@ func ours(name words, job Job, operators operators) (runner, error) {
 	}
 	r.prepare = func(request int, loops []work.Kernels) func() {
 		view := pool
+		if name.has("context") {
+			view = pool.WithContext(ctx)
+		}
 		if name.has("limit") && request == 0 { // the long request leaves a thread to the short ones
 			view = pool.WithLimit(max(job.Threads-1, 1))
 		}

@@ -124,12 +124,13 @@ func (m *Maker) convolution(side, inputs, outputs, window, input int) Loop {
 		Depth: inputs, Width: side, Window: window, Input: input, Weights: m.values(terms*outputs, 2/float64(terms))}
 }
 
-// MobileNet is the 13 blocks of MobileNet v1, at half width on an image of
-// 128 × 128. Each is a Depthwise and a 1 × 1 Convolution.
-func (m *Maker) MobileNet() (loops []Loop) {
-	side, channels := 64, 16
+// MobileNet is the 13 blocks of MobileNet v1, on a square image of the given side and at
+// a width of so many halves. Each is a Depthwise and a 1 × 1 Convolution.
+func (m *Maker) MobileNet(image, halves int) (loops []Loop) {
+	side, channels := image/2, 16*halves
 	input := m.values(side*side*channels, 1)
 	for n, outputs := range []int{32, 64, 64, 128, 128, 256, 256, 256, 256, 256, 256, 512, 512} {
+		outputs *= halves
 		stride := 1
 		if n > 0 && outputs > channels {
 			stride = 2

@@ -107,7 +107,7 @@ func freeAddress(withContext bool) unsafe.Pointer {
 // removeWithContext is called with the table locked, so stops is whole before it is read.
 func (e *entry) removeWithContext(from *pool.Pool) {
 	var stops []func() bool
-	for ctx := range from.AllContexts() {
+	for ctx := range from.Contexts().All() {
 		stops = append(stops, context.AfterFunc(ctx, func() {
 			e.remove()
 			for _, stop := range stops {

@@ -29,7 +29,7 @@ const separator = "\x00\xff"
 
 func termsOf(view *pool.Pool) terms {
 	t := terms{base: weak.Make(view.Base()), limit: view.Limit()}
-	for ctx := range view.AllContexts() {
+	for ctx := range view.Contexts().All() {
 		if done := ctx.Done(); done != nil {
 			t.ends = end{done, t.ends}
 		}
@@ -46,7 +46,7 @@ func termsOf(view *pool.Pool) terms {
 // sharedView returns a view that has t, and nothing else of the view that t came from.
 func (t terms) sharedView(from *pool.Pool) *pool.Pool {
 	view := from.Base().WithLimit(t.limit)
-	for ctx := range from.AllContexts() {
+	for ctx := range from.Contexts().All() {
 		if ctx.Done() != nil {
 			view = view.WithContext(withoutValues{ctx})
 		}

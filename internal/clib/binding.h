@@ -73,6 +73,7 @@ struct gopool_drive {
 	void *parallelize_1d, *set_threads_count; // the library's; the second may be NULL
 	void *pool;
 	size_t threads;
+	uint32_t flags;  // of each term's loop
 	uintptr_t entry; // the handle of the Go function that the threads call
 };
 struct gopool_driver;

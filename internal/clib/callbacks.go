@@ -22,6 +22,9 @@ func gopoolTile(kernel C.uintptr_t, tile C.struct_gopool_numbers) {
 	}
 }
 
+//export gopoolDoNothing
+func gopoolDoNothing() {}
+
 //export gopoolEnter
 func gopoolEnter(entry, term, thread C.uintptr_t) {
 	if enter, ok := entries.lookup(handle(entry)); ok {

@@ -22,6 +22,7 @@ import "C"
 
 import (
 	"errors"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -103,9 +104,13 @@ func cThreadsCountInLoop(pool unsafe.Pointer, items int) int {
 
 func cDriverStart(pool unsafe.Pointer, threads int, entry handle) (unsafe.Pointer, error) {
 	var driver *C.struct_gopool_driver
+	var flags C.uint32_t
+	if threads > runtime.NumCPU() { // threads that spun in C would keep the others from getting there
+		flags = C.GOPOOL_YIELD_WORKERS
+	}
 	code := C.gopool_driver_start(&driver, C.struct_gopool_drive{
 		parallelize_1d: loaded[Parallelize1D], set_threads_count: loaded[SetThreadsCount],
-		pool: pool, threads: C.size_t(threads), entry: C.uintptr_t(entry),
+		pool: pool, threads: C.size_t(threads), flags: flags, entry: C.uintptr_t(entry),
 	})
 	return unsafe.Pointer(driver), errno(code)
 }

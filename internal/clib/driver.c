@@ -12,10 +12,16 @@
 #include <time.h>
 #include <unistd.h>
 
+// Go makes a record for each thread at its first call, while the threads that lack one poll.
+// Thousands of those would starve the work that they wait for, so they pass through gates.
+enum { GATES = 16 };
+
 struct gopool_driver {
 	struct gopool_drive drive;
 	pthread_t thread;
 	uintptr_t running; // the term of the present or last loop
+
+	pthread_mutex_t gates[GATES];
 
 	pthread_mutex_t mutex;
 	pthread_cond_t changed;
@@ -35,13 +41,17 @@ static int64_t now(void) {
 // for the whole term. The items that are left over after that do nothing.
 static void enter(void *argument, size_t item) {
 	struct gopool_driver *driver = argument;
-	(void)item;
 	pthread_mutex_lock(&driver->mutex);
 	while (driver->wanted == driver->running && pthread_equal(pthread_self(), driver->thread)) {
 		pthread_cond_wait(&driver->changed, &driver->mutex);
 	}
 	bool on = driver->wanted == driver->running;
 	pthread_mutex_unlock(&driver->mutex);
+	if (on && driver->drive.threads > GATES) {
+		pthread_mutex_lock(&driver->gates[item % GATES]);
+		gopoolDoNothing();
+		pthread_mutex_unlock(&driver->gates[item % GATES]);
+	}
 	if (on) {
 		gopoolEnter(driver->drive.entry, driver->running, (uintptr_t)pthread_self());
 	}
@@ -61,7 +71,7 @@ static void run_term(struct gopool_driver *driver) {
 	if (drive->set_threads_count != NULL) { // C code may have lowered it
 		((size_t(*)(void *, size_t))drive->set_threads_count)(drive->pool, drive->threads);
 	}
-	parallelize(driver, enter, drive->threads, 0);
+	parallelize(driver, enter, drive->threads, drive->flags);
 	pthread_mutex_lock(&driver->mutex);
 	if (driver->let_others_in) {
 		// The pool's mutex is not fair, so a thread that waited for it gets time to wake.
@@ -101,6 +111,9 @@ int gopool_driver_start(struct gopool_driver **started, struct gopool_drive what
 	}
 	driver->drive = what;
 	pthread_mutex_init(&driver->mutex, NULL);
+	for (int n = 0; n < GATES; n++) {
+		pthread_mutex_init(&driver->gates[n], NULL);
+	}
 	pthread_cond_init(&driver->changed, NULL);
 	int error = pthread_create(&driver->thread, NULL, drive, driver);
 	if (error != 0) {
@@ -138,6 +151,9 @@ void gopool_driver_stop(struct gopool_driver *driver) {
 	pthread_mutex_unlock(&driver->mutex);
 	gopool_driver_want(driver, 0, false);
 	pthread_join(driver->thread, NULL);
+	for (int n = 0; n < GATES; n++) {
+		pthread_mutex_destroy(&driver->gates[n]);
+	}
 	pthread_cond_destroy(&driver->changed);
 	pthread_mutex_destroy(&driver->mutex);
 	free(driver);

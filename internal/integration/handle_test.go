@@ -13,6 +13,7 @@ import (
 
 	pp "github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 	"github.com/pthreadpool/pthreadpool/internal/testc"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
@@ -68,6 +69,10 @@ func TestWrapErrors(t *testing.T) {
 	defer c.Destroy()
 	_, err = pp.Wrap(nil)
 	require.ErrorContains(t, err, "handle is nil")
+	notAPool := legacyabi.Handle(testenv.Native(t).New(2))
+	_, err = pp.Wrap(notAPool)
+	require.ErrorContains(t, err, "is not a pthreadpool_t")
+	require.ErrorContains(t, testenv.PanicOf(func() { cpthreadpool.FromHandle(notAPool) }), "is not a pthreadpool_t")
 	for message, option := range map[string]pp.Option{
 		"differs from the handle's 2 threads": pp.WithThreads(3),
 		"cannot take EngineGo":                pp.WithEngine(pp.EngineGo),

@@ -91,11 +91,7 @@ func TestUseDuringInit(t *testing.T) {
 		if engine.Kind == pp.EngineNative {
 			assert.Equal(t, 50, d.cKernelCalls)
 		}
-		testenv.Await(t, "the workers of a pool from init help", func() bool {
-			d.kept.Compute1D(100000, func(int) {})
-			tiles := d.kept.Stats().TilesByThread
-			return tiles[1] > 0 && tiles[2] > 0
-		})
+		testenv.RequireWorks(t, d.kept)
 		require.NoError(t, d.kept.Close())
 		testenv.Await(t, "every start has its exit", func() bool { return d.starts.Load() == d.exits.Load() })
 		assert.GreaterOrEqual(t, d.starts.Load(), int64(4))

@@ -19,8 +19,6 @@ type Pool struct {
 	base     *Pool // what this is a view of, never a view itself; nil for a view of nil
 	core     *core
 	contexts sched.Contexts
-	ctx      context.Context // the first of contexts
-	outer    *Pool           // the pool or view that has the rest
 	turn     sync.Mutex
 	limit    int32 // 0 for none
 	isView   bool
@@ -115,7 +113,7 @@ func (p *Pool) view() *Pool {
 	if p == nil {
 		return &Pool{isView: true}
 	}
-	return &Pool{base: p.Base(), core: p.core, contexts: p.contexts, ctx: p.ctx, outer: p.outer, limit: p.limit, isView: true}
+	return &Pool{base: p.Base(), core: p.core, contexts: p.contexts, limit: p.limit, isView: true}
 }
 
 // WithLimit returns a view whose loops use at most that many threads.
@@ -136,7 +134,7 @@ func (p *Pool) WithContext(ctx context.Context) *Pool {
 		panic(ErrNilContext)
 	}
 	view := p.view()
-	view.contexts, view.ctx, view.outer = p.Contexts().With(ctx), ctx, p
+	view.contexts = p.Contexts().With(ctx)
 	return view
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // bitset is a set of small numbers. An operation on one member is atomic.
-type bitset []atomic.Uint64
+type bitset []uint64
 
 func newBitset(size int) bitset {
 	const wordsPerLine = cpu.LineSize / 8
@@ -16,22 +16,22 @@ func newBitset(size int) bitset {
 	return make(bitset, words, (words+wordsPerLine-1)/wordsPerLine*wordsPerLine) // on lines of its own
 }
 
-func (b bitset) add(n int) { b[n>>6].Or(1 << (n & 63)) }
+func (b bitset) add(n int) { atomic.OrUint64(&b[n>>6], 1<<(n&63)) }
 
 // remove reports whether n was a member. Of several who try at once, one is told so.
-func (b bitset) remove(n int) bool { return b[n>>6].And(^(1<<(n&63)))&(1<<(n&63)) != 0 }
+func (b bitset) remove(n int) bool { return atomic.AndUint64(&b[n>>6], ^(1<<(n&63)))&(1<<(n&63)) != 0 }
 
-// fill makes the members 0 to n-1.
+// fill makes the members 0 to n-1. It alone is not atomic.
 func (b bitset) fill(n int) {
 	for word := range b {
-		b[word].Store(lowBits(n - 64*word))
+		b[word] = lowBits(n - 64*word)
 	}
 }
 
 // next is the first member from n on, wrapping round, or -1 if there is none.
 func (b bitset) next(n int) int {
 	word := n >> 6
-	members := b[word].Load() &^ lowBits(n&63)
+	members := atomic.LoadUint64(&b[word]) &^ lowBits(n&63)
 	for range b {
 		if members != 0 {
 			break
@@ -39,7 +39,7 @@ func (b bitset) next(n int) int {
 		if word++; word == len(b) {
 			word = 0
 		}
-		members = b[word].Load()
+		members = atomic.LoadUint64(&b[word])
 	}
 	if members == 0 {
 		return -1
@@ -49,7 +49,7 @@ func (b bitset) next(n int) int {
 
 func (b bitset) countBelow(n int) (count int) {
 	for word := range b {
-		count += bits.OnesCount64(b[word].Load() & lowBits(n-64*word))
+		count += bits.OnesCount64(atomic.LoadUint64(&b[word]) & lowBits(n-64*word))
 	}
 	return count
 }

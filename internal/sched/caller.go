@@ -1,7 +1,10 @@
 package sched
 
 import (
+	"sync/atomic"
+
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
+
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
@@ -31,14 +34,15 @@ func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *f
 	l := s.takeRecord()
 	box := boxFor[B, P](&l.boxes)
 	*box = *body
-	opened := l.begin(box, job, places)
+	plan := plan{box, l.deal(job.Tiles, places, job.Merged), s.flagsFor(job)}
+	opened := l.begin(&plan, &job.Contexts)
 	defer func() { // also if a kernel calls runtime.Goexit
 		l.awaitHelpers(false)
 		var none B
 		*box = none // an idle pool must not keep the kernel alive
 		panicked, err = l.end(opened)
 	}()
-	l.work(0, &l.counters, nil)
+	l.work(&plan, 0, &l.counters, nil)
 	l.awaitHelpers(true)
 	return nil, nil
 }
@@ -55,10 +59,17 @@ func (s *Scheduler) placesFor(job *Job) int {
 	return places
 }
 
+func (s *Scheduler) flagsFor(job *Job) Flags {
+	if cpu.FlushesDenormals() { // inherited, or a result would depend on which thread ran the tile
+		return job.Flags | s.Flags | DisableDenormals
+	}
+	return job.Flags | s.Flags
+}
+
 // begin opens the loop, and sees to it that helpers come.
-func (l *loop) begin(body Body, job *Job, places int) (opened state) {
+func (l *loop) begin(p *plan, contexts *Contexts) (opened state) {
 	s := l.scheduler
-	mark, flags := marks.Enter(marks.Kernel, s.Owner), job.Flags|s.Flags
+	mark := marks.Enter(marks.Kernel, s.Owner)
 	mark.Loop = l
 	for m := mark.Outer; m != nil; m = m.Outer {
 		if outer, ok := m.Loop.(*loop); ok && outer.scheduler == s {
@@ -66,19 +77,22 @@ func (l *loop) begin(body Body, job *Job, places int) (opened state) {
 			break
 		}
 	}
-	if cpu.FlushesDenormals() {
-		flags |= DisableDenormals // or a result would depend on which thread ran the tile
-	}
-	if yield := flags&YieldWorkers != 0; yield != s.yield.Load() {
+	if yield := p.flags&YieldWorkers != 0; yield != s.yield.Load() {
 		s.yield.Store(yield)
 	}
-	if job.Contexts.CanEnd() {
+	if contexts.CanEnd() {
 		l.signal.Store(signalAskContexts)
 	}
+	if !contexts.Empty() {
+		l.contexts = *contexts
+	}
+	if l.mark != mark {
+		l.mark = mark
+	}
 	oldCapacity := max(int(l.places)-1, 0)
-	l.deal(job.Tiles, places, job.Merged)
-	l.body, l.flags, l.mark, l.contexts = body, flags, mark, job.Contexts
-	opened = l.open(oldCapacity, places-1)
+	l.plan = *p
+	l.unclaimed.fill(int(p.places))
+	opened = l.open(oldCapacity, int(p.places)-1)
 
 	if s.overlapping() {
 		s.overlaps.Add(1)
@@ -135,6 +149,9 @@ func (l *loop) helpInner(inner *loop) {
 
 // end makes the record fit for the next loop, and releases it.
 func (l *loop) end(opened state) (panicked *fault.PanicError, err error) {
+	for place := range l.places {
+		l.shares[place].bounds, l.shares[place].occupied = 0, atomic.Bool{}
+	}
 	if l.signal.Load() != signalGoOn {
 		panicked, err = l.panicked, l.err
 		l.panicked, l.err = nil, nil

@@ -2,6 +2,7 @@ package sched
 
 import (
 	"context"
+	"iter"
 	"runtime/pprof"
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
@@ -19,6 +20,15 @@ func (c *Contexts) With(ctx context.Context) Contexts { return Contexts{ctx, c} 
 
 // Empty reports whether the list has no context.
 func (c *Contexts) Empty() bool { return c == nil || c.first == nil }
+
+// All yields the contexts in order.
+func (c *Contexts) All() iter.Seq[context.Context] {
+	return func(yield func(context.Context) bool) {
+		for at := c; !at.Empty() && yield(at.first); {
+			at = at.rest
+		}
+	}
+}
 
 // Err is that of the first context that has ended.
 func (c *Contexts) Err() error {

@@ -12,9 +12,10 @@ import (
 // loop is the record in which one caller at a time shows a loop to helpers: the
 // workers, and the callers of the loops that it began inside.
 type loop struct {
-	// The caller writes the plan before it opens the loop. Helpers read it once
-	// they have joined.
-	state atomic.Uint64
+	// The caller writes the plan before it opens the loop, and helpers read it once they
+	// have joined. What changes with every loop fits in one cache line.
+	state        atomic.Uint64
+	fewUnclaimed [1]uint64 // holds unclaimed, unless that needs more words
 	plan
 	_ [cpu.LineSize]byte
 
@@ -23,6 +24,8 @@ type loop struct {
 	shares    []share
 	unclaimed bitset               // the shares that may have tiles left
 	outer     atomic.Pointer[loop] // the nearest loop of this scheduler that it began inside
+	mark      *marks.Mark          // the caller's
+	contexts  Contexts
 	signal    atomic.Uint32
 	caller    sleeper
 	failureMu sync.Mutex
@@ -42,13 +45,14 @@ type loop struct {
 type plan struct {
 	body Body
 	cut
-	flags    Flags
-	mark     *marks.Mark // the caller's
-	contexts Contexts
+	flags Flags
 }
 
 func newLoop(s *Scheduler, parent *loop) *loop {
-	l := &loop{scheduler: s, shares: make([]share, s.Threads), unclaimed: newBitset(s.Threads)}
+	l := &loop{scheduler: s, shares: make([]share, s.Threads)}
+	if l.unclaimed = l.fewUnclaimed[:]; s.Threads > 64 {
+		l.unclaimed = newBitset(s.Threads)
+	}
 	l.parent, l.caller.alarm = parent, make(chan struct{}, 1)
 	return l
 }

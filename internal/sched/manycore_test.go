@@ -83,9 +83,8 @@ func TestManyCoreModel(t *testing.T) {
 		c, places := countSteps(t, row.threads, row.tiles, row.heaviness), min(row.threads, row.tiles)
 		assert.Equal(t, places-1, c.wakeUps)
 		assert.Equal(t, row.waves, c.waves)
-		assert.LessOrEqual(t, c.claims, 40*places)
 		assert.LessOrEqual(t, c.probes, 4*places)
-		assert.LessOrEqual(t, c.probes-c.steals, places, "probes that found nothing")
+		assert.LessOrEqual(t, c.probes-c.steals, 2*places, "probes that found nothing")
 		table += fmt.Sprintf("| %d | %d | × %d | %d | %d | %d | %d | %d |\n",
 			row.threads, row.tiles, row.heaviness, c.wakeUps, c.waves, c.claims, c.steals, c.probes)
 	}

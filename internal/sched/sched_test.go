@@ -169,3 +169,20 @@ func TestASpinnerMakesRoomForASecondCallerButNotForAnInnerLoopNorInASection(t *t
 		})
 	})
 }
+
+func TestGiveWayPutsOneWorkerToSleepAndThenNotAgainAtOnce(t *testing.T) {
+	needOneSpinner(t)
+	s := newScheduler(2, time.Hour)
+	w := &s.workers[1]
+	defer w.permit.release()
+	s.claimPermits()
+	s.GiveWay()
+	assert.False(t, w.maySpin(0, 0))
+	assert.True(t, w.maySpin(0, 0))
+	assert.GreaterOrEqual(t, time.Duration(s.nextGiveWay.Load()), giveWayInterval)
+
+	s.nextGiveWay.Store(0)
+	runtime.GOMAXPROCS(3)
+	s.GiveWay()
+	assert.True(t, w.maySpin(0, 0), "the pool leaves a processor free")
+}

@@ -52,16 +52,18 @@ type Scheduler struct {
 	limit      atomic.Int32 // as SetLimit left it
 	processors atomic.Int32 // GOMAXPROCS, if that is followed
 	suspended  atomic.Int32 // while positive, loops run on their callers
+	givingWay  atomic.Bool  // one worker is to sleep rather than spin
 	yield      atomic.Bool  // the latest loop had YieldWorkers
 
-	_        [cpu.LineSize]byte
-	overlaps atomic.Uint32 // counts the loops that opened beside another
-	_        [cpu.LineSize]byte
-	sections atomic.Int32
-	waking   sync.Mutex // held to choose which sleepers to wake
-	_        [cpu.LineSize]byte
-	serial   counters   // of the loops that never opened
-	reported [3]maximum // the times in Stats
+	_           [cpu.LineSize]byte
+	overlaps    atomic.Uint32 // counts the loops that opened beside another
+	_           [cpu.LineSize]byte
+	nextGiveWay atomic.Int64
+	sections    atomic.Int32
+	waking      sync.Mutex // held to choose which sleepers to wake
+	_           [cpu.LineSize]byte
+	serial      counters   // of the loops that never opened
+	reported    [3]maximum // the times in Stats
 }
 
 var lastID atomic.Uint64

@@ -26,7 +26,7 @@ func runSerial[B Body](s *Scheduler, body *B, job *Job) (panicked *fault.PanicEr
 		block.signal = alwaysAskContexts
 	}
 	if job.Merged && job.Split {
-		_, size, _ = blockSizes(job.Tiles, true)
+		_, size = blockSizes(job.Tiles, true)
 	}
 	if s != nil {
 		s.serial.loops.Add(1)

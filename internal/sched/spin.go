@@ -47,6 +47,9 @@ func (w *worker) maySpin(clock, idle time.Duration) bool {
 	if (idle >= s.Spin || s.yield.Load()) && (!s.inSection() || idle >= s.SpinNow()) {
 		return false
 	}
+	if s.givingWay.Load() && s.givingWay.Swap(false) {
+		return false
+	}
 	return w.id < s.usable() && w.permit.hold(s, clock) && (!w.displacesACaller() || s.inSection())
 }
 

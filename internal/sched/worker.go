@@ -116,6 +116,9 @@ func (w *worker) help(l *loop) {
 		l.leave(false)
 		return
 	}
+	if s.overlapping() {
+		w.overlaps-- // others may have chosen the same loop just now, so it looks again after a block
+	}
 	w.wakeOthers()
 	for outer := l; outer != nil; outer = outer.outer.Load() {
 		w.lastHelped = outer

@@ -17,7 +17,17 @@ type Axis struct {
 // Seek peels this axis off a tile's number. It returns where the tile starts
 // on this axis, and its number among the slower axes.
 func (a *Axis) Seek(tile int) (start, slower int) {
-	return int(uint(tile)%uint(a.Count)) * a.Tile, int(uint(tile) / uint(a.Count))
+	slower = Divide(tile, a.Count)
+	return (tile - slower*a.Count) * a.Tile, slower
+}
+
+// Divide is a/b for numbers that are not negative. Many CPUs divide three times as fast
+// in 32 bits as in 64.
+func Divide(a, b int) int {
+	if uint64(a|b)>>32 == 0 {
+		return int(uint32(a) / uint32(b))
+	}
+	return a / b
 }
 
 // Size is the extent of the tile at start, clipped at the edge.
@@ -64,7 +74,7 @@ func Tiles(name Names, axes ...*Axis) (int, error) {
 		}
 		axis.Count = axis.Range
 		if axis.Tile > 1 {
-			axis.Count = (axis.Range-1)/axis.Tile + 1
+			axis.Count = Divide(axis.Range-1, axis.Tile) + 1
 		}
 		high, low := bits.Mul(uint(tiles), uint(axis.Count))
 		if high != 0 || low > math.MaxInt {
