@@ -30,6 +30,14 @@ func refused(threads int, err error) error {
 		"ask for fewer, or raise the limits on processes and memory", threads, err)
 }
 
+// CheckHandle refuses an odd address. No pthreadpool_t has one, and legacyabi's handles do.
+func CheckHandle(handle unsafe.Pointer) error {
+	if uintptr(handle)&1 != 0 {
+		return errors.New("pthreadpool: the handle is from legacyabi.Handle, and is not a pthreadpool_t; use one from Lend")
+	}
+	return nil
+}
+
 // CreateHandle calls pthreadpool_create.
 func CreateHandle(threads int) (handle unsafe.Pointer, err error) {
 	onPlainThread(func() {
