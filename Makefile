@@ -1,11 +1,14 @@
 # docs/development.md describes each target.
-.PHONY: test bench bench-long deps stress model platforms installs lint
+.PHONY: test test-all bench bench-long deps stress model platforms installs lint
 
 LOOPS ?= 100000000
 SEED ?= 1
 
 test: deps
 	@build/test.sh
+
+test-all: test
+	@build/test.sh rest
 
 bench: deps
 	@build/bench.sh $(BENCHFLAGS)

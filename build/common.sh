@@ -57,12 +57,3 @@ xnnpack_tag() {
 }
 
 step() { printf '\n== %s\n' "$*"; }
-
-# test_packages TAGS [FLAG...] tests the packages that have tests, to keep the output short.
-test_packages() {
-	local tags=$1 packages
-	shift
-	packages=$(go list -tags "$tags" -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
-	# shellcheck disable=SC2086 # one word a package
-	go test -count=1 -timeout=5m -tags "$tags" "$@" $packages
-}

@@ -10,7 +10,12 @@ need() {
 	command -v "$1" >/dev/null || { echo "$1 is missing: install $2" >&2; exit 1; }
 }
 
-run_tests() { PTHREADPOOL_TEST_NATIVE=1 test_packages "" -short "$@"; }
+# run_tests [FLAG...] names only the packages that have tests, to keep the output short.
+run_tests() {
+	# shellcheck disable=SC2046 # one word a package
+	PTHREADPOOL_TEST_NATIVE=1 go test -count=1 -timeout=10m -short -vet=off "$@" \
+		$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
+}
 
 # foreign GOARCH DEBIAN-ARCHITECTURE TRIPLET COMMAND-THAT-RUNS-A-PROGRAM
 foreign() {

@@ -1,45 +1,71 @@
 #!/usr/bin/env bash
-# Runs the tests on every C library that can be had, and without one. With
-# PTHREADPOOL_TEST_NATIVE set, having none is a failure.
+# Usage: build/test.sh [rest]
+# Runs the tests with -race on the best C library, and without cgo. "rest" runs the
+# remainder of the matrix. With PTHREADPOOL_TEST_NATIVE set, having no library is a failure.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
 unset PTHREADPOOL_ENGINE
+scratch=$(mktemp -d)
+touch "$scratch/counts"
 
-run() { test_packages "$(xnnpack_tag)" "$@"; }
+# finish prints the last line, however the script ends.
+finish() {
+	[ $? = 0 ] || echo 0 1 0 >>"$scratch/counts"
+	local passed failed skipped
+	read -r passed failed skipped < <(awk '{ p += $1; f += $2; s += $3 } END { print p + 0, f + 0, s + 0 }' "$scratch/counts")
+	rm -rf "$scratch"
+	printf '\n%d skipped\n%d passed, %d failed\n' "$skipped" "$passed" "$failed"
+	exit $((failed > 0))
+}
+trap finish EXIT
+trap 'exit 1' INT TERM
 
+# run TITLE [FLAG...] tests the module in the present directory. Vetting is left to make lint.
+run() {
+	step "$1"
+	shift
+	"$scratch/tally" "$scratch/counts" go test -json -vet=off -count=1 -timeout=5m -tags "$(xnnpack_tag)" "$@" ./...
+}
+
+# on LIBRARY COMMAND... takes an empty LIBRARY for none.
+on() (
+	if [ -n "$1" ]; then
+		use_library "$1"
+		export PTHREADPOOL_TEST_NATIVE=1
+	fi
+	name=${1#"$root"/}
+	name=${name:-no C library}
+	"${@:2}"
+)
+
+plain() { run "$name"; }
+race() { [ "$(go env CGO_ENABLED)" = 0 ] || run "-race, $name" -short -race; }
+cgocheck() { GOEXPERIMENT=cgocheck2 run "cgocheck2, $name" -short; }
+benchmark() { cd bench && run "the benchmark's own tests, $name"; }
+
+CGO_ENABLED=0 go build -o "$scratch/tally" ./build/tally
 found=$(libraries)
+best=${found%%$'\n'*}
 if [ -z "$found" ]; then
 	say_no_library
 	[ -z "${PTHREADPOOL_TEST_NATIVE:-}" ] || exit 1
-	step "Go engine"
-	run
-	if [ "$(go env CGO_ENABLED)" = 1 ]; then run -short -race; fi
 fi
 [ -n "$(xnnpack_tag)" ] || echo "The XNNPACK example is left out: it needs libxnnpack-dev."
 
-while read -r library; do
-	[ -n "$library" ] || continue
-	(
-		use_library "$library"
-		export PTHREADPOOL_TEST_NATIVE=1
-		step "${library#"$root"/}"
-		run
-		step "the same with -race"
-		run -short -race
-		step "the same with cgocheck2"
-		GOEXPERIMENT=cgocheck2 run -short
-	)
-done <<<"$found"
-
-step "without cgo"
-(
-	unset PTHREADPOOL_TEST_NATIVE
-	export CGO_ENABLED=0
-	test_packages "" -short
-)
-
-step "the benchmark's own tests"
-(use_best_library && cd bench && go test -count=1 -timeout=5m .)
-
-build/installs.sh quick
+case ${1:-} in
+'')
+	on "$best" race
+	PTHREADPOOL_TEST_NATIVE='' CGO_ENABLED=0 run "without cgo" -short
+	;;
+rest)
+	while read -r library; do
+		on "$library" plain
+		[ "$library" = "$best" ] || on "$library" race
+		[ -z "$library" ] || on "$library" cgocheck
+	done <<<"$found"
+	on "$best" benchmark
+	build/installs.sh quick
+	;;
+*) echo "usage: build/test.sh [rest]" >&2 && exit 2 ;;
+esac
