@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
 # Runs the tests on other Linux platforms, and compiles for other systems.
-# Usage: build/platforms.sh [arm64 | arm | 386 | musl | compile | mingw]...
+# Usage: build/platforms.sh [arm64 | arm | 386 | musl | riscv64 | ppc64le | s390x | mips64le | compile | mingw]...
+# SUITES, such as "forky bookworm", narrows the generations of the C library.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
 unset PTHREADPOOL_ENGINE
+read -ra suites <<<"${SUITES:-${suites[*]}}"
 
 need() {
 	command -v "$1" >/dev/null || { echo "$1 is missing: install $2" >&2; exit 1; }
@@ -52,6 +54,14 @@ platform() {
 		use_best_library # musl's loader stands in for glibc in it
 		CC=musl-gcc run_tests
 		;;
+	riscv64 | ppc64le | s390x | mips64le) # for how internal/marks names a goroutine; the last has the fallback
+		emulator=qemu-${1/mips64le/mips64el}
+		need "$emulator" qemu-user
+		step "linux/$1 without cgo"
+		export CGO_ENABLED=0 GOARCH=$1 PTHREADPOOL_TEST_EXEC=$emulator
+		go test -count=1 -short -vet=off -exec "$emulator" ./internal/marks ./internal/sched
+		go test -count=1 -short -vet=off -exec "$emulator" -run 'Legacy|Nested|Range' .
+		;;
 	compile)
 		for target in darwin/arm64 darwin/amd64 windows/amd64 linux/arm64 linux/arm linux/386; do
 			step "$target without cgo: compile only"
@@ -69,5 +79,5 @@ platform() {
 	esac
 }
 
-[ $# -gt 0 ] || set -- compile mingw musl 386 arm64 arm
+[ $# -gt 0 ] || set -- compile mingw musl 386 arm64 arm riscv64 ppc64le s390x mips64le
 for name; do (platform "$name"); done

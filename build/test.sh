@@ -6,6 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
 unset PTHREADPOOL_ENGINE
+export GORACE="atexit_sleep_ms=0 ${GORACE:-}" # or each package would sleep for a second
 scratch=$(mktemp -d)
 touch "$scratch/counts"
 

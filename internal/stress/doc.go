@@ -1,3 +1,3 @@
-// Package stress has only a test: a seeded random mix of everything that a
+// Package stress is only a test: a seeded random mix of everything that a
 // program can do to a pool. make stress runs a long one.
 package stress

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
@@ -25,17 +26,29 @@ var (
 
 // world is what the callers share: pools that any of them may close and replace.
 type world struct {
-	pools        [2]atomic.Pointer[pthreadpool.Pool]
-	loops        atomic.Int64
-	helped       atomic.Uint64 // tiles that the workers of retired pools ran
+	members      [2]atomic.Pointer[member]
+	loops, loans atomic.Int64
 	pressureSink atomic.Pointer[[]byte]
+
+	mu      sync.Mutex
+	retired []*member
+	helped  uint64 // tiles that the workers of retired pools ran
+}
+
+// member is one of the world's pools.
+type member struct {
+	pool    *pthreadpool.Pool
+	wrapped *cpthreadpool.Pool                // nil unless pool wraps it
+	kept    atomic.Pointer[cpthreadpool.Pool] // the C pool, for use outside Lend
+	open    sync.RWMutex                      // read-locked while kept is in use, and locked for good before Close
+	retired atomic.Bool
 }
 
 func TestStress(t *testing.T) {
 	w := &world{}
 	random := rand.New(rand.NewPCG(*seedFlag, 0))
-	for n := range w.pools {
-		w.replace(t, n, random)
+	for n := range w.members {
+		w.members[n].Store(newMember(t, random))
 	}
 	done := make(chan struct{})
 	defer close(done)
@@ -54,20 +67,25 @@ func TestStress(t *testing.T) {
 			})
 		}
 		callers.Wait()
+		w.freeRetired(t)
 	}
-	for n := range w.pools {
-		w.retire(t, w.pools[n].Load())
+	for n := range w.members {
+		w.retired = append(w.retired, w.members[n].Load())
 	}
-	require.Positive(t, w.helped.Load())
-	t.Logf("seed %d: %d loops, %d tiles on workers, library %q", *seedFlag, w.loops.Load(), w.helped.Load(), cpthreadpool.Path())
+	w.freeRetired(t)
+	require.Positive(t, w.helped)
+	t.Logf("seed %d: %d loops, %d loans, %d tiles on workers, library %q", *seedFlag, w.loops.Load(), w.loans.Load(), w.helped, cpthreadpool.Path())
 }
 
-func (w *world) replace(t *testing.T, n int, random *rand.Rand) {
+func newMember(t *testing.T, random *rand.Rand) *member {
+	threads := []int{2, 2, 2, 3, 4, maxThreads}[random.IntN(6)]
 	options := []pthreadpool.Option{
-		pthreadpool.WithThreads([]int{2, 2, 2, 3, 4, 7}[random.IntN(6)]),
+		pthreadpool.WithThreads(threads),
 		pthreadpool.WithSpin([]time.Duration{0, time.Microsecond, 100 * time.Microsecond, 100 * time.Microsecond}[random.IntN(4)]),
 	}
-	switch random.IntN(6) {
+	m := new(member)
+	var err error
+	switch random.IntN(7) {
 	case 0:
 		options = append(options, pthreadpool.WithEngine(pthreadpool.EngineGo))
 	case 1:
@@ -81,21 +99,46 @@ func (w *world) replace(t *testing.T, n int, random *rand.Rand) {
 			},
 			Join: func(thread any) { thread.(*sync.WaitGroup).Wait() },
 		}))
+	case 3:
+		if cpthreadpool.Load() == nil {
+			m.wrapped, err = cpthreadpool.Create(threads)
+			assert.NoError(t, err)
+			m.kept.Store(m.wrapped)
+		}
 	}
-	pool, err := pthreadpool.New(options...)
-	if err != nil {
-		t.Error(err)
+	if m.wrapped != nil {
+		m.pool, err = pthreadpool.Wrap(m.wrapped.Handle(), options...)
+	} else {
+		m.pool, err = pthreadpool.New(options...)
 	}
-	w.retire(t, w.pools[n].Swap(pool))
+	assert.NoError(t, err)
+	return m
 }
 
-func (w *world) retire(t *testing.T, pool *pthreadpool.Pool) {
-	if err := pool.Close(); err != nil {
-		t.Error(err)
+// replace closes a pool, whatever runs on it, unless its kept handle is in use.
+func (w *world) replace(t *testing.T, n int, random *rand.Rand) {
+	old := w.members[n].Load()
+	if !old.open.TryLock() {
+		return
 	}
-	for _, tiles := range pool.Stats().TilesByThread[1:] {
-		w.helped.Add(tiles)
+	old.retired.Store(true)
+	w.members[n].Store(newMember(t, random))
+	assert.NoError(t, old.pool.Close())
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.retired = append(w.retired, old)
+}
+
+// freeRetired runs between phases. It closes again, since a Close in a kernel may finish later.
+func (w *world) freeRetired(t *testing.T) {
+	for _, m := range w.retired {
+		require.NoError(t, m.pool.Close())
+		m.wrapped.Destroy()
+		for _, tiles := range m.pool.Stats().TilesByThread[1:] {
+			w.helped += tiles
+		}
 	}
+	w.retired = nil
 }
 
 // watch keeps the collector busy, and dumps all stacks if the loops stand still.
