@@ -32,6 +32,6 @@ if [ -n "$found" ]; then
 	step "AddressSanitizer"
 	# In GOFLAGS, so that it reaches the programs that tests build.
 	export GOFLAGS="${GOFLAGS:-} -asan"
-	go test -count=1 -timeout=5m ./cpthreadpool/... ./internal/stress
-	go test -count=1 -timeout=5m -run 'Lend|Wrap|CLibrary|CThreads|StoredHandle|Init' ./internal/integration
+	go test -count=1 -timeout=5m ./cpthreadpool/... ./internal/clib ./internal/stress
+	go test -count=1 -timeout=5m -run 'Lend|Lent|Wrap|CLibrary|CThreads|CLoop|Handle|Borrower|FromC|Init' ./internal/integration
 fi

@@ -22,11 +22,11 @@ finish() {
 trap finish EXIT
 trap 'exit 1' INT TERM
 
-# run TITLE [FLAG...] tests the module in the present directory. Vetting is left to make lint.
+# run TITLE ARGUMENT... is go test. Vetting is left to make lint.
 run() {
 	step "$1"
 	shift
-	"$scratch/tally" "$scratch/counts" go test -json -vet=off -count=1 -timeout=5m -tags "$(xnnpack_tag)" "$@" ./...
+	"$scratch/tally" "$scratch/counts" go test -json -vet=off -count=1 -timeout=5m -tags "$(xnnpack_tag)" "$@"
 }
 
 # on LIBRARY COMMAND... takes an empty LIBRARY for none.
@@ -40,10 +40,16 @@ on() (
 	"${@:2}"
 )
 
-plain() { run "$name"; }
-race() { [ "$(go env CGO_ENABLED)" = 0 ] || run "-race, $name" -short -race; }
-cgocheck() { GOEXPERIMENT=cgocheck2 run "cgocheck2, $name" -short; }
-benchmark() { cd bench && run "the benchmark's own tests, $name"; }
+plain() { run "$name" "$@"; }
+race() { [ "$(go env CGO_ENABLED)" = 0 ] || run "-race, $name" -short -race "$@"; }
+cgocheck() { GOEXPERIMENT=cgocheck2 run "cgocheck2, $name" -short ./...; }
+benchmark() { cd bench && run "the benchmark's own tests, $name" ./...; }
+
+# On the best library, these tests' run with -race is left to "rest". Most build a program.
+slow='^Test(Caffe2sCastLinks|UnportedC|EachWayToLink|EachBuildOfTheLibrary|AStaticallyLinkedCopy|ManyCallersNeedFewThreads)'
+slow_packages=(./cpthreadpool/legacyabi ./internal/clib ./internal/integration)
+# These take long and test nothing of the C library, so one generation is enough.
+same_on_any_library='^Test(MoreThanFourBillionTiles|AnotherModuleFindsTheHeaders|EveryKindOfFailureCounts)'
 
 CGO_ENABLED=0 go build -o "$scratch/tally" ./build/tally
 found=$(libraries)
@@ -56,13 +62,18 @@ fi
 
 case ${1:-} in
 '')
-	on "$best" race
-	PTHREADPOOL_TEST_NATIVE='' CGO_ENABLED=0 run "without cgo" -short
+	on "$best" race -skip "$slow" ./...
+	PTHREADPOOL_TEST_NATIVE='' CGO_ENABLED=0 run "without cgo" -short ./...
 	;;
 rest)
 	while read -r library; do
-		on "$library" plain
-		[ "$library" = "$best" ] || on "$library" race
+		if [ "$library" = "$best" ]; then
+			on "$library" plain ./...
+			on "$library" race -run "$slow" "${slow_packages[@]}"
+		else
+			on "$library" plain -skip "$same_on_any_library" ./...
+			on "$library" race ./...
+		fi
 		[ -z "$library" ] || on "$library" cgocheck
 	done <<<"$found"
 	on "$best" benchmark

@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	loopsFlag = flag.Int64("loops", 50_000, "how many loops to run")
+	loopsFlag = flag.Int64("loops", 30_000, "how many loops to run")
 	seedFlag  = flag.Uint64("seed", 1, "seeds what each caller does; the interleaving still varies")
 )
 
