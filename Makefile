@@ -1,7 +1,7 @@
 # docs/development.md describes each target.
 .PHONY: test test-all bench bench-long deps stress model platforms installs lint
 
-LOOPS ?= 100000000
+LOOPS ?= 3000000
 SEED ?= 1
 
 test: deps

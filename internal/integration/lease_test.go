@@ -94,7 +94,7 @@ func TestLendBeginsAtTheNextBlockAndTheWorkersComeBack(t *testing.T) {
 func TestAKeptHandleGetsItsTurnWithinATerm(t *testing.T) {
 	lent := testenv.Native(t).New(2, pp.WithSpin(time.Hour))
 	kept, _ := borrow(t, lent)
-	wrapper, owners := wrapped(t, 2)
+	wrapper, owners := wrapped(t)
 	for pool, c := range map[*pp.Pool]*cpthreadpool.Pool{lent: kept, wrapper: owners} {
 		var workersTiles atomic.Int32
 		stop := inBackground(func() {

@@ -20,10 +20,10 @@ import (
 
 func doNothing(unsafe.Pointer) {}
 
-// wrapped returns a pool on a new C pool, which is destroyed after it.
-func wrapped(t *testing.T, threads int) (*pp.Pool, *cpthreadpool.Pool) {
+// wrapped returns a pool on a new C pool of two threads, which is destroyed after it.
+func wrapped(t *testing.T) (*pp.Pool, *cpthreadpool.Pool) {
 	testenv.NeedNative(t)
-	c, err := cpthreadpool.Create(threads)
+	c, err := cpthreadpool.Create(2)
 	require.NoError(t, err)
 	t.Cleanup(c.Destroy)
 	return wrap(t, c), c
@@ -40,7 +40,7 @@ func TestAKernelThatClosesAnotherPoolWaitsForIt(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		a := engine.New(2)
 		for closer := range 2 {
-			b, c := wrapped(t, 2)
+			b, c := wrapped(t)
 			var finished atomic.Bool
 			started := make(chan struct{})
 			var busy sync.WaitGroup
@@ -71,7 +71,7 @@ func TestWorkersOfTwoPoolsCloseEachOthers(t *testing.T) {
 		pools := [2]*pp.Pool{engine.New(2, counted), engine.New(2, counted)}
 		var sawAnExit atomic.Int32
 		onBothWorkers(t, pools, func(other *pp.Pool) {
-			if assert.NoError(t, other.Close()); exits.Load() > 0 {
+			if assert.NoError(t, other.Close()) && exits.Load() > 0 {
 				sawAnExit.Add(1)
 			}
 		})
@@ -180,13 +180,13 @@ func TestALegacyCallFromALentThreadDoesNotWaitForItsLender(t *testing.T) {
 }
 
 func TestASecondWrapRunsInsideAKernelOfTheFirst(t *testing.T) {
-	first, c := wrapped(t, 2)
+	first, c := wrapped(t)
 	second := wrap(t, c)
 	require.NoError(t, second.Lend(doNothing))
 	var ran atomic.Int64
 	testenv.OnEveryThread(first, func(int) {
 		pp.LegacyCompute1D(second, count, &ran, 100)
-		assert.ErrorContains(t, second.Lend(doNothing), "inside a kernel")
+		assert.ErrorContains(t, second.Lend(doNothing), "inside a kernel") //nolint:testifylint // require must not run on a worker
 		third := wrap(t, c)
 		pp.LegacyCompute1D(third, count, &ran, 100)
 		assert.NoError(t, third.Close())
@@ -248,7 +248,7 @@ func TestClosingAPoolWaitsForAWrapperThatClosesLater(t *testing.T) {
 }
 
 func TestLendDoesNotWaitForItselfThroughAnotherWrappersWorker(t *testing.T) {
-	first, c := wrapped(t, 2)
+	first, c := wrapped(t)
 	second, turns := wrap(t, c), new(pp.Pool)
 	var blocked sync.WaitGroup
 	pp.LegacyCompute1D(turns, func(int, int) {

@@ -68,9 +68,7 @@ func (c *caller) step() {
 	case c.oneIn(200):
 		c.world.replace(c.t, n, c.random)
 	case c.oneIn(100):
-		if err := m.pool.SetActiveThreads(c.random.IntN(m.pool.Threads()+1) * c.random.IntN(2)); err != nil {
-			c.t.Error(err)
-		}
+		report(c.t, m.pool.SetActiveThreads(c.random.IntN(m.pool.Threads()+1) * c.random.IntN(2)))
 	case c.oneIn(30):
 		c.lend(m, pool)
 	case c.depth == 0 && c.oneIn(100):
@@ -213,9 +211,7 @@ func (c *caller) general(ctx context.Context, pool *pp.Pool, result error) error
 // cLoop runs on the C library's own scheduler. Its tiles do nothing more, since that holds a mutex.
 func (c *caller) cLoop(pool *cpthreadpool.Pool) {
 	c.plan(maxThreads)
-	if err := pool.Parallelize1D(c.ranges[0], c.row, cpthreadpool.YieldWorkers); err != nil {
-		c.t.Error(err)
-	}
+	report(c.t, pool.Parallelize1D(c.ranges[0], c.row, cpthreadpool.YieldWorkers))
 	c.check(true)
 }
 

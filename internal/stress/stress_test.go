@@ -102,7 +102,7 @@ func newMember(t *testing.T, random *rand.Rand) *member {
 	case 3:
 		if cpthreadpool.Load() == nil {
 			m.wrapped, err = cpthreadpool.Create(threads)
-			assert.NoError(t, err)
+			report(t, err)
 			m.kept.Store(m.wrapped)
 		}
 	}
@@ -111,7 +111,7 @@ func newMember(t *testing.T, random *rand.Rand) *member {
 	} else {
 		m.pool, err = pthreadpool.New(options...)
 	}
-	assert.NoError(t, err)
+	report(t, err)
 	return m
 }
 
@@ -123,7 +123,7 @@ func (w *world) replace(t *testing.T, n int, random *rand.Rand) {
 	}
 	old.retired.Store(true)
 	w.members[n].Store(newMember(t, random))
-	assert.NoError(t, old.pool.Close())
+	report(t, old.pool.Close())
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.retired = append(w.retired, old)
@@ -139,6 +139,12 @@ func (w *world) freeRetired(t *testing.T) {
 		}
 	}
 	w.retired = nil
+}
+
+// report is for kernels, where require's Goexit would hide the error.
+func report(t *testing.T, err error) {
+	t.Helper()
+	assert.NoError(t, err)
 }
 
 // watch keeps the collector busy, and dumps all stacks if the loops stand still.
