@@ -68,7 +68,7 @@ func (c *caller) step() {
 	case c.oneIn(200):
 		c.world.replace(c.t, n, c.random)
 	case c.oneIn(100):
-		report(c.t, m.pool.SetActiveThreads(c.random.IntN(m.pool.Threads()+1) * c.random.IntN(2)))
+		report(c.t, m.pool.SetActiveThreads(c.random.IntN(m.pool.Threads()+1)*c.random.IntN(2)))
 	case c.oneIn(30):
 		c.lend(m, pool)
 	case c.depth == 0 && c.oneIn(100):
