@@ -83,6 +83,7 @@ func find(setting string) (functions, error) {
 	if errUnsupportedBuild != nil {
 		return functions{}, errUnsupportedBuild
 	}
+	setting = strings.TrimSpace(setting)
 	present, static := copiesInProcess(), cIsStatic()
 	switch {
 	case setting != "" && !static:

@@ -52,6 +52,12 @@ func TestTheVariableChoosesTheLibrary(t *testing.T) {
 	}
 }
 
+func TestSpacesRoundTheVariableAreIgnored(t *testing.T) {
+	testenv.NeedNative(t)
+	require.NoError(t, clib.Find(" "+cpthreadpool.Path()+" \n"))
+	require.NoError(t, clib.Find(" "))
+}
+
 func TestASecondCopyIsRefused(t *testing.T) {
 	testenv.NeedNative(t)
 	require.NoError(t, clib.Find(cpthreadpool.Path()))

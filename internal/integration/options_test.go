@@ -87,6 +87,10 @@ func TestEngineChoice(t *testing.T) {
 		{"", pp.EngineAuto, best, false},
 		{"go", pp.EngineAuto, pp.EngineGo, false},
 		{"native", pp.EngineAuto, best, loadErr != nil},
+		{" Go\t", pp.EngineAuto, pp.EngineGo, false},
+		{"NATIVE ", pp.EngineAuto, best, loadErr != nil},
+		{" Auto", pp.EngineAuto, best, false},
+		{" ", pp.EngineAuto, best, false},
 		{"native", pp.EngineGo, pp.EngineGo, false},
 		{"go", pp.EngineNative, best, loadErr != nil},
 	} {
