@@ -10,10 +10,12 @@ mtype = {
 	nothing,
 	boundsFromTheAdd, /* a claim trusts what its add returned, not what it loaded */
 	clipping,         /* a block ends where the other end's claims begin */
-	lastBlockOnly,    /* only a share's last block takes it out of the unclaimed set */
+	emptyShareOnly,   /* a share leaves the unclaimed set only once a claim has found it empty */
 	addInOpen,        /* open keeps the count of the helpers about to be turned away */
 	lookInJoin,       /* a helper stays only if its add found room */
 	placeTaking,      /* a helper takes a place that is free */
+	freeingWhileOpen, /* and frees it, unless the loop has closed */
+	freeingInEnd,     /* the caller frees the rest */
 	closing,          /* a thread that finds no share closes the loop */
 	waitForHelpers,
 	secondLook,       /* the caller looks again after it says that it sleeps */
@@ -33,8 +35,8 @@ bool occupied[3], ran[TILES], callerAsleep;
 
 #define MEMBER(share) (unclaimed >> ((share) % 3) & 1)
 
-/* The add of a claim, which leaves the block in lo and hi, and sets last if it has reached
- * the other end. Blocks have 1 or 2 tiles, whatever the share has left. */
+/* The add of a claim, which leaves the block in lo and hi.
+ * Blocks have 1 or 2 tiles, whatever the share has left. */
 inline add() {
 	if :: size = 1 :: size = 2 fi;
 	if :: HAS(boundsFromTheAdd) -> lo = first[from]; hi = past[from] :: else fi;
@@ -44,29 +46,32 @@ inline add() {
 	:: else -> past[from] = past[from] - size; lo = (last && HAS(clipping) -> lo : hi - size)
 	fi;
 	if :: first[from] >= past[from] -> first[from] = 0; past[from] = 0 :: else fi; /* empty shares are all alike */
-	size = 0
+	size = 0; last = false
 }
 
 inline work(mayLeaveEarly) {
 	do
 	:: if /* claim loads the bounds, and adds unless they have met */
-		:: atomic { first[from] >= past[from]; assert(places > 0); last = true }
+		:: atomic { first[from] >= past[from]; assert(places > 0) }
 		:: atomic { first[from] < past[from]; if :: !HAS(boundsFromTheAdd) -> lo = first[from]; hi = past[from] :: else fi };
 			atomic { add() }
 		fi;
 		atomic {
-			if :: last || !HAS(lastBlockOnly) -> unclaimed = unclaimed & ~(1 << from) :: else fi;
 			found = lo < hi;
+			if :: found && !HAS(emptyShareOnly) -> unclaimed = unclaimed & ~(1 << from) :: else fi;
 			do /* the body */
 			:: lo < hi -> assert(lo >= 0 && lo < TILES && !ran[lo]); ran[lo] = true; lo++
-			:: else -> lo = 0; hi = 0; last = false; break
+			:: else -> lo = 0; hi = 0; break
 			od;
 			if :: found && mayLeaveEarly -> found = false; from = 0; break :: true fi
 		};
 		if
 		:: atomic { found; found = false }
-		:: atomic { !found && unclaimed != 0; do :: MEMBER(from) -> break :: else -> from = (from + 1) % 3 od }
-		:: atomic { !found && unclaimed == 0; from = 0; open = open && !HAS(closing); break }
+		:: atomic { !found; unclaimed = unclaimed & ~(1 << from) }; /* nextShare */
+			if
+			:: atomic { unclaimed != 0; do :: MEMBER(from) -> break :: else -> from = (from + 1) % 3 od }
+			:: atomic { unclaimed == 0; from = 0; open = open && !HAS(closing); break }
+			fi
 		fi
 	od
 }
@@ -90,6 +95,7 @@ inline runLoop(threads) {
 	od;
 	atomic { /* end */
 		for (from : 0 .. TILES - 1) { assert(ran[from]); ran[from] = false };
+		if :: HAS(freeingInEnd) -> occupied[1] = false; occupied[2] = false :: else fi;
 		places = 0
 	}
 }
@@ -118,7 +124,8 @@ endIdle:
 				occupied[place] = true; from = place; yes = false
 			};
 			work(true);
-			atomic { occupied[place] = false; place = 0 }
+			yes = open && HAS(freeingWhileOpen); /* help */
+			atomic { occupied[place] = occupied[place] && !yes; yes = false; place = 0 }
 		:: else
 		fi;
 		atomic { assert(helpers > 0); helpers--; yes = !HAS_ROOM && helpers == 0 }; /* leave */
