@@ -201,3 +201,22 @@ func TestDroppedSessionsAreCollectedAndKeptOnesAreNot(t *testing.T) {
 		require.NoError(t, kept.Run(t.Context()), "which needs the inter-op workers")
 	})
 }
+
+func TestAnOperatorOnAWorkerDoesNotWaitForWhatItsRunIsInside(t *testing.T) {
+	options := inference.Options{IntraOpThreads: 2, InterOpThreads: 2, Mode: inference.Parallel}
+	outer, exits := watchedEnvironment(t, options)
+	var legacy pthreadpool.Pool
+	var tiles atomic.Int32
+	both := testenv.NewOverlap(2)
+	inner := newSession(t, options, graphOf(func(context.Context, string, *pthreadpool.Pool) error {
+		both.Tile()
+		pthreadpool.LegacyCompute1D(&legacy, func(any, int) { tiles.Add(1) }, nil, 1)
+		return outer.Close()
+	}, "a", "b"))
+	require.NoError(t, sessionOn(t, outer, inference.Sequential, graphOf(func(ctx context.Context, _ string, _ *pthreadpool.Pool) (err error) {
+		pthreadpool.LegacyCompute1D(&legacy, func(any, int) { err = inner.Run(ctx) }, nil, 1)
+		return err
+	}, "subgraph")).Run(t.Context()))
+	assert.EqualValues(t, 2, tiles.Load())
+	testenv.Await(t, "the outer environment has closed", func() bool { return exits.Load() == 1 })
+}

@@ -5,4 +5,7 @@
 // independent operators at the same time; it exists only in [Parallel] mode.
 // A session has pools of its own ([NewSession]), or shares those of an
 // [Environment], in which case it adds no thread.
+//
+// In a bubble of [testing/synctest] every run is sequential, so operators may use
+// the bubble's clock, channels and contexts.
 package inference

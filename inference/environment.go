@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
@@ -65,7 +66,7 @@ type Environment struct {
 
 	mu     sync.RWMutex // orders the start of a run and the setting of closed
 	closed atomic.Bool
-	runs   sync.WaitGroup
+	runs   bubble.WaitGroup
 
 	closingLater, closing sync.Once
 	closeErr              error
@@ -78,10 +79,10 @@ func NewEnvironment(options Options) (*Environment, error) {
 		return nil, err
 	}
 	interOpThreads, err := shape.PoolSize(options.InterOpThreads)
-	if err != nil {
+	if err != nil && (options.InterOpThreads != 0 || options.Mode == Parallel) {
 		return nil, fmt.Errorf("inference: InterOpThreads: %w", err)
 	}
-	if _, err := shape.PoolSize(options.IntraOpThreads); err != nil {
+	if _, err := shape.PoolSize(options.IntraOpThreads); err != nil && options.IntraOpThreads != 0 { // IntraOp may set another
 		return nil, fmt.Errorf("inference: IntraOpThreads: %w", err)
 	}
 	env := &Environment{}
@@ -93,7 +94,8 @@ func NewEnvironment(options Options) (*Environment, error) {
 	}
 	env.owner = (*pool.Pool)(env.intraOp).Scheduler().Owner
 	if options.Mode == Parallel {
-		if env.interOp, err = startInterOpPool(interOpThreads, threads.Hooks(options.Hooks), env.owner); err != nil {
+		bubble.Outside(func() { env.interOp, err = startInterOpPool(interOpThreads, threads.Hooks(options.Hooks), env.owner) })
+		if err != nil {
 			return nil, errors.Join(fmt.Errorf("inference: the inter-op pool: %w", err), env.intraOp.Close())
 		}
 		env.cleanup = runtime.AddCleanup(env, (*interOpPool).closeLater, env.interOp)
@@ -131,16 +133,15 @@ func (e *Environment) IntraOp() *pthreadpool.Pool {
 	return e.intraOp
 }
 
-// beginRun counts a run in, unless it is too late. A run that an operator starts is
-// part of one that is in progress.
-func (e *Environment) beginRun() bool {
+// beginRun counts a run in until Done, or returns nil if it is too late. A run that an
+// operator starts is part of one that is in progress.
+func (e *Environment) beginRun() bubble.Work {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
 	if e.closed.Load() && !marks.Inside(marks.Operator, e.owner) {
-		return false
+		return nil
 	}
-	e.runs.Add(1)
-	return true
+	return e.runs.Add()
 }
 
 // Close makes later runs fail, waits for those in progress, and ends the pools' threads.
@@ -168,8 +169,8 @@ func (e *Environment) Close() (err error) {
 }
 
 func (e *Environment) closePools() error {
+	e.runs.Wait()
 	e.closing.Do(func() {
-		e.runs.Wait()
 		e.cleanup.Stop()
 		e.closeErr = errors.Join(e.interOp.close(), e.intraOp.Close())
 	})

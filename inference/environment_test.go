@@ -131,3 +131,18 @@ func TestAskingForGlobalPoolsWhereThereAreNone(t *testing.T) {
 		require.ErrorContains(t, err, "no global pools")
 	}
 }
+
+func TestABadThreadsVariableFailsOnlyAPoolThatNeedsIt(t *testing.T) {
+	t.Setenv("PTHREADPOOL_THREADS", "many")
+	for _, options := range []inference.Options{
+		{IntraOpThreads: 2},
+		{IntraOp: []pthreadpool.Option{pthreadpool.WithThreads(2)}},
+		{IntraOpThreads: 2, InterOpThreads: 2, Mode: inference.Parallel},
+	} {
+		assert.Equal(t, 2, newSession(t, options, nil).IntraOp().Threads())
+	}
+	for _, options := range []inference.Options{{}, {IntraOpThreads: 2, Mode: inference.Parallel}} {
+		_, err := inference.NewEnvironment(options)
+		require.ErrorContains(t, err, `PTHREADPOOL_THREADS is "many"`)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"runtime/pprof"
 	"sync"
 
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/threads"
@@ -110,7 +111,7 @@ func (p *interOpPool) close() error {
 	if p == nil {
 		return nil
 	}
-	return p.group.Stop()
+	return bubble.Call(p.group.Stop)
 }
 
 // closeLater is a cleanup, which must not block.

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
 // parallelRun is one Run in Parallel mode. Its caller and any inter-op workers
@@ -15,6 +16,7 @@ type parallelRun struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	request request
+	caller  *marks.Mark // an operator on any thread is inside all that the caller is
 
 	mu       sync.Mutex
 	changed  sync.Cond // ready or running did
@@ -28,6 +30,8 @@ type parallelRun struct {
 func runParallel(ctx context.Context, graph graph, env *Environment) error {
 	r := &parallelRun{graph: graph, env: env, missing: make([]int, len(graph))}
 	r.changed.L, r.request.run = &r.mu, r
+	r.caller = marks.Enter(0, nil)
+	defer r.caller.Leave()
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	defer r.cancel()
 	for n, node := range graph {
@@ -86,6 +90,7 @@ func (r *parallelRun) runOne(n int) {
 		}
 		r.finish(n, err, panicked)
 	}()
+	defer marks.EnterFor(r.caller).Leave()
 	err = r.graph[n].call(r.ctx, r.env)
 	returned = true
 }

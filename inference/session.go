@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
@@ -22,7 +23,10 @@ type Session struct {
 	closed  atomic.Bool
 }
 
-var errNoSession = errors.New("inference: the session is nil or zero; make it with NewSession")
+var (
+	errNoSession = errors.New("inference: the session is nil or zero; make it with NewSession")
+	errClosed    = errors.New("inference: the session or its environment is closed")
+)
 
 // NewSession makes a session with an [Environment] of its own. It fails if the options
 // are bad, or if the operators do not form a graph without cycles.
@@ -54,11 +58,15 @@ func (s *Session) Run(ctx context.Context) error {
 		return errNoSession
 	case ctx == nil:
 		return errors.New("inference: ctx is nil; pass context.Background()")
-	case s.closed.Load() || !s.env.beginRun():
-		return errors.New("inference: the session or its environment is closed")
+	case s.closed.Load():
+		return errClosed
 	}
-	defer s.env.runs.Done()
-	if s.mode == Parallel {
+	run := s.env.beginRun()
+	if run == nil {
+		return errClosed
+	}
+	defer run.Done()
+	if s.mode == Parallel && !bubble.Inside() {
 		return runParallel(ctx, s.graph, s.env)
 	}
 	for n := range s.graph {

@@ -23,9 +23,7 @@ func Outside(work func()) {
 	done.Lock()
 	start(func() {
 		defer done.Unlock()
-		mark := marks.Enter(0, nil)
-		defer mark.Leave()
-		mark.Outer = caller
+		defer marks.EnterFor(caller).Leave()
 		defer func() { panicked = recover() }()
 		work()
 		returned = true

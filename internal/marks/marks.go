@@ -58,6 +58,14 @@ func Enter(kind Kind, owner *Owner) *Mark {
 	return m
 }
 
+// EnterFor puts the calling goroutine inside all that other is, and nothing else,
+// until it calls Leave on the result. Other must not be left before that.
+func EnterFor(other *Mark) *Mark {
+	m := Enter(0, nil)
+	m.Outer = other
+	return m
+}
+
 // Leave ends the goroutine's innermost mark, which m must be.
 func (m *Mark) Leave() {
 	m.Outer, m.Loop, m.owner = nil, nil, nil

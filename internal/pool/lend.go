@@ -41,10 +41,11 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		return err
 	}
 	defer marks.EnterLoan(owner).LeaveLoan()
-	if !c.addLoan() {
+	loan := c.addLoan()
+	if loan == nil {
 		return errClosed
 	}
-	defer c.endLoan()
+	defer loan.Done()
 	c.scheduler.Suspend()
 	defer c.scheduler.Resume()
 	if c.lease != nil {
@@ -84,24 +85,14 @@ func (p *Pool) queueForLoan() (counted bool) {
 	return counted
 }
 
-func (w *workers) addLoan() bool {
-	if bubble.Inside() {
-		return bubble.Call(w.addLoan)
-	}
+// addLoan counts a loan in until Done, or returns nil if the pool is closed.
+func (w *workers) addLoan() bubble.Work {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !w.closed {
-		w.loans.Add(1)
+	if w.closed {
+		return nil
 	}
-	return !w.closed
-}
-
-func (w *workers) endLoan() {
-	if bubble.Inside() {
-		bubble.Outside(w.endLoan)
-		return
-	}
-	w.loans.Done()
+	return w.loans.Add()
 }
 
 func (p *Pool) awaitWorkers(left <-chan struct{}) error {

@@ -23,7 +23,7 @@ type workers struct {
 
 	mu         sync.Mutex
 	closed     bool
-	loans      sync.WaitGroup
+	loans      bubble.WaitGroup
 	afterClose []func()
 
 	closingLater, closing sync.Once
