@@ -97,6 +97,16 @@ func TestLendErrors(t *testing.T) {
 	})
 }
 
+func TestLendFailsAfterACloseThatFinishesLater(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that the rest of Close has not begun
+	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
+		require.NoError(t, pool.Lend(func(unsafe.Pointer) {
+			require.NoError(t, pool.Close())
+			require.ErrorContains(t, pool.Lend(func(unsafe.Pointer) {}), "closed")
+		}))
+	})
+}
+
 func TestGoLoopsRunOnTheirCallersDuringLend(t *testing.T) {
 	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
 		require.NoError(t, pool.Lend(func(outer unsafe.Pointer) {

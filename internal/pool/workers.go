@@ -83,6 +83,7 @@ func (p *Pool) Close() (err error) {
 
 func (w *workers) closeLater() {
 	w.closingLater.Do(func() {
+		w.markClosed()
 		if w.cPool != nil {
 			w.cPool.ReleaseSoon()
 		}
@@ -90,15 +91,19 @@ func (w *workers) closeLater() {
 	})
 }
 
+func (w *workers) markClosed() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closed = true
+	for _, f := range w.afterClose {
+		f()
+	}
+	w.afterClose = nil
+}
+
 func (w *workers) close() error {
 	w.closing.Do(func() {
-		w.mu.Lock()
-		w.closed = true
-		for _, f := range w.afterClose {
-			f()
-		}
-		w.afterClose = nil
-		w.mu.Unlock()
+		w.markClosed()
 		w.loans.Wait()
 		if w.group != nil && w.cPool != nil && w.group.HeldBack() {
 			go func() { _ = w.stop() }() // nobody is left to tell
