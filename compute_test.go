@@ -73,9 +73,9 @@ func TestTilesAreStolenFromAStalledThread(t *testing.T) {
 			pool := engine.New(threads)
 			eachShape(t, func(t *testing.T, s shape) {
 				tiles := s.serialTiles(someDims)
-				lanes := min(threads, len(tiles))
+				shares := min(threads, len(tiles))
 				// The first tile of the caller's share, and of the first worker's.
-				for _, stalled := range []box{tiles[0], tiles[(len(tiles)+lanes-1)/lanes]} {
+				for _, stalled := range []box{tiles[0], tiles[(len(tiles)+shares-1)/shares]} {
 					var others sync.WaitGroup
 					others.Add(len(tiles) - 1)
 					var started atomic.Bool
@@ -161,7 +161,7 @@ func TestLoopsAllocateNothing(t *testing.T) {
 	})
 }
 
-// The test above runs on one processor, where workers seldom get a turn.
+// The test above runs on one processor, where workers seldom get to run.
 func TestWorkersAllocateNothing(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		if !testenv.Isolated(t) {

@@ -67,6 +67,7 @@
 //     loops or goroutines are at work than ever before;
 //   - on a lent or wrapped pool, each time that the workers come back into Go;
 //   - for the results of Reduce;
+//   - when a Legacy call waits for its turn on a view whose context can end;
 //   - on architectures other than amd64, 386, arm64, arm, riscv64, ppc64le and s390x,
 //     where telling goroutines apart also costs microseconds a loop.
 //

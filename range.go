@@ -38,7 +38,7 @@ func (kernel parts) Run(block sched.Block, _ int) (int, error) {
 
 // Do runs tasks in parallel, and returns once all have. It is a loop with a tile for
 // each task, and has a loop's rules and costs: tasks must not wait for each other, and
-// may call Do in turn. Go allocates the list of tasks unless you pass a slice.
+// may call Do themselves. Go allocates the list of tasks unless you pass a slice.
 func (p *Pool) Do(tasks ...func()) {
 	for n, task := range tasks {
 		if task == nil {

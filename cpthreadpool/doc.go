@@ -12,7 +12,7 @@
 //
 //   - A Go kernel crosses from C into Go once for every tile.
 //   - A loop inside a kernel of the same pool deadlocks.
-//   - Loops on one pool take turns, and each caller that waits holds a thread.
+//   - Loops on one pool run one at a time, and each caller that waits holds a thread.
 //   - [Pool.Destroy] must not overlap any other use of the pool.
 //   - Releases before the Google fork spin for about 30 ms after every loop
 //     that lacks [YieldWorkers].

@@ -91,7 +91,7 @@ func TestLendBeginsAtTheNextBlockAndTheWorkersComeBack(t *testing.T) {
 
 // The worker's tiles are the clock: each takes a millisecond or more, however slow the
 // machine is. It gets a new term for each C loop, and may begin 8 ms of blocks in it.
-func TestAKeptHandleGetsItsTurnWithinATerm(t *testing.T) {
+func TestAKeptHandleGetsThePoolWithinATerm(t *testing.T) {
 	lent := testenv.Native(t).New(2, pp.WithSpin(time.Hour))
 	kept, _ := borrow(t, lent)
 	wrapper, owners := wrapped(t)
@@ -121,7 +121,7 @@ func TestAKeptHandleGetsItsTurnWithinATerm(t *testing.T) {
 	}
 }
 
-func TestAKeptHandleGetsItsTurnInTheMiddleOfAGoLoop(t *testing.T) {
+func TestAKeptHandleGetsThePoolInTheMiddleOfAGoLoop(t *testing.T) {
 	pool := testenv.Native(t).New(3)
 	c, threads := borrow(t, pool)
 	ctx, cancel := context.WithCancel(t.Context())
@@ -199,7 +199,7 @@ func cpuTimeOf(t *testing.T, thread int) time.Duration {
 	return time.Duration(used.Nano())
 }
 
-func TestAKeptHandleGetsItsTurnAmongLongTilesThatNeverEndTogether(t *testing.T) {
+func TestAKeptHandleGetsThePoolAmongLongTilesThatNeverEndTogether(t *testing.T) {
 	pool := testenv.Native(t).New(6)
 	c, threads := borrow(t, pool)
 	ctx, cancel := context.WithCancel(t.Context())

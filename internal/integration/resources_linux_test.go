@@ -59,12 +59,8 @@ func TestPoolsLeaveNothingBehind(t *testing.T) {
 	}, "GOMAXPROCS=2")
 }
 
-func TestNewFailsWhenTheSystemRefusesThreads(t *testing.T) {
-	testenv.NeedNative(t)
-	testenv.NeedHost(t, "a limit on address space is ignored")
-	if !testenv.Isolated(t) {
-		return
-	}
+// withFewThreads calls work while the system refuses all but a few more threads.
+func withFewThreads(t *testing.T, work func()) {
 	testenv.OnManyThreads(10, func() {}) // the runtime cannot survive a refusal of its own
 	statm, err := os.ReadFile("/proc/self/statm")
 	require.NoError(t, err)
@@ -76,9 +72,18 @@ func TestNewFailsWhenTheSystemRefusesThreads(t *testing.T) {
 	require.NoError(t, unix.Getrlimit(unix.RLIMIT_AS, &saved))
 	limited := unix.Rlimit{Cur: pages*uint64(os.Getpagesize()) + 200<<20, Max: saved.Max}
 	require.NoError(t, unix.Setrlimit(unix.RLIMIT_AS, &limited))
-	_, err = pp.New(pp.WithThreads(4096), pp.WithEngine(pp.EngineNative))
+	work()
 	require.NoError(t, unix.Setrlimit(unix.RLIMIT_AS, &saved))
+}
 
+func TestNewFailsWhenTheSystemRefusesThreads(t *testing.T) {
+	testenv.NeedNative(t)
+	testenv.NeedHost(t, "a limit on address space is ignored")
+	if !testenv.Isolated(t) {
+		return
+	}
+	var err error
+	withFewThreads(t, func() { _, err = pp.New(pp.WithThreads(4096), pp.WithEngine(pp.EngineNative)) })
 	require.ErrorIs(t, err, unix.EAGAIN)
 	require.ErrorContains(t, err, "refused 4095 more threads")
 	testenv.RequireWorks(t, testenv.Native(t).New(2))

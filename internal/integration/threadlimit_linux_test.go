@@ -1,8 +1,6 @@
 package integration
 
 import (
-	"fmt"
-	"os"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -53,17 +51,7 @@ func TestANamedGoPoolFailsWhenTheSystemRefusesThreads(t *testing.T) {
 	if !testenv.Isolated(t) {
 		return
 	}
-	testenv.OnManyThreads(10, func() {}) // the runtime cannot survive a refusal of its own
-	statm, err := os.ReadFile("/proc/self/statm")
-	require.NoError(t, err)
-	var pages uint64
-	_, err = fmt.Sscan(string(statm), &pages)
-	require.NoError(t, err)
-	var saved unix.Rlimit
-	require.NoError(t, unix.Getrlimit(unix.RLIMIT_AS, &saved))
-	limited := unix.Rlimit{Cur: pages*uint64(os.Getpagesize()) + 200<<20, Max: saved.Max}
-	require.NoError(t, unix.Setrlimit(unix.RLIMIT_AS, &limited))
-	_, err = newNamed(4096)
-	require.NoError(t, unix.Setrlimit(unix.RLIMIT_AS, &saved))
+	var err error
+	withFewThreads(t, func() { _, err = newNamed(4096) })
 	require.ErrorIs(t, err, unix.EAGAIN)
 }

@@ -4,7 +4,6 @@ import (
 	"sync/atomic"
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
-
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"

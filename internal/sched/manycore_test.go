@@ -73,7 +73,7 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 
 // TestManyCoreModel prints the table of docs/performance.md.
 func TestManyCoreModel(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // where yielding goroutines take fair turns
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // where yielding goroutines run in rotation
 	table := "\n| threads | tiles | first share | wake-ups | waves | claims | steals | probes |\n" +
 		"| --- | --- | --- | --- | --- | --- | --- | --- |\n"
 	for _, row := range []struct{ threads, tiles, heaviness, waves int }{

@@ -131,6 +131,6 @@ func (p *Preparer) AwaitStart(maybeCThreads bool) error {
 	if p == nil || maybeCThreads && clib.Initializing() {
 		return nil
 	}
-	marks.Wait(marks.Hook, p.owner, p.starting.Wait) // so that a callback does not wait for the caller in turn
+	marks.Wait(marks.Hook, p.owner, p.starting.Wait) // so that a callback does not wait for the caller
 	return p.TakeErrors()
 }

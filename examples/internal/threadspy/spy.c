@@ -52,7 +52,7 @@ struct watched {
 static void watch_tile(void *argument, size_t i, size_t j, size_t size_i, size_t size_j) {
   const struct watched *loop = argument;
   note_thread();
-  usleep(100); // gives workers a turn even on a single CPU
+  usleep(100); // lets workers run even on a single CPU
   loop->task(loop->argument, i, j, size_i, size_j);
 }
 
