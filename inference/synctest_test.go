@@ -66,8 +66,9 @@ func TestCloseOutsideWaitsForARunInABubble(t *testing.T) {
 	var closer sync.WaitGroup
 	closer.Go(func() {
 		testenv.Await(t, "the run has begun", started.Load)
-		assert.NoError(t, session.Close())
+		err := session.Close()
 		assert.True(t, ended.Load())
+		assert.NoError(t, err)
 	})
 	synctest.Test(t, func(t *testing.T) { require.NoError(t, session.Run(t.Context())) })
 	closer.Wait()
