@@ -16,7 +16,7 @@ import (
 // Lend calls use with the pool's pthreadpool_t, for C libraries such as XNNPACK to run
 // their loops on. Workers first finish the blocks of tiles that they are in, and go back
 // to those loops afterwards. Go loops that start meanwhile run on their callers. Moving
-// the workers to C and back costs tens of microseconds, so put a run of C calls in one Lend.
+// the workers to C and back can cost over 100 µs, so put a run of C calls in one Lend.
 //
 // Calls of Lend may nest, and up to 8 overlap, though the C library runs one loop at a
 // time. Further ones queue, holding no thread.

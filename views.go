@@ -22,7 +22,7 @@ func (p *Pool) WithLimit(threads int) *Pool { return (*Pool)(p.inner().WithLimit
 // [Pool.Range] and [Dynamic] are split even on one thread, so that they can stop.
 //
 // Go polls the network only on a processor that has nothing to run, or every 10 ms. So if the
-// pool has every processor, it lets go of one between the view's loops, once a millisecond and
+// pool has every processor, it lets go of one between the view's Go loops, once a millisecond and
 // outside a [Pool.Section]. That costs a few percent, and short requests get in sooner.
 //
 // Workers carry ctx's profiler labels while they run the view's tiles, and the caller

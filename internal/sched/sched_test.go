@@ -186,3 +186,24 @@ func TestGiveWayPutsOneWorkerToSleepAndThenNotAgainAtOnce(t *testing.T) {
 	s.GiveWay()
 	assert.True(t, w.maySpin(0, 0), "the pool leaves a processor free")
 }
+
+func TestAShareOfFastTilesTakesFewClaims(t *testing.T) {
+	l := newScheduler(2, 0).root
+	for _, c := range []struct {
+		tiles, claims int
+		merged        bool
+	}{{16, 4, false}, {128, 8, false}, {100_000, 107, false}, {192, 3, true}, {100_000, 34, true}} {
+		cut, claims := l.deal(c.tiles, 2, c.merged), 0
+		for first, end := l.claim(&cut, cut.maxBlock, 0, true); first < end; first, end = l.claim(&cut, cut.maxBlock, 0, true) {
+			claims++
+		}
+		assert.Equal(t, c.claims, claims, "%+v", c)
+	}
+}
+
+func TestSlowTilesAreClaimedOneAtATime(t *testing.T) {
+	run(t, newScheduler(2, 0), 100, func(block Block, _ int) {
+		assert.Equal(t, block.First+1, block.End)
+		time.Sleep(blockTime)
+	})
+}
