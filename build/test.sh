@@ -40,9 +40,12 @@ on() (
 	"${@:2}"
 )
 
+# The longest starts first, so that it does not end up running alone.
+packages=(./internal/integration ./...)
+
 plain() { run "$name" "$@"; }
 race() { [ "$(go env CGO_ENABLED)" = 0 ] || run "-race, $name" -short -race "$@"; }
-cgocheck() { GOEXPERIMENT=cgocheck2 run "cgocheck2, $name" -short ./...; }
+cgocheck() { GOEXPERIMENT=cgocheck2 run "cgocheck2, $name" -short "${packages[@]}"; }
 benchmark() { cd bench && run "the benchmark's own tests, $name" ./...; }
 
 # On the best library, these tests' run with -race is left to "rest". Most build a program.
@@ -62,17 +65,17 @@ fi
 
 case ${1:-} in
 '')
-	on "$best" race -skip "$slow" ./...
-	PTHREADPOOL_TEST_NATIVE='' CGO_ENABLED=0 run "without cgo" -short ./...
+	on "$best" race -skip "$slow" "${packages[@]}"
+	PTHREADPOOL_TEST_NATIVE='' CGO_ENABLED=0 run "without cgo" -short "${packages[@]}"
 	;;
 rest)
 	while read -r library; do
 		if [ "$library" = "$best" ]; then
-			on "$library" plain ./...
+			on "$library" plain "${packages[@]}"
 			on "$library" race -run "$slow" "${slow_packages[@]}"
 		else
-			on "$library" plain -skip "$same_on_any_library" ./...
-			on "$library" race ./...
+			on "$library" plain -skip "$same_on_any_library" "${packages[@]}"
+			on "$library" race "${packages[@]}"
 		fi
 		[ -z "$library" ] || on "$library" cgocheck
 	done <<<"$found"

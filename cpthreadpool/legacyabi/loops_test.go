@@ -34,6 +34,7 @@ func realPool(t *testing.T, threads uint) unsafe.Pointer {
 	testenv.NeedNative(t)
 	pool := cloops.Create(threads)
 	t.Cleanup(func() { cloops.Destroy(pool) })
+	onThreads(pool, int(threads), func() {}) // on 32-bit Arm, a thread's first call of Go stops it flushing denormals
 	return pool
 }
 
