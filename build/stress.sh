@@ -32,6 +32,7 @@ if [ -n "$found" ]; then
 	step "AddressSanitizer"
 	# In GOFLAGS, so that it reaches the programs that tests build.
 	export GOFLAGS="${GOFLAGS:-} -asan"
-	go test -count=1 -timeout=5m ./cpthreadpool/... ./internal/clib ./internal/stress
+	# With -asan, the compiler moves the arguments of each cgo call to the heap.
+	go test -count=1 -timeout=5m -skip AllocatesNothing ./cpthreadpool/... ./internal/stress
 	go test -count=1 -timeout=5m -run 'Lend|Lent|Wrap|CLibrary|CThreads|CLoop|Handle|Borrower|FromC|Init' ./internal/integration
 fi
