@@ -152,7 +152,9 @@ func TestLendWarnsOnceOfACopyThatCameLater(t *testing.T) {
 
 func TestEachWayToLinkAProgramRuns(t *testing.T) {
 	testenv.NeedNative(t)
-	testenv.NeedHost(t, "the program is run directly")
+	if os.Getenv("PTHREADPOOL_TEST_EXEC") != "" {
+		t.Skip("the program is run directly, with no emulator or loader in front")
+	}
 	for flags, want := range map[string]string{
 		"-linkmode=internal":                     "native 4950 <nil>",
 		"-linkmode=external -extldflags=-static": "go 4950 pthreadpool: a static program cannot load the C library",
