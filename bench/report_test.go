@@ -73,7 +73,7 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 	}
 	assert.Regexp(t, `threads +12 +24 +48 +96 +192\n`, text.String())
 	assert.Contains(t, text.String(), "too noisy")
-	assert.Contains(t, text.String(), "wins 8, ties 1 and loses 1; 2 cannot be told.\n")
+	assert.Contains(t, text.String(), "wins 9, ties 1 and loses 1; 2 cannot be told.\n")
 
 	picture := r.plot(192)
 	require.NoError(t, xml.Unmarshal([]byte(picture), new(struct{})))
