@@ -60,7 +60,9 @@ platform() {
 		step "linux/$1 without cgo"
 		export CGO_ENABLED=0 GOARCH=$1 PTHREADPOOL_TEST_EXEC=$emulator
 		go test -count=1 -short -vet=off -exec "$emulator" ./internal/marks ./internal/sched
-		go test -count=1 -short -vet=off -exec "$emulator" -run 'Legacy|Nested|Range' .
+		# The fallback allocates in each loop, and emulated it takes minutes over a deep recursion.
+		[ "$1" != mips64le ] || skip='Allocate|NestedDo'
+		go test -count=1 -short -vet=off -exec "$emulator" -run 'Legacy|Nested|Range' -skip "${skip:-}" .
 		;;
 	compile)
 		for target in darwin/arm64 darwin/amd64 windows/amd64 linux/arm64 linux/arm linux/386; do
