@@ -61,7 +61,7 @@ platform() {
 		export CGO_ENABLED=0 GOARCH=$1 PTHREADPOOL_TEST_EXEC=$emulator
 		go test -count=1 -short -vet=off -exec "$emulator" ./internal/marks ./internal/sched
 		# The fallback allocates in each loop, and emulated it takes minutes over a deep recursion.
-		[ "$1" != mips64le ] || skip='Allocate|NestedDo'
+		[ "$1" != mips64le ] || skip='Allocate|RangeHasTheRules|NestedDo'
 		go test -count=1 -short -vet=off -exec "$emulator" -run 'Legacy|Nested|Range' -skip "${skip:-}" .
 		;;
 	compile)
