@@ -45,7 +45,7 @@ packages=(./internal/integration ./...)
 
 plain() { run "$name" "$@"; }
 race() { [ "$(go env CGO_ENABLED)" = 0 ] || run "-race, $name" -short -race "$@"; }
-cgocheck() { GOEXPERIMENT=cgocheck2 run "cgocheck2, $name" -short "${packages[@]}"; }
+cgocheck() { GOEXPERIMENT=cgocheck2 run "cgocheck2, $name" -short "$@" "${packages[@]}"; }
 benchmark() { cd bench && run "the benchmark's own tests, $name" ./...; }
 
 # On the best library, these tests' run with -race is left to "rest". Most build a program.
@@ -53,6 +53,8 @@ slow='^Test(Caffe2sCastLinks|UnportedC|EachWayToLink|EachBuildOfTheLibrary|AStat
 slow_packages=(./cpthreadpool/legacyabi ./internal/clib ./internal/integration)
 # These take long and test nothing of the C library, so one generation is enough.
 same_on_any_library='^Test(MoreThanFourBillionTiles|AnotherModuleFindsTheHeaders|EveryKindOfFailureCounts)'
+# These are slow, so older generations run them only in the plain build.
+plain_on_older='^Test(EachBuildOfTheLibrary|EachWayToLink|Caffe2sCastLinks|TheGoleakRecipe|StartCallbacksPrecede|ManyLenders)'
 
 CGO_ENABLED=0 go build -o "$scratch/tally" ./build/tally
 found=$(libraries)
@@ -73,11 +75,12 @@ rest)
 		if [ "$library" = "$best" ]; then
 			on "$library" plain "${packages[@]}"
 			on "$library" race -run "$slow" "${slow_packages[@]}"
+			[ -z "$library" ] || on "$library" cgocheck
 		else
 			on "$library" plain -skip "$same_on_any_library" "${packages[@]}"
-			on "$library" race "${packages[@]}"
+			on "$library" race -skip "$plain_on_older" "${packages[@]}"
+			on "$library" cgocheck -skip "$plain_on_older"
 		fi
-		[ -z "$library" ] || on "$library" cgocheck
 	done <<<"$found"
 	on "$best" benchmark
 	build/installs.sh quick
