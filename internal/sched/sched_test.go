@@ -3,6 +3,7 @@ package sched
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -206,4 +207,33 @@ func TestSlowTilesAreClaimedOneAtATime(t *testing.T) {
 		assert.Equal(t, block.First+1, block.End)
 		time.Sleep(blockTime)
 	})
+}
+
+func TestRacingThievesLeaveAShareItsFirstTileAlone(t *testing.T) {
+	l := newScheduler(2, 0).root
+	var arrivals, together atomic.Int32
+	meet := func(times int32) {
+		arrivals.Add(1)
+		await(func() bool { return arrivals.Load() >= 2*times })
+	}
+	const rounds = 50_000
+	cut := l.deal(16, 2, false)
+	var thieves sync.WaitGroup
+	for thief := range 2 {
+		thieves.Go(func() {
+			for round := range int32(rounds) {
+				meet(2*round + 1)
+				for first, end := 1, 2; first < end; {
+					if first, end = l.claim(&cut, cut.maxBlock, 0, false); first == 0 && end > 1 {
+						together.Add(1)
+					}
+				}
+				if meet(2*round + 2); thief == 0 {
+					l.deal(16, 2, false)
+				}
+			}
+		})
+	}
+	thieves.Wait()
+	assert.Zero(t, together.Load())
 }

@@ -38,27 +38,29 @@ func (l *loop) deal(tiles, places int, merged bool) cut {
 }
 
 // claim takes a block from the front of a thread's own share, or from the back of
-// another, which disturbs least what that one's thread has in its cache.
+// another, which disturbs least what that one's thread has in its cache. The latter
+// compares and swaps: a size from stale bounds could take all that is left.
 func (l *loop) claim(c *cut, most int32, from int, own bool) (firstTile, endTile int) {
 	bounds := &l.shares[from].bounds
-	first, end := unpack(atomic.LoadUint64(bounds))
-	size := min(max((end-first)/2, c.minBlock), most)
-	switch {
-	case first >= end:
-	case own:
-		first, end = unpack(atomic.AddUint64(bounds, uint64(size)) - uint64(size))
-	default:
-		first, end = unpack(atomic.AddUint64(bounds, -uint64(size)<<32) + uint64(size)<<32)
+	for {
+		seen := atomic.LoadUint64(bounds)
+		first, end := unpack(seen)
+		size := min(max((end-first)/2, c.minBlock), most)
+		switch {
+		case first >= end:
+			return 0, 0
+		case own:
+			first, end = unpack(atomic.AddUint64(bounds, uint64(size)) - uint64(size))
+			end = min(first+size, end)
+		case atomic.CompareAndSwapUint64(bounds, seen, seen-uint64(size)<<32):
+			first = max(end-size, first)
+		default:
+			continue
+		}
+		if first < end {
+			return int(first) << c.unitBits, int(min(uint(end)<<c.unitBits, uint(c.tiles)))
+		}
 	}
-	switch {
-	case first >= end:
-		return 0, 0
-	case own:
-		end = min(first+size, end)
-	default:
-		first = max(end-size, first)
-	}
-	return int(first) << c.unitBits, int(min(uint(end)<<c.unitBits, uint(c.tiles)))
 }
 
 // nextShare follows a claim that found a share empty. It returns another that may not
