@@ -12,17 +12,30 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
+	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 	"github.com/pthreadpool/pthreadpool/examples/internal/threadspy"
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
 func TestXNNPACKAndGoShareOneSetOfThreads(t *testing.T) {
 	const threads = 3
+	t.Run("leased", func(t *testing.T) {
+		before := threadspy.Started()
+		assertSameThreads(t, testenv.Leased(t, threads))
+		assert.Equal(t, threads-1, threadspy.Started()-before, "threads that C libraries started")
+	})
+	t.Run("executor", func(t *testing.T) {
+		before := threadspy.Started()
+		assertSameThreads(t, testenv.OnExecutor(t, threads))
+		assert.Equal(t, before, threadspy.Started(), "threads that C libraries started")
+	})
+}
+
+func assertSameThreads(t *testing.T, pool *pthreadpool.Pool) {
+	threads := pool.Threads()
 	runtime.LockOSThread() // so that the caller has one id
 	defer runtime.UnlockOSThread()
-	before := threadspy.Started()
-	pool := pooltest.Native(t, threads)
 	network, err := newNetwork(3, 8, 8)
 	require.NoError(t, err)
 	defer network.close()
@@ -48,5 +61,4 @@ func TestXNNPACKAndGoShareOneSetOfThreads(t *testing.T) {
 	}
 	assert.Equal(t, ranGo, ranC)
 	assert.Len(t, ranGo, threads)
-	assert.Equal(t, threads-1, threadspy.Started()-before, "threads that C libraries started")
 }

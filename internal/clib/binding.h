@@ -23,7 +23,8 @@ enum gopool_symbol {
 	GOPOOL_SYMBOLS
 };
 
-#define GOPOOL_YIELD_WORKERS 2
+// The original's flag YIELD_WORKERS and the Google fork's DONT_SPIN_WORKERS. Each ignores the other's.
+#define GOPOOL_NO_SPIN (2 | 4)
 
 // A loop's ranges, then its tiles; or a tile's starts, then its sizes.
 struct gopool_numbers {
@@ -66,6 +67,7 @@ void gopool_loop(void *loop, int symbol, void *pool, void *function, void *argum
 void gopool_go_loop(void *loop, int symbol, void *pool, uintptr_t kernel,
                     struct gopool_numbers numbers, uint32_t flags);
 size_t gopool_threads_count_in_loop(void *parallelize_1d, void *get_threads_count, void *pool, size_t items);
+void gopool_end_spinning(void *parallelize_1d, void *pool);
 void gopool_run_task(void *task, void *context);
 
 // driver.c
@@ -85,10 +87,13 @@ void gopool_driver_stop(struct gopool_driver *driver);
 // trampolines.c
 void *gopool_tile_trampoline(int symbol);
 void gopool_schedule_trampoline(void *executor, void *context, void (*task)(void *));
+void *gopool_thread_trampoline(void *entry);
 void *gopool_probe_trampoline(void *unused);
 
 // threads.c
 int gopool_try_threads(size_t count);
+int gopool_start_thread(uintptr_t *started, uintptr_t entry);
+void gopool_join_thread(uintptr_t thread);
 int gopool_start_probe(void);
 void gopool_raise_preemption_signal(void);
 

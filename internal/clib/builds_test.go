@@ -182,3 +182,13 @@ func TestASlowProbeDoesNotMeanThatInitIsRunning(t *testing.T) {
 	assert.False(t, clib.Initializing())
 	<-clib.CallbacksReady()
 }
+
+func TestTheEndOfALendCallsTheExecutorsWorkersBack(t *testing.T) {
+	if !isolated(t) {
+		return
+	}
+	t.Setenv("PTHREADPOOL_LIBRARY", standIn(t, "-DEXECUTOR", "-DSPINS_ON"))
+	pool := testenv.OnExecutor(t, 2)
+	requireLends(t, pool)
+	testenv.RequireWorks(t, pool)
+}

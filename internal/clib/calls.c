@@ -77,4 +77,10 @@ size_t gopool_threads_count_in_loop(void *loop, void *get_threads_count, void *p
 	return request.count;
 }
 
+static void do_nothing(void *argument, size_t item) { (void)argument, (void)item; }
+
+void gopool_end_spinning(void *loop, void *pool) {
+	LOOP(size_t, uint32_t)(pool, do_nothing, NULL, 2, GOPOOL_NO_SPIN); // one item would not reach the workers
+}
+
 void gopool_run_task(void *task, void *context) { ((void (*)(void *))task)(context); }

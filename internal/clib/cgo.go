@@ -102,11 +102,13 @@ func cThreadsCountInLoop(pool unsafe.Pointer, items int) int {
 	return int(C.gopool_threads_count_in_loop(loaded[Parallelize1D], loaded[symGetThreadsCount], pool, C.size_t(items)))
 }
 
+func cEndSpinning(pool unsafe.Pointer) { C.gopool_end_spinning(loaded[Parallelize1D], pool) }
+
 func cDriverStart(pool unsafe.Pointer, threads int, entry handle) (unsafe.Pointer, error) {
 	var driver *C.struct_gopool_driver
 	var flags C.uint32_t
 	if threads > runtime.NumCPU() { // threads that spun in C would keep the others from getting there
-		flags = C.GOPOOL_YIELD_WORKERS
+		flags = C.GOPOOL_NO_SPIN
 	}
 	code := C.gopool_driver_start(&driver, C.struct_gopool_drive{
 		parallelize_1d: loaded[Parallelize1D], set_threads_count: loaded[SetThreadsCount],
@@ -135,6 +137,13 @@ func cOwnsThreads(poolOfTwo unsafe.Pointer) bool {
 func cTryExecutor() error   { return errno(C.gopool_try_executor(forTrial())) }
 func cExecutorPassed() bool { return bool(C.gopool_executor_passed()) }
 
+func cStartThread(entry handle) (uintptr, error) {
+	var thread C.uintptr_t
+	code := C.gopool_start_thread(&thread, C.uintptr_t(entry))
+	return uintptr(thread), errno(code)
+}
+
+func cJoinThread(thread uintptr)  { C.gopool_join_thread(C.uintptr_t(thread)) }
 func cTryThreads(count int) error { return errno(C.gopool_try_threads(C.size_t(count))) }
 func cStartProbe() error          { return errno(C.gopool_start_probe()) }
 func cRaisePreemptionSignal()     { C.gopool_raise_preemption_signal() }

@@ -57,13 +57,6 @@ static void enter(void *argument, size_t item) {
 	}
 }
 
-static void do_nothing(void *argument, size_t item) { (void)argument, (void)item; }
-
-static void parallelize(struct gopool_driver *driver, void (*function)(void *, size_t), size_t items, uint32_t flags) {
-	gopool_loop(driver->drive.parallelize_1d, GOPOOL_PARALLELIZE_1D, driver->drive.pool, function, driver,
-	            (struct gopool_numbers){{items}}, flags);
-}
-
 static void run_term(struct gopool_driver *driver) {
 	const struct gopool_drive *drive = &driver->drive;
 	driver->running = driver->wanted;
@@ -71,7 +64,8 @@ static void run_term(struct gopool_driver *driver) {
 	if (drive->set_threads_count != NULL) { // C code may have lowered it
 		((size_t(*)(void *, size_t))drive->set_threads_count)(drive->pool, drive->threads);
 	}
-	parallelize(driver, enter, drive->threads, drive->flags);
+	gopool_loop(drive->parallelize_1d, GOPOOL_PARALLELIZE_1D, drive->pool, enter, driver,
+	            (struct gopool_numbers){{drive->threads}}, drive->flags);
 	pthread_mutex_lock(&driver->mutex);
 	if (driver->let_others_in) {
 		// The pool's mutex is not fair, so a thread that waited for it gets time to wake.
@@ -96,7 +90,7 @@ static void *drive(void *argument) {
 		} else {
 			driver->quiet_at = 0;
 			pthread_mutex_unlock(&driver->mutex);
-			parallelize(driver, do_nothing, 2, GOPOOL_YIELD_WORKERS); // one item would not reach the workers
+			gopool_end_spinning(driver->drive.parallelize_1d, driver->drive.pool);
 			pthread_mutex_lock(&driver->mutex);
 		}
 	}

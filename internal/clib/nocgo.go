@@ -42,9 +42,12 @@ func cThreadsCountInLoop(unsafe.Pointer, int) int             { return 1 }
 func cDriverStart(unsafe.Pointer, int, handle) (unsafe.Pointer, error) {
 	return nil, errUnsupportedBuild
 }
+func cEndSpinning(unsafe.Pointer)                     {}
 func cDriverWant(unsafe.Pointer, Term, bool)          {}
 func cDriverQuietAfter(unsafe.Pointer, time.Duration) {}
 func cDriverStop(unsafe.Pointer)                      {}
+func cStartThread(handle) (uintptr, error)            { return 0, errUnsupportedBuild }
+func cJoinThread(uintptr)                             {}
 func cTryThreads(int) error                           { return errUnsupportedBuild }
 func cStartProbe() error                              { return errUnsupportedBuild }
 func cRaisePreemptionSignal()                         {}

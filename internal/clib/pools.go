@@ -180,6 +180,11 @@ func (p *Pool) HasOtherUses() bool {
 	return p.uses > 1
 }
 
+// EndSpinning makes the threads stop waiting for a next C loop, so that an executor's tasks
+// return. It is a C loop itself, and waits for one that is running. The library's
+// pthreadpool_release_executor_threads would corrupt such a loop.
+func (p *Pool) EndSpinning() { cEndSpinning(p.handle) }
+
 // ReleaseSoon says that Release is to follow in the background.
 func (p *Pool) ReleaseSoon() {
 	pools.Lock()

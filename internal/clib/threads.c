@@ -36,6 +36,15 @@ int gopool_try_threads(size_t count) {
 	return error;
 }
 
+int gopool_start_thread(uintptr_t *started, uintptr_t entry) {
+	pthread_t thread;
+	int error = pthread_create(&thread, NULL, gopool_thread_trampoline, (void *)entry);
+	*started = error == 0 ? (uintptr_t)thread : 0;
+	return error;
+}
+
+void gopool_join_thread(uintptr_t thread) { pthread_join((pthread_t)thread, NULL); }
+
 int gopool_start_probe(void) {
 	pthread_t probe;
 	int error = pthread_create(&probe, NULL, gopool_probe_trampoline, NULL);

@@ -28,6 +28,11 @@ void gopool_schedule_trampoline(void *executor, void *context, void (*task)(void
 	gopoolSchedule((uintptr_t)executor, task, context);
 }
 
+void *gopool_thread_trampoline(void *entry) {
+	gopoolEnter((uintptr_t)entry, 0, 0);
+	return NULL;
+}
+
 void *gopool_probe_trampoline(void *unused) {
 	gopoolProbe();
 	return unused;

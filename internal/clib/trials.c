@@ -20,7 +20,7 @@ static bool await(atomic_bool *flag) {
 
 static void run_two_items(struct gopool_trial library, void *pool, void (*item)(void *, size_t), void *argument) {
 	gopool_loop(library.parallelize_1d, GOPOOL_PARALLELIZE_1D, pool, item, argument, (struct gopool_numbers){{2}},
-	            GOPOOL_YIELD_WORKERS);
+	            GOPOOL_NO_SPIN);
 }
 
 // A thread that is not the pool's may end long after the trial, so this is static.

@@ -22,6 +22,7 @@ type duringInit struct {
 	kept                *pp.Pool
 	ran, starts, exits  atomic.Int64
 	loops, cKernelCalls int
+	cThreadsItems       int
 }
 
 var initResult = useDuringInit(testenv.ChildTest())
@@ -56,6 +57,7 @@ func useDuringInit(test string) *duringInit {
 	d.cycle(callbacks, cThreads) // with EngineAuto, since not every library takes hooks
 	d.cycle(callbacks, new(host).option())
 	testenv.Returns(func() { d.cycle(engine, callbacks) }) // a goroutine that init waits for
+	d.lendToACThread(engine)
 	d.kept = must(pp.New(pp.WithThreads(3), engine, callbacks))
 	d.use(d.kept)
 	return d
@@ -64,6 +66,15 @@ func useDuringInit(test string) *duringInit {
 func (d *duringInit) cycle(options ...pp.Option) {
 	pool := must(pp.New(append(options, pp.WithThreads(3))...))
 	d.use(pool)
+	must(0, pool.Close())
+}
+
+// lendToACThread waits for a C loop on a thread that cannot call Go yet.
+func (d *duringInit) lendToACThread(engine pp.Option) {
+	pool := must(pp.New(pp.WithThreads(2), engine))
+	if pool.Engine() == pp.EngineNative {
+		must(0, pool.Lend(func(handle unsafe.Pointer) { d.cThreadsItems = testc.CountOnNewThread(handle, 50) }))
+	}
 	must(0, pool.Close())
 }
 
@@ -90,10 +101,11 @@ func TestUseDuringInit(t *testing.T) {
 		assert.EqualValues(t, 1000*d.loops, d.ran.Load())
 		if engine.Kind == pp.EngineNative {
 			assert.Equal(t, 50, d.cKernelCalls)
+			assert.Equal(t, 50, d.cThreadsItems)
 		}
 		testenv.RequireWorks(t, d.kept)
 		require.NoError(t, d.kept.Close())
 		testenv.Await(t, "every start has its exit", func() bool { return d.starts.Load() == d.exits.Load() })
 		assert.GreaterOrEqual(t, d.starts.Load(), int64(4))
-	}, "PTHREADPOOL_ENGINE=")
+	}, "PTHREADPOOL_ENGINE=", "GOMAXPROCS=3")
 }

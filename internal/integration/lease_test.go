@@ -92,7 +92,7 @@ func TestLendBeginsAtTheNextBlockAndTheWorkersComeBack(t *testing.T) {
 // The worker's tiles are the clock: each takes a millisecond or more, however slow the
 // machine is. It gets a new term for each C loop, and may begin 8 ms of blocks in it.
 func TestAKeptHandleGetsThePoolWithinATerm(t *testing.T) {
-	lent := testenv.Native(t).New(2, pp.WithSpin(time.Hour))
+	lent := testenv.Leased(t, 2, pp.WithSpin(time.Hour))
 	kept, _ := borrow(t, lent)
 	wrapper, owners := wrapped(t)
 	for pool, c := range map[*pp.Pool]*cpthreadpool.Pool{lent: kept, wrapper: owners} {
@@ -122,7 +122,7 @@ func TestAKeptHandleGetsThePoolWithinATerm(t *testing.T) {
 }
 
 func TestAKeptHandleGetsThePoolInTheMiddleOfAGoLoop(t *testing.T) {
-	pool := testenv.Native(t).New(3)
+	pool := testenv.Leased(t, 3)
 	c, threads := borrow(t, pool)
 	ctx, cancel := context.WithCancel(t.Context())
 	all := &meeting{t: t, size: 4}
@@ -143,7 +143,7 @@ func TestAKeptHandleGetsThePoolInTheMiddleOfAGoLoop(t *testing.T) {
 }
 
 func TestAStalledTileKeepsNoOtherWorkerFromALentPool(t *testing.T) {
-	pool := testenv.Native(t).New(3)
+	pool := testenv.Leased(t, 3)
 	c, threads := borrow(t, pool)
 	testenv.OnEveryThread(pool, func(thread int) {
 		for n := 0; n < 5 && thread == 1; n++ {
@@ -158,7 +158,7 @@ func TestGoLoopsGetBackTheThreadsThatABorrowerTook(t *testing.T) {
 	if testenv.NeedNative(t); !testenv.HasExecutor() {
 		t.Skip("this library has no pthreadpool_set_threads_count")
 	}
-	pool := testenv.Native(t).New(4)
+	pool := testenv.Leased(t, 4)
 	for _, threads := range []int{1, 2} {
 		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
 			testc.SetThreadsCount(handle, threads)
@@ -175,7 +175,7 @@ func TestWorkersStopSpinningSoonAfterLendWhileGoIsBusy(t *testing.T) {
 	if testenv.NeedNative(t); !testenv.Isolated(t, "GOMAXPROCS=1") {
 		return
 	}
-	pool := testenv.Native(t).New(2)
+	pool := testenv.Leased(t, 2)
 	var spins []time.Duration
 	for range 15 {
 		var before time.Duration
@@ -200,7 +200,7 @@ func cpuTimeOf(t *testing.T, thread int) time.Duration {
 }
 
 func TestAKeptHandleGetsThePoolAmongLongTilesThatNeverEndTogether(t *testing.T) {
-	pool := testenv.Native(t).New(6)
+	pool := testenv.Leased(t, 6)
 	c, threads := borrow(t, pool)
 	ctx, cancel := context.WithCancel(t.Context())
 	var callers sync.WaitGroup
@@ -220,20 +220,4 @@ func TestAKeptHandleGetsThePoolAmongLongTilesThatNeverEndTogether(t *testing.T) 
 	assert.Less(t, pool.Stats().Loops-before, uint64(20))
 	cancel()
 	callers.Wait()
-}
-
-func TestAWorkerInACLoopIsNotCountedOnByAGoLoop(t *testing.T) {
-	if testenv.NeedNative(t); !testenv.HasExecutor() {
-		t.Skip("this library has no executor")
-	}
-	pool := testenv.Native(t).New(6, new(host).option(), pp.WithSpin(0))
-	c, _ := borrow(t, pool)
-	both := &meeting{t: t, size: 2}
-	inGo := &meeting{t: t, size: 2}
-	require.NoError(t, c.Compute1D(2, func(i int) {
-		if both.attend(i); i == 1 {
-			time.Sleep(5 * time.Millisecond) // the other tasks of the C loop end
-			pool.Compute1D(2, inGo.attend)
-		}
-	}))
 }

@@ -28,9 +28,14 @@ func borrow(t *testing.T, pool *pp.Pool) (c *cpthreadpool.Pool, threads []int) {
 	return c, threads
 }
 
-func TestKernelsRunOnThreadsThatTheCLibraryCreated(t *testing.T) {
+func TestGoAndCKernelsRunOnTheSameThreads(t *testing.T) {
+	t.Run("leased", func(t *testing.T) { assertSameThreads(t, testenv.Leased) })
+	t.Run("executor", func(t *testing.T) { assertSameThreads(t, testenv.OnExecutor) })
+}
+
+func assertSameThreads(t *testing.T, newPool func(*testing.T, int, ...pp.Option) *pp.Pool) {
 	for _, threads := range []int{1, 2, 5} {
-		pool := testenv.Native(t).New(threads)
+		pool := newPool(t, threads)
 		goThreads := testenv.WorkerThreads(pool)
 		first, _ := borrow(t, pool)
 		assert.Equal(t, threads, first.ThreadsCount())
@@ -73,15 +78,11 @@ func TestCThreadsFromHooksRunGoAndCKernels(t *testing.T) {
 	})
 }
 
-// eachLendablePool runs a test on the library's own threads, and on a host's.
+// eachLendablePool runs a test on the library's threads, on this module's, and on a host's.
 func eachLendablePool(t *testing.T, test func(t *testing.T, pool *pp.Pool)) {
-	t.Run("resident", func(t *testing.T) { test(t, testenv.Native(t).New(2)) })
-	t.Run("executor", func(t *testing.T) {
-		if testenv.NeedNative(t); !testenv.HasExecutor() {
-			t.Skip("this library has no executor")
-		}
-		test(t, testenv.Native(t).New(2, new(host).option()))
-	})
+	t.Run("leased", func(t *testing.T) { test(t, testenv.Leased(t, 2)) })
+	t.Run("executor", func(t *testing.T) { test(t, testenv.OnExecutor(t, 2)) })
+	t.Run("hooks", func(t *testing.T) { test(t, testenv.OnExecutor(t, 2, new(host).option())) })
 }
 
 func TestLendErrors(t *testing.T) {
@@ -140,7 +141,7 @@ func TestPreemptionSurvivesASignalThatLandedInC(t *testing.T) {
 	if testenv.NeedNative(t); !testenv.Isolated(t, "GOMAXPROCS=2") {
 		return
 	}
-	pool := testenv.Native(t).New(2)
+	pool := testenv.Leased(t, 2)
 	testenv.OnEveryThread(pool, func(thread int) {
 		if thread == 1 {
 			testc.BlockPreemptionSignal()

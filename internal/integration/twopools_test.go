@@ -116,8 +116,7 @@ func TestAKernelMayLendAnotherPool(t *testing.T) {
 }
 
 func TestOneOfTwoWorkersThatLendEachOthersPoolFails(t *testing.T) {
-	engine := testenv.Native(t)
-	pools := [2]*pp.Pool{engine.New(2), engine.New(2)}
+	pools := [2]*pp.Pool{testenv.Leased(t, 2), testenv.Leased(t, 2)}
 	for range 10 {
 		var failures atomic.Int32
 		onBothWorkers(t, pools, func(other *pp.Pool) {

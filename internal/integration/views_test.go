@@ -41,7 +41,7 @@ func TestAViewKeepsItsPoolAliveAndNoLonger(t *testing.T) {
 
 // eachCPool runs a test on 4 threads: the library's own, and those of a wrapped handle.
 func eachCPool(t *testing.T, test func(t *testing.T, pool *pp.Pool)) {
-	t.Run("own", func(t *testing.T) { test(t, testenv.Native(t).New(4)) })
+	t.Run("own", func(t *testing.T) { test(t, testenv.Leased(t, 4)) })
 	t.Run("wrapped", func(t *testing.T) {
 		testenv.NeedNative(t)
 		c, err := cpthreadpool.Create(4)

@@ -47,7 +47,7 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	}
 	defer loan.Done()
 	c.scheduler.Suspend()
-	defer c.scheduler.Resume()
+	defer c.endLoan(c.scheduler.HasErrands())
 	if c.lease != nil {
 		defer c.lease.Return()
 		if err := p.awaitWorkers(c.lease.Borrow()); err != nil {
@@ -63,6 +63,15 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		return errLendCycle
 	}
 	return nil
+}
+
+// endLoan lets Go loops have workers again. An executor's tasks spin on after their C loop, so
+// the last loan ends them. That waits for the C pool, which is safe only if a C loop began during
+// this loan, so that the caller is inside none, and if no other Go pool can lease it.
+func (w *workers) endLoan(hadErrands bool) {
+	if last := w.scheduler.Resume(); last && !hadErrands && w.scheduler.HasErrands() && !w.cPool.HasOtherUses() {
+		w.cPool.EndSpinning()
+	}
 }
 
 // queueForLoan reports whether the call counts towards maxLoans. One that the others

@@ -52,6 +52,18 @@ func OnGroup(config sched.Config, hooks threads.Hooks, setup threads.Setup, nati
 	return newPool(w), nil
 }
 
+// OnExecutor is OnGroup with native, on C threads of its own. Unlike locked goroutines,
+// those do not count towards Go's limit on threads.
+func OnExecutor(config sched.Config, setup threads.Setup) (*Pool, error) {
+	if err := clib.TryThreads(config.Threads - 1); err != nil { // or the error would blame a hook
+		return nil, err
+	}
+	return OnGroup(config, threads.Hooks{
+		Create: func(_ int, run func()) (any, error) { return clib.StartThread(run) },
+		Join:   func(thread any) { thread.(*clib.Thread).Join() },
+	}, setup, true)
+}
+
 // OnCPool starts a pool on the threads of cPool, which it releases if it fails. A
 // shared one is one that C code may use at any time.
 func OnCPool(config sched.Config, cPool *clib.Pool, setup threads.Setup, shared bool) (_ *Pool, err error) {

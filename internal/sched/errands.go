@@ -29,6 +29,9 @@ func (s *Scheduler) Post(errand func()) {
 	}
 }
 
+// HasErrands reports whether any that was posted has not ended.
+func (s *Scheduler) HasErrands() bool { return s.errands.unfinished.Load() > 0 }
+
 func (e *errands) waiting() bool { return e.count.Load() > 0 }
 
 func (e *errands) take() (errand func()) {
@@ -48,8 +51,8 @@ func (e *errands) take() (errand func()) {
 func (w *worker) runErrand(errand func()) {
 	defer w.scheduler.errands.unfinished.Add(-1)
 	w.wakeOthers()
-	w.busy.start(now())
-	defer func() { w.busy.stop(now()) }()
+	w.serving.stop(now()) // Stats leave out the time in C
+	defer func() { w.serving.start(now()) }()
 	defer marks.Enter(marks.CTask, nil).Leave()
 	errand()
 }

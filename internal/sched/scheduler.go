@@ -115,8 +115,8 @@ func (s *Scheduler) readGOMAXPROCS() {
 // Suspend makes later loops run on their callers, until a matching Resume.
 func (s *Scheduler) Suspend() { s.suspended.Add(1) }
 
-// Resume undoes one Suspend.
-func (s *Scheduler) Resume() { s.suspended.Add(-1) }
+// Resume undoes one Suspend, and reports whether that was the last.
+func (s *Scheduler) Resume() (last bool) { return s.suspended.Add(-1) == 0 }
 
 // Busy reports whether a loop is running that workers may be in.
 func (s *Scheduler) Busy() (busy bool) {

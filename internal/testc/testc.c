@@ -72,3 +72,22 @@ size_t testc_stack_size(void) {
 void testc_set_threads_count(void *function, void *pool, size_t threads) {
 	((size_t(*)(void *, size_t))function)(pool, threads);
 }
+
+static void count_item(void *count, size_t item) {
+	(void)item;
+	__atomic_add_fetch((size_t *)count, 1, __ATOMIC_SEQ_CST);
+}
+
+static void *count_items(void *argument) {
+	struct testc_count *loop = argument;
+	((void (*)(void *, void *, void *, size_t))loop->compute_1d)(loop->pool, count_item, &loop->count, loop->items);
+	return NULL;
+}
+
+size_t testc_count_on_new_thread(struct testc_count loop) {
+	pthread_t thread;
+	if (pthread_create(&thread, NULL, count_items, &loop) == 0) {
+		pthread_join(thread, NULL);
+	}
+	return loop.count;
+}

@@ -90,3 +90,9 @@ func PreemptionSignalPending() bool { return C.testc_sigurg_pending() != 0 }
 func SetThreadsCount(pool unsafe.Pointer, threads int) {
 	C.testc_set_threads_count(clib.Address(clib.SetThreadsCount), pool, C.size_t(threads))
 }
+
+// CountOnNewThread runs a C loop from a new C thread, and returns how many items ran.
+func CountOnNewThread(pool unsafe.Pointer, items int) int {
+	loop := C.struct_testc_count{compute_1d: clib.Address(clib.Compute1D), pool: pool, items: C.size_t(items)}
+	return int(C.testc_count_on_new_thread(loop))
+}

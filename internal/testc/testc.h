@@ -13,6 +13,11 @@ struct testc_log {
 	size_t calls[1 << 14][8];
 };
 
+struct testc_count {
+	void *compute_1d, *pool;
+	size_t items, count;
+};
+
 void testc_mask_sigurg(int how);
 int testc_sigurg_pending(void);
 void testc_meet(void *meeting, size_t item);
@@ -21,3 +26,4 @@ int testc_start(pthread_t *thread, size_t stack_size, uintptr_t handle);
 void testc_call_back(uintptr_t handle);
 size_t testc_stack_size(void);
 void testc_set_threads_count(void *function, void *pool, size_t threads);
+size_t testc_count_on_new_thread(struct testc_count loop);

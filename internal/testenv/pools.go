@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -74,6 +75,23 @@ func (e Engine) New(threads int, options ...pthreadpool.Option) *pthreadpool.Poo
 	require.NoError(e.T, err)
 	e.T.Cleanup(func() { require.NoError(e.T, pool.Close()) })
 	return pool
+}
+
+// Leased makes a native pool of several threads that the C library creates, on any
+// library and machine.
+func Leased(t *testing.T, threads int, options ...pthreadpool.Option) *pthreadpool.Pool {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	return Native(t).New(threads, options...)
+}
+
+// OnExecutor makes a native pool whose workers stay in Go, on any machine. It skips the
+// test if the library cannot do that.
+func OnExecutor(t *testing.T, threads int, options ...pthreadpool.Option) *pthreadpool.Pool {
+	if NeedNative(t); !HasExecutor() {
+		t.Skip("this library has no executor")
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
+	return Native(t).New(threads, options...)
 }
 
 // EachEngine runs a subtest on each engine.

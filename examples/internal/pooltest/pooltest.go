@@ -20,7 +20,7 @@ func New(t *testing.T, options ...pthreadpool.Option) *pthreadpool.Pool {
 	return pool
 }
 
-// Native is New for a pool on the C library's threads.
+// Native is New for a pool that can be lent.
 func Native(t *testing.T, threads int) *pthreadpool.Pool {
 	t.Helper()
 	return New(t, pthreadpool.WithThreads(threads), pthreadpool.WithEngine(pthreadpool.EngineNative))

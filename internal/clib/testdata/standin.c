@@ -6,6 +6,7 @@
 //   USES_GCD     all pools borrow one thread, which never ends
 //   EXECUTOR     it has pthreadpool_create_v2
 //   KEEPS_MUTEX  an executor's task returns with a mutex that the next loop needs
+//   SPINS_ON     an executor's task stays until a loop asks it not to spin
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -20,7 +21,7 @@ struct pool {
 	pthread_cond_t changed;
 	pthread_t *workers;
 	size_t threads, started, loops, busy, range;
-	int stop;
+	int stop, may_spin;
 	void (*function)(void *, size_t);
 	void *argument;
 	struct executor *executor;
@@ -100,6 +101,11 @@ static void task(void *argument) {
 #endif
 	pool->busy--;
 	pthread_cond_broadcast(&pool->changed);
+#ifdef SPINS_ON
+	while (pool->may_spin) {
+		pthread_cond_wait(&pool->changed, &pool->mutex);
+	}
+#endif
 	pthread_mutex_unlock(&pool->mutex);
 }
 
@@ -113,12 +119,12 @@ static void await_workers(struct pool *pool) {
 
 void pthreadpool_parallelize_1d(struct pool *pool, void (*function)(void *, size_t), void *argument, size_t range,
                                 uint32_t flags) {
-	(void)flags;
 	pool = borrowed ? borrowed : pool;
 	pthread_mutex_lock(&pool->one_loop);
 	pthread_mutex_lock(&pool->mutex);
 	pool->function = function, pool->argument = argument, pool->range = range;
 	pool->loops++;
+	pool->may_spin = !(flags & 4);
 	pool->busy = pool->executor ? 1 : pool->threads - 1;
 	pthread_cond_broadcast(&pool->changed);
 	pthread_mutex_unlock(&pool->mutex);
