@@ -1,5 +1,5 @@
-// Package pthreadpool runs parallel loops for Go kernels, on the threads of the C
-// library pthreadpool or, without it, on goroutines.
+// Package pthreadpool runs parallel loops for Go kernels, on threads that it shares
+// with the C library pthreadpool or, without it, on goroutines.
 //
 //	pthreadpool.Default().Range(len(x), func(start, end int) {
 //		for i := start; i < end; i++ {
@@ -65,7 +65,7 @@
 //
 //   - a few times as a program warms up: for a pool's first loop of a shape, or when more
 //     loops or goroutines are at work than ever before;
-//   - on a lent or wrapped pool, each time that the workers come back into Go;
+//   - on a lent or wrapped pool, each time that the workers change between Go and C loops;
 //   - for the results of Reduce;
 //   - when a Legacy call waits for its turn on a view whose context can end;
 //   - on architectures other than amd64, 386, arm64, arm, riscv64, ppc64le and s390x,

@@ -24,8 +24,8 @@ const (
 	// not load is an error. PTHREADPOOL_ENGINE=native or go in the environment
 	// decides for every EngineAuto pool.
 	EngineAuto Engine = iota
-	// EngineNative runs kernels on the threads of a C pool, which [Pool.Lend]
-	// can share with C libraries. It never falls back. It needs a build of the
+	// EngineNative runs kernels on the same threads as a C pool, which [Pool.Lend]
+	// hands to C libraries. It never falls back. It needs a build of the
 	// library that owns its threads, so neither the serial shim nor the one on Grand
 	// Central Dispatch, and in a static program a linked copy.
 	EngineNative

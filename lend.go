@@ -15,8 +15,12 @@ import (
 
 // Lend calls use with the pool's pthreadpool_t, for C libraries such as XNNPACK to run
 // their loops on. Workers first finish the blocks of tiles that they are in, and go back
-// to those loops afterwards. Go loops that start meanwhile run on their callers. Moving
-// the workers to C and back can cost over 100 µs, so put a run of C calls in one Lend.
+// to those loops afterwards. Go loops that start meanwhile run on their callers.
+//
+// With Google's fork of the library on Linux, the workers stay in Go, and Lend costs a
+// few microseconds. Otherwise, or if the pool is wrapped, has more threads than GOMAXPROCS
+// or was made during package initialisation, they move to C and back. That can cost over
+// 100 µs, so put a run of C calls in one Lend.
 //
 // Calls of Lend may nest, and up to 8 overlap, though the C library runs one loop at a
 // time. Further ones queue, holding no thread.
@@ -24,15 +28,15 @@ import (
 // The handle stays the same until [Pool.Close], so C code may keep it, but must not
 // destroy it. A pool that was ever lent is freed only by Close. Never use the handle
 // inside one of this pool's kernels: that deadlocks. A thread count that C code sets on
-// it lasts until the next Go loop.
+// it limits C loops alone, and the next Go loop may undo it.
 //
-// A C loop outside Lend works, but waits until the workers next leave Go. They do once
+// A C loop outside Lend works, but may wait until the workers next leave Go. They do once
 // idle, and otherwise every 10 ms, or every few blocks if those take longer, unless they
 // are kept waiting for Go's processors. Its tiles must not call Lend or Close.
 //
 // Lend fails on a closed pool, and with an error that wraps [errors.ErrUnsupported] unless
 // the engine is [EngineNative]. It also fails where it would wait for itself: inside this
-// pool's own kernel, however deep, or inside one that this pool's workers are waiting for.
+// pool's own kernel, however deep, or inside one that keeps the workers from moving to C.
 func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	if use == nil {
 		return errors.New("pthreadpool: use is nil")
