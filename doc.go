@@ -52,7 +52,7 @@
 //     kernel.
 //   - Use a handle from its own pool's Lend.
 //   - Return with more or fewer [runtime.LockOSThread] calls in force than it
-//     found. The runtime may treat that as fatal.
+//     found. The runtime may treat that as fatal, also in a tile of a lent pool.
 //   - Call next or stop of an [iter.Pull] iterator that was made outside its tile, or
 //     leave one of its own for later. A kernel may be locked to its thread, and Go ends
 //     the program if an iterator crosses that lock. Make and stop the iterator in one

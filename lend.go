@@ -14,13 +14,13 @@ import (
 )
 
 // Lend calls use with the pool's pthreadpool_t, for C libraries such as XNNPACK to run
-// their loops on. Workers first finish the blocks of tiles that they are in, and go back
-// to those loops afterwards. Go loops that start meanwhile run on their callers.
+// their loops on. Workers finish the blocks of tiles that they are in before they join a
+// C loop, and go back to their Go loops afterwards. Go loops that start meanwhile run on their callers.
 //
 // With Google's fork of the library on Linux, the workers stay in Go, and Lend costs a
-// few microseconds. Otherwise, or if the pool is wrapped, has more threads than GOMAXPROCS
-// or was made during package initialisation, they move to C and back. That can cost over
-// 100 µs, so put a run of C calls in one Lend.
+// few microseconds, and two file descriptors until Close. Otherwise, or if the pool is
+// wrapped, has more threads than GOMAXPROCS or was made during package initialisation, they
+// move to C and back. That can cost over 100 µs, so put a run of C calls in one Lend.
 //
 // Calls of Lend may nest, and up to 8 overlap, though the C library runs one loop at a
 // time. Further ones queue, holding no thread.
@@ -32,7 +32,8 @@ import (
 //
 // A C loop outside Lend works, but may wait until the workers next leave Go. They do once
 // idle, and otherwise every 10 ms, or every few blocks if those take longer, unless they
-// are kept waiting for Go's processors. Its tiles must not call Lend or Close.
+// are kept waiting for Go's processors. Lend may wait for such a loop in turn, so its tiles
+// must not call Lend or Close, nor wait for a goroutine that does.
 //
 // Lend fails on a closed pool, and with an error that wraps [errors.ErrUnsupported] unless
 // the engine is [EngineNative]. It also fails where it would wait for itself: inside this

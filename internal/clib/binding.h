@@ -59,7 +59,6 @@ bool gopool_executor_passed(void);
 
 // calls.c: the first argument is the library's function.
 void *gopool_create(void *create, size_t threads);
-void *gopool_create_v2(void *create_v2, uintptr_t executor, size_t threads);
 void gopool_destroy(void *destroy, void *pool);
 size_t gopool_get_threads_count(void *get_threads_count, void *pool);
 void gopool_loop(void *loop, int symbol, void *pool, void *function, void *argument,
@@ -68,7 +67,17 @@ void gopool_go_loop(void *loop, int symbol, void *pool, uintptr_t kernel,
                     struct gopool_numbers numbers, uint32_t flags);
 size_t gopool_threads_count_in_loop(void *parallelize_1d, void *get_threads_count, void *pool, size_t items);
 void gopool_end_spinning(void *parallelize_1d, void *pool);
-void gopool_run_task(void *task, void *context);
+
+// executor.c
+struct gopool_inbox {
+	int32_t pending, writer;
+};
+struct gopool_task {
+	uintptr_t run, context;
+};
+void *gopool_create_v2(void *create_v2, struct gopool_inbox *inbox, size_t threads);
+struct gopool_task gopool_read_task(int reader); // zero if the pipe is empty
+void gopool_run_task(struct gopool_task task);
 
 // driver.c
 struct gopool_drive {
@@ -86,7 +95,6 @@ void gopool_driver_stop(struct gopool_driver *driver);
 
 // trampolines.c
 void *gopool_tile_trampoline(int symbol);
-void gopool_schedule_trampoline(void *executor, void *context, void (*task)(void *));
 void *gopool_thread_trampoline(void *entry);
 void *gopool_probe_trampoline(void *unused);
 

@@ -189,6 +189,8 @@ func TestTheEndOfALendCallsTheExecutorsWorkersBack(t *testing.T) {
 	}
 	t.Setenv("PTHREADPOOL_LIBRARY", standIn(t, "-DEXECUTOR", "-DSPINS_ON"))
 	pool := testenv.OnExecutor(t, 2)
-	requireLends(t, pool)
+	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+		require.NoError(t, cpthreadpool.FromHandle(handle).Parallelize1D(10, func(int) {}, 0))
+	}))
 	testenv.RequireWorks(t, pool)
 }

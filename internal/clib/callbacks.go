@@ -5,8 +5,6 @@ package clib
 // #include "binding.h"
 import "C"
 
-import "unsafe" // the executor's tasks are C function pointers
-
 // The Go halves of trampolines.c and driver.c. None lets a panic reach C. A stale
 // handle means that C ran a callback after its loop returned; the Go data that
 // it stood for is gone, so there is nothing left to do.
@@ -30,13 +28,6 @@ func gopoolEnter(entry, term, thread C.uintptr_t) {
 	if enter, ok := entries.lookup(handle(entry)); ok {
 		enter(Term(term), uintptr(thread))
 		boundStall()
-	}
-}
-
-//export gopoolSchedule
-func gopoolSchedule(executor C.uintptr_t, task, context unsafe.Pointer) {
-	if post, ok := executors.lookup(handle(executor)); ok {
-		post(func() { C.gopool_run_task(task, context) })
 	}
 }
 

@@ -3,20 +3,7 @@
 // Calls the library's functions through their addresses, which Go cannot do.
 #include "binding.h"
 
-#include <limits.h>
-
 void *gopool_create(void *create, size_t threads) { return ((void *(*)(size_t))create)(threads); }
-
-// The library takes the lesser of this plus one and the count that it was given.
-static int unlimited_threads(void *executor) {
-	(void)executor;
-	return INT_MAX - 1;
-}
-
-void *gopool_create_v2(void *create_v2, uintptr_t executor, size_t threads) {
-	static struct gopool_executor methods = {unlimited_threads, gopool_schedule_trampoline};
-	return ((void *(*)(struct gopool_executor *, void *, size_t))create_v2)(&methods, (void *)executor, threads);
-}
 
 void gopool_destroy(void *destroy, void *pool) { ((void (*)(void *))destroy)(pool); }
 
@@ -82,5 +69,3 @@ static void do_nothing(void *argument, size_t item) { (void)argument, (void)item
 void gopool_end_spinning(void *loop, void *pool) {
 	LOOP(size_t, uint32_t)(pool, do_nothing, NULL, 2, GOPOOL_NO_SPIN); // one item would not reach the workers
 }
-
-void gopool_run_task(void *task, void *context) { ((void (*)(void *))task)(context); }

@@ -70,8 +70,16 @@ func cCreate(threads int) unsafe.Pointer {
 	return C.gopool_create(loaded[symCreate], C.size_t(threads))
 }
 
-func cCreateV2(executor handle, threads int) unsafe.Pointer {
-	return C.gopool_create_v2(loaded[symCreateV2], C.uintptr_t(executor), C.size_t(threads))
+func cCreateV2(pinned *inbox, threads int) unsafe.Pointer {
+	return C.gopool_create_v2(loaded[symCreateV2], (*C.struct_gopool_inbox)(unsafe.Pointer(pinned)), C.size_t(threads))
+}
+
+func cReadTask(reader int) (run func()) {
+	task := C.gopool_read_task(C.int(reader))
+	if task.run == 0 {
+		return nil
+	}
+	return func() { C.gopool_run_task(task) }
 }
 
 // DestroyHandle calls pthreadpool_destroy.

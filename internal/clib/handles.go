@@ -30,15 +30,14 @@ type tenant[T any] struct {
 	value  T
 }
 
-// The tables. Each handle lives for one C call, or as long as its driver or pool.
+// The tables. Each handle lives for one C call, or as long as its driver or thread.
 var (
-	kernels   handleTable[func(Numbers)]
-	entries   handleTable[func(term Term, thread uintptr)]
-	executors handleTable[func(task func())]
+	kernels handleTable[func(Numbers)]
+	entries handleTable[func(term Term, thread uintptr)]
 )
 
 // OpenHandles counts the entries of the tables.
-func OpenHandles() int { return kernels.size() + entries.size() + executors.size() }
+func OpenHandles() int { return kernels.size() + entries.size() }
 
 func (t *handleTable[T]) current() []atomic.Pointer[tenant[T]] {
 	if slots := t.slots.Load(); slots != nil {

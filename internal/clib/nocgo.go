@@ -36,7 +36,8 @@ func cLookup(unsafe.Pointer, string) unsafe.Pointer           { return nil }
 func cClose(unsafe.Pointer)                                   {}
 func cFileOf(unsafe.Pointer) string                           { return "" }
 func cCreate(int) unsafe.Pointer                              { return nil }
-func cCreateV2(handle, int) unsafe.Pointer                    { return nil }
+func cReadTask(int) func()                                    { return nil }
+func cCreateV2(*inbox, int) unsafe.Pointer                    { return nil }
 func cGoLoop(Symbol, unsafe.Pointer, handle, Numbers, uint32) {}
 func cThreadsCountInLoop(unsafe.Pointer, int) int             { return 1 }
 func cDriverStart(unsafe.Pointer, int, handle) (unsafe.Pointer, error) {

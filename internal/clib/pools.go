@@ -73,7 +73,7 @@ func onPlainThread(work func()) {
 type Pool struct {
 	*sharedPool
 	owned                   bool
-	executor                handle // 0 for none
+	executor                *Executor // nil for none
 	releasingSoon, released bool
 }
 
@@ -112,12 +112,12 @@ func Create(threads int, owner *marks.Owner) (*Pool, error) {
 	return &Pool{sharedPool: use(handle, ThreadsCount(handle), owner, true), owned: true}, nil
 }
 
-// CreateOnExecutor makes a pool that hands its work to post, which must not block.
-func CreateOnExecutor(threads int, owner *marks.Owner, post func(task func())) (*Pool, error) {
-	executor := executors.insert(post)
-	handle := cCreateV2(executor, threads)
+// CreateOnExecutor makes a pool that hands its work to executor, and closes that at its release.
+func CreateOnExecutor(threads int, owner *marks.Owner, executor *Executor) (*Pool, error) {
+	executor.pinner.Pin(executor.inbox)
+	handle := cCreateV2(executor.inbox, threads)
 	if handle == nil {
-		executors.remove(executor)
+		executor.close()
 		return nil, errNoMemory
 	}
 	return &Pool{sharedPool: use(handle, threads, owner, true), owned: true, executor: executor}, nil
@@ -214,6 +214,8 @@ func (p *Pool) release() {
 	pools.Unlock()
 	if p.owned {
 		DestroyHandle(p.handle)
-		executors.remove(p.executor)
+	}
+	if p.executor != nil {
+		p.executor.close()
 	}
 }

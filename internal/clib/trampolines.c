@@ -24,10 +24,6 @@ void *gopool_tile_trampoline(int symbol) {
 	return trampolines[symbol];
 }
 
-void gopool_schedule_trampoline(void *executor, void *context, void (*task)(void *)) {
-	gopoolSchedule((uintptr_t)executor, task, context);
-}
-
 void *gopool_thread_trampoline(void *entry) {
 	gopoolEnter((uintptr_t)entry, 0, 0);
 	return NULL;

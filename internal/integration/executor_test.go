@@ -3,6 +3,9 @@
 package integration
 
 import (
+	"os"
+	"runtime"
+	"syscall"
 	"testing"
 	"time"
 	"unsafe"
@@ -16,6 +19,91 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testc"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
+
+// foreignLoop calls Go as a C library does: with no mark of a kernel, and no recovery.
+func foreignLoop(handle unsafe.Pointer, items int, tile func(i int)) {
+	clib.RunGoLoop(clib.Parallelize1D, handle, func(n clib.Numbers) { tile(n[0]) }, clib.Numbers{items}, 0)
+}
+
+func TestACLoopDoesNotCallGoOnItsCaller(t *testing.T) {
+	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
+		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) { assert.Equal(t, 50, testc.Count(handle, 50)) }))
+	})
+}
+
+func TestAKeptHandleWakesTheExecutorsWorkers(t *testing.T) {
+	if !testenv.Isolated(t) {
+		return
+	}
+	c, threads := borrow(t, testenv.OnExecutor(t, 6))
+	for range 20 {
+		testenv.Await(t, "all workers sleep", func() bool { return testenv.SleepingWorkers() == 5 })
+		assert.ElementsMatch(t, threads, testc.ThreadsOf(c))
+	}
+}
+
+func TestAThreadCountFromCDoesNotLimitGoLoopsOnTheExecutor(t *testing.T) {
+	pool := testenv.OnExecutor(t, 4)
+	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) { testc.SetThreadsCount(handle, 1) }))
+	assert.Len(t, testenv.WorkerThreads(pool), 3)
+}
+
+func TestOnlyALentPoolHoldsFileDescriptors(t *testing.T) {
+	if !testenv.Isolated(t) {
+		return
+	}
+	open := func() int { return len(must(os.ReadDir("/proc/self/fd"))) }
+	before := open()
+	pool := testenv.OnExecutor(t, 2)
+	assert.Equal(t, before, open())
+
+	var limit syscall.Rlimit
+	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Max: limit.Max}))
+	require.ErrorIs(t, pool.Lend(doNothing), syscall.EMFILE)
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit))
+	assert.Len(t, testenv.WorkerThreads(pool), 1)
+
+	borrow(t, pool)
+	borrow(t, pool)
+	assert.Equal(t, before+2, open())
+	require.NoError(t, pool.Close())
+	assert.Equal(t, before, open())
+}
+
+func TestACTileThatDoesNotReturnEndsTheProgram(t *testing.T) {
+	for name, c := range map[string]struct {
+		tile   int
+		escape func()
+		output string
+	}{
+		"panic on the caller": {0, func() { panic("in the tile") }, "panic: in the tile"},
+		"panic on a worker":   {1, func() { panic("in the tile") }, "panic: in the tile"},
+		"Goexit on a worker":  {1, runtime.Goexit, "runtime.Goexit was called"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if testenv.ChildTest() == "" {
+				testenv.OnExecutor(t, 2) // skips where the child would
+				output, err := testenv.Rerun(t, nil)
+				require.Error(t, err)
+				assert.Contains(t, output, c.output)
+				return
+			}
+			pool, both := testenv.OnExecutor(t, 2), &meeting{t: t, size: 2}
+			go func() { // or the test's cleanup would run first
+				_ = pool.Lend(func(handle unsafe.Pointer) {
+					foreignLoop(handle, 2, func(i int) {
+						if both.attend(i); i == c.tile {
+							c.escape()
+						}
+						select {}
+					})
+				})
+			}()
+			time.Sleep(testenv.Patience)
+		})
+	}
+}
 
 func TestAWorkerInACLoopIsNotCountedOnByAGoLoop(t *testing.T) {
 	pool := testenv.OnExecutor(t, 6, pp.WithSpin(0))
@@ -50,11 +138,10 @@ func TestTheEndOfALendDoesNotWaitForTheCLoopThatItIsInside(t *testing.T) {
 	c, _ := borrow(t, pool)
 	lendInEachTile := func(unsafe.Pointer) {
 		both := &meeting{t: t, size: 2}
-		// Like a C library's call of Go, and unlike cpthreadpool, this leaves no mark of a kernel.
-		clib.RunGoLoop(clib.Parallelize1D, c.Handle(), func(tile clib.Numbers) {
-			both.attend(tile[0])
+		foreignLoop(c.Handle(), 2, func(i int) {
+			both.attend(i)
 			assert.NoError(t, pool.Lend(doNothing))
-		}, clib.Numbers{2}, 0)
+		})
 	}
 	lendInEachTile(nil)
 	require.NoError(t, pool.Lend(lendInEachTile))

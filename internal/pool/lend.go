@@ -46,9 +46,13 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		return errClosed
 	}
 	defer loan.Done()
-	c.scheduler.Suspend()
-	defer c.endLoan(c.scheduler.HasErrands())
-	if c.lease != nil {
+	hadTasks, mayEndTasks := c.beginLoan(), false
+	defer func() { c.endLoan(mayEndTasks) }()
+	if c.executor != nil {
+		if err := c.executor.Open(); err != nil {
+			return err
+		}
+	} else if c.lease != nil {
 		defer c.lease.Return()
 		if err := p.awaitWorkers(c.lease.Borrow()); err != nil {
 			return err
@@ -59,19 +63,33 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	run := func() { use(c.cPool.Handle()) }
 	if !c.cPool.HasOtherUses() {
 		run()
+		// A panic may leave the C pool locked, and so may a C loop that this call is inside.
+		mayEndTasks = !hadTasks
 	} else if !marks.Wait(marks.Worker, owner, run) { // its C loops wait for the other pool's lease
 		return errLendCycle
 	}
 	return nil
 }
 
-// endLoan lets Go loops have workers again. An executor's tasks spin on after their C loop, so
-// the last loan ends them. That waits for the C pool, which is safe only if a C loop began during
-// this loan, so that the caller is inside none, and if no other Go pool can lease it.
-func (w *workers) endLoan(hadErrands bool) {
-	if last := w.scheduler.Resume(); last && !hadErrands && w.scheduler.HasErrands() && !w.cPool.HasOtherUses() {
+func (w *workers) beginLoan() (hadTasks bool) {
+	w.ending.Lock()
+	defer w.ending.Unlock()
+	w.scheduler.Suspend()
+	return w.hasTasks()
+}
+
+// endLoan lets Go loops have workers again. An executor's tasks spin on after their C loop,
+// so the last loan ends them, by a C loop that no other loan's can delay.
+func (w *workers) endLoan(mayEndTasks bool) {
+	w.ending.Lock()
+	defer w.ending.Unlock()
+	if last := w.scheduler.Resume(); last && mayEndTasks && w.hasTasks() && !w.cPool.HasOtherUses() {
 		w.cPool.EndSpinning()
 	}
+}
+
+func (w *workers) hasTasks() bool {
+	return w.executor != nil && (w.executor.Pending() || w.scheduler.HasErrands())
 }
 
 // queueForLoan reports whether the call counts towards maxLoans. One that the others

@@ -19,7 +19,9 @@ type workers struct {
 	cPool     *clib.Pool     // nil on the Go engine
 	lease     *lease.Lease   // if the workers are cPool's threads
 	group     *threads.Group // if they are goroutines or a host's threads
+	executor  *clib.Executor // if cPool runs on the group
 	loanQueue chan struct{}
+	ending    sync.Mutex // no loan begins while another ends
 
 	mu         sync.Mutex
 	closed     bool
@@ -40,12 +42,16 @@ func OnGroup(config sched.Config, hooks threads.Hooks, setup threads.Setup, nati
 	config.Owner = new(marks.Owner)
 	w := newWorkers(config)
 	s := w.scheduler
+	if native {
+		w.executor = clib.NewExecutor(s.Post)
+		s.Idle = w.executor.Poll
+	}
 	serve := func(worker int) { s.Serve(worker, 0, sched.Forever) }
 	if w.group, err = threads.StartGroup(s.Threads, hooks, setup, s.Owner, serve, s.Dismiss); err != nil {
 		return nil, err
 	}
 	if native {
-		if w.cPool, err = clib.CreateOnExecutor(s.Threads, s.Owner, s.Post); err != nil {
+		if w.cPool, err = clib.CreateOnExecutor(s.Threads, s.Owner, w.executor); err != nil {
 			return nil, errors.Join(err, w.close())
 		}
 	}

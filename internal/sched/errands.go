@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
@@ -51,8 +52,16 @@ func (e *errands) take() (errand func()) {
 func (w *worker) runErrand(errand func()) {
 	defer w.scheduler.errands.unfinished.Add(-1)
 	w.wakeOthers()
+	w.permit.release()
 	w.serving.stop(now()) // Stats leave out the time in C
 	defer func() { w.serving.start(now()) }()
 	defer marks.Enter(marks.CTask, nil).Leave()
+	returned := false
+	defer func() {
+		if !returned { // Serve would outlive a Goexit, and the C loop wait for ever
+			panic(fault.Capture(recover()))
+		}
+	}()
 	errand()
+	returned = true
 }

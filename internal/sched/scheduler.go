@@ -42,6 +42,9 @@ type Scheduler struct {
 	Recall    func()
 	AllAsleep func()
 
+	// Idle is called by spinning workers, and may Post.
+	Idle func()
+
 	id      uint64
 	root    *loop    // of the tree of records
 	workers []worker // by number; 0 stands for the callers and never serves
@@ -73,6 +76,7 @@ func New(config Config) *Scheduler {
 	s := &Scheduler{
 		Config:    config,
 		AllAsleep: func() {},
+		Idle:      func() {},
 		id:        lastID.Add(1),
 		workers:   make([]worker, config.Threads),
 		asleep:    newBitset(config.Threads),

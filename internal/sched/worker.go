@@ -96,6 +96,7 @@ func (w *worker) poll() bool {
 		}
 		cpu.Pause()
 	}
+	s.Idle()
 	return false
 }
 

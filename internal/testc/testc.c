@@ -84,6 +84,11 @@ static void *count_items(void *argument) {
 	return NULL;
 }
 
+size_t testc_count(struct testc_count loop) {
+	count_items(&loop);
+	return loop.count;
+}
+
 size_t testc_count_on_new_thread(struct testc_count loop) {
 	pthread_t thread;
 	if (pthread_create(&thread, NULL, count_items, &loop) == 0) {

@@ -6,6 +6,7 @@ package testc
 /*
 #cgo CFLAGS: -pthread
 #cgo LDFLAGS: -pthread
+#cgo nocallback testc_count
 #include <stdlib.h>
 #include "testc.h"
 */
@@ -91,8 +92,14 @@ func SetThreadsCount(pool unsafe.Pointer, threads int) {
 	C.testc_set_threads_count(clib.Address(clib.SetThreadsCount), pool, C.size_t(threads))
 }
 
-// CountOnNewThread runs a C loop from a new C thread, and returns how many items ran.
+// Count runs a C loop from a function that may not call Go, and returns how many items ran.
+func Count(pool unsafe.Pointer, items int) int { return int(C.testc_count(counting(pool, items))) }
+
+// CountOnNewThread is Count on a new C thread.
 func CountOnNewThread(pool unsafe.Pointer, items int) int {
-	loop := C.struct_testc_count{compute_1d: clib.Address(clib.Compute1D), pool: pool, items: C.size_t(items)}
-	return int(C.testc_count_on_new_thread(loop))
+	return int(C.testc_count_on_new_thread(counting(pool, items)))
+}
+
+func counting(pool unsafe.Pointer, items int) C.struct_testc_count {
+	return C.struct_testc_count{compute_1d: clib.Address(clib.Compute1D), pool: pool, items: C.size_t(items)}
 }
