@@ -18,7 +18,8 @@ import (
 //		kernel(i)
 //	}
 //
-// The package's documentation says what all loops guarantee.
+// It allocates nothing, and costs an atomic operation for each block of tiles. The
+// package's documentation says what all loops guarantee and cost.
 //
 //go:noinline
 func (p *Pool) Compute1D(rangeI int, kernel func(i int), flags ...Flags) {
@@ -81,6 +82,8 @@ func (b loop1D[A]) Run(block sched.Block, _ int) (int, error) {
 //			kernel(i, j)
 //		}
 //	}
+//
+// It costs what [Pool.Compute1D] does, and a division for each block.
 //
 //go:noinline
 func (p *Pool) Compute2D(rangeI, rangeJ int, kernel func(i, j int), flags ...Flags) {

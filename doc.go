@@ -58,7 +58,11 @@
 //     the program if an iterator crosses that lock. Make and stop the iterator in one
 //     tile, or have another goroutine send its values over a channel.
 //
-// # Allocation
+// # Cost
+//
+// A loop costs under a microsecond while the workers are awake, and a tile one indirect
+// call and a load. Workers sleep 100 µs after their last loop. The next starts at once on
+// its caller, and has their help after about as long.
 //
 // Go allocates a kernel closure that captures variables: make it once, or pass an
 // argument to a Legacy function. A loop itself allocates only:

@@ -32,6 +32,14 @@ func ExamplePool_Range() {
 	// Output: [12 24 36 48 60]
 }
 
+// Items of uneven cost: a thread that finishes early takes over those of the others.
+func ExamplePool_Compute1D() {
+	lists := [][]int{rand.Perm(100_000), {3, 1, 2}, rand.Perm(10), rand.Perm(50_000)}
+	pthreadpool.Default().Compute1D(len(lists), func(i int) { slices.Sort(lists[i]) })
+	fmt.Println(lists[1], lists[3][49_999])
+	// Output: [1 2 3] 49999
+}
+
 // A parallel quicksort.
 func ExamplePool_Do() {
 	var sort func(data []int)

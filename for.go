@@ -25,7 +25,8 @@ func Tiled(n, tile int) Dim { return Dim{length: n, tile: tile} }
 
 // Dynamic is a dimension from 0 to n whose tiles are multiples of the given
 // size, as large as the balance between threads allows. The last is clipped.
-// Sizes differ from run to run, and a serial loop has one tile.
+// Sizes differ from run to run, and a serial loop has one tile. It costs one call of the
+// kernel for each block, where the other kinds cost one for each tile.
 func Dynamic(n, tile int) Dim { return Dim{length: n, tile: tile, dynamic: true} }
 
 // Tile is the part of a [Pool.For] loop that one kernel call covers.

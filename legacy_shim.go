@@ -3,7 +3,7 @@ package pthreadpool
 import "github.com/pthreadpool/pthreadpool/internal/pool"
 
 // LegacyCreate is legacy_pthreadpool_create. Like it, it returns nil on error,
-// and loops on nil run serially. [New] tells the cause.
+// and loops on nil run serially. [New] has the same cost, and tells the cause.
 func LegacyCreate(threads int) *Pool {
 	p, err := New(WithThreads(threads))
 	if err != nil {
@@ -12,7 +12,7 @@ func LegacyCreate(threads int) *Pool {
 	return p
 }
 
-// LegacyGetThreadsCount is legacy_pthreadpool_get_threads_count.
+// LegacyGetThreadsCount is legacy_pthreadpool_get_threads_count: [Pool.Threads].
 func LegacyGetThreadsCount(p *Pool) int { return p.Threads() }
 
 // LegacyDestroy is legacy_pthreadpool_destroy: [Pool.Close] with no result.
@@ -30,28 +30,28 @@ func LegacyCompute1D[A any](p *Pool, function func(A, int), argument A, rangeI i
 	run(p, &loop1D[A]{function: function, argument: argument}, count1D(true, rangeI), flags)
 }
 
-// LegacyParallelize1D is legacy_pthreadpool_parallelize_1d. Unlike caffe2's, it
-// obeys its flags.
+// LegacyParallelize1D is legacy_pthreadpool_parallelize_1d: [LegacyCompute1D] with
+// flags, which unlike caffe2's it obeys.
 func LegacyParallelize1D[A any](p *Pool, function func(A, int), argument A, rangeI int, flags Flags) {
 	LegacyCompute1D(p, function, argument, rangeI, flags)
 }
 
-// LegacyCompute1DTiled is legacy_pthreadpool_compute_1d_tiled; see
-// [LegacyCompute1D] and [Pool.Compute1DTiled].
+// LegacyCompute1DTiled is legacy_pthreadpool_compute_1d_tiled:
+// [Pool.Compute1DTiled], with the turns and the added cost of [LegacyCompute1D].
 func LegacyCompute1DTiled[A any](p *Pool, function func(A, int, int), argument A, rangeI, tileI int, flags ...Flags) {
 	defer p.takeTurn(function != nil).End()
 	(&tiled1D[A]{function: function, argument: argument}).start(p, rangeI, tileI, flags)
 }
 
-// LegacyCompute2D is legacy_pthreadpool_compute_2d; see [LegacyCompute1D] and
-// [Pool.Compute2D].
+// LegacyCompute2D is legacy_pthreadpool_compute_2d:
+// [Pool.Compute2D], with the turns and the added cost of [LegacyCompute1D].
 func LegacyCompute2D[A any](p *Pool, function func(A, int, int), argument A, rangeI, rangeJ int, flags ...Flags) {
 	defer p.takeTurn(function != nil).End()
 	(&loop2D[A]{function: function, argument: argument}).start(p, rangeI, rangeJ, flags)
 }
 
-// LegacyCompute2DTiled is legacy_pthreadpool_compute_2d_tiled; see
-// [LegacyCompute1D] and [Pool.Compute2DTiled].
+// LegacyCompute2DTiled is legacy_pthreadpool_compute_2d_tiled:
+// [Pool.Compute2DTiled], with the turns and the added cost of [LegacyCompute1D].
 func LegacyCompute2DTiled[A any](p *Pool, function func(A, int, int, int, int), argument A,
 	rangeI, rangeJ, tileI, tileJ int, flags ...Flags,
 ) {
@@ -59,8 +59,8 @@ func LegacyCompute2DTiled[A any](p *Pool, function func(A, int, int, int, int), 
 	(&tiled2D[A]{function: function, argument: argument}).start(p, rangeI, rangeJ, tileI, tileJ, flags)
 }
 
-// LegacyCompute3DTiled is legacy_pthreadpool_compute_3d_tiled; see
-// [LegacyCompute1D] and [Pool.Compute3DTiled].
+// LegacyCompute3DTiled is legacy_pthreadpool_compute_3d_tiled:
+// [Pool.Compute3DTiled], with the turns and the added cost of [LegacyCompute1D].
 func LegacyCompute3DTiled[A any](p *Pool, function func(A, int, int, int, int, int, int), argument A,
 	rangeI, rangeJ, rangeK, tileI, tileJ, tileK int, flags ...Flags,
 ) {
@@ -68,8 +68,8 @@ func LegacyCompute3DTiled[A any](p *Pool, function func(A, int, int, int, int, i
 	(&tiled3D[A]{function: function, argument: argument}).start(p, rangeI, rangeJ, rangeK, tileI, tileJ, tileK, flags)
 }
 
-// LegacyCompute4DTiled is legacy_pthreadpool_compute_4d_tiled; see
-// [LegacyCompute1D] and [Pool.Compute4DTiled].
+// LegacyCompute4DTiled is legacy_pthreadpool_compute_4d_tiled:
+// [Pool.Compute4DTiled], with the turns and the added cost of [LegacyCompute1D].
 func LegacyCompute4DTiled[A any](p *Pool, function func(A, int, int, int, int, int, int, int, int), argument A,
 	rangeI, rangeJ, rangeK, rangeL, tileI, tileJ, tileK, tileL int, flags ...Flags,
 ) {

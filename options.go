@@ -61,7 +61,8 @@ func WithThreads(n int) Option {
 	}
 }
 
-// WithEngine chooses the engine. The default is [EngineAuto].
+// WithEngine chooses the engine. The default is [EngineAuto]. Loops cost the same on
+// both, but a goroutine wakes sooner than a C thread.
 func WithEngine(e Engine) Option {
 	return func(c *config) error {
 		if e < EngineAuto || e > EngineGo {
@@ -87,7 +88,7 @@ func WithSpin(d time.Duration) Option {
 	}
 }
 
-// WithDenormalsDisabled adds [DisableDenormals] to every Go loop of the pool.
+// WithDenormalsDisabled adds [DisableDenormals], and its cost, to every Go loop of the pool.
 func WithDenormalsDisabled() Option {
 	return func(c *config) error {
 		c.flags |= sched.DisableDenormals
@@ -106,7 +107,8 @@ type ThreadHooks struct {
 	Join func(handle any)
 }
 
-// WithThreadHooks runs kernels only on threads from h, and on the caller.
+// WithThreadHooks runs kernels only on threads from h, and on the caller. It adds
+// nothing to the cost of a loop.
 //
 // The Google fork of the C library runs its loops on them too. Older releases
 // cannot: there [EngineAuto] means [EngineGo], and [EngineNative] is an error.
@@ -126,6 +128,8 @@ func WithThreadHooks(h ThreadHooks) Option {
 // threads that C created cannot run Go yet, so New waits neither for those nor
 // for a host's. They start later, or never if the pool is closed first.
 // A callback must not call [runtime.Goexit].
+//
+// On [EngineGo], each worker then costs a thread, and is slower to wake.
 func WithThreadCallbacks(start, exit func(worker int)) Option {
 	return func(c *config) error {
 		c.setup.OnStart, c.setup.OnExit = start, exit
@@ -135,7 +139,7 @@ func WithThreadCallbacks(start, exit func(worker int)) Option {
 
 // WithThreadName names the workers' threads name-1, name-2 and so on, as top -H
 // and debuggers show them. The name is cut so that each fits Linux's 15 bytes.
-// Other systems ignore it.
+// Other systems ignore it. It costs what [WithThreadCallbacks] does.
 func WithThreadName(name string) Option {
 	return func(c *config) error {
 		if strings.ContainsAny(name, "\x00\n") {
@@ -149,7 +153,7 @@ func WithThreadName(name string) Option {
 // WithAffinity pins worker w to the CPUs in sets[w-1], counted from 0 as in
 // taskset. It needs Linux, exactly Threads()-1 sets, and only CPUs that the
 // process may use. The caller is never pinned. A process that a kernel starts
-// inherits its worker's set.
+// inherits its worker's set. It costs what [WithThreadCallbacks] does.
 func WithAffinity(sets ...[]int) Option {
 	copied := make([][]int, len(sets))
 	for n, set := range sets {

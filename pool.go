@@ -43,7 +43,7 @@ func New(options ...Option) (*Pool, error) {
 //
 // If New fails, say for a wrong PTHREADPOOL_LIBRARY, Default logs why and uses
 // [EngineGo]. It likewise logs a bad PTHREADPOOL_THREADS, and uses GOMAXPROCS. Call New
-// yourself to handle those errors.
+// yourself to handle those errors. Later calls cost an atomic load.
 func Default() *Pool { return defaultPool() }
 
 var defaultPool = sync.OnceValue(func() *Pool {
@@ -92,7 +92,8 @@ func (p *Pool) ActiveThreads() int { return p.inner().ActiveThreads() }
 
 // SetActiveThreads confines Go loops that start later to the caller and the
 // first n-1 workers; 0 lifts the limit. The other workers sleep. No thread is
-// created or ended, and loops that C code runs on a lent pool are not limited.
+// created or ended, and loops that C code runs on a lent pool are not limited. It
+// costs an atomic store.
 func (p *Pool) SetActiveThreads(n int) error { return p.inner().SetActiveThreads(n) }
 
 // Section runs body and keeps the workers awake meanwhile, so that the loops in

@@ -20,7 +20,8 @@ const (
 	// the mode, on any pool. It works on amd64, arm64, 386 and arm, and costs each thread
 	// a [runtime.LockOSThread] a loop.
 	DisableDenormals Flags = 1
-	// YieldWorkers puts the workers to sleep right after the loop, with no spin.
+	// YieldWorkers puts the workers to sleep right after the loop, with no spin. The next
+	// loop pays for their wake-up.
 	YieldWorkers Flags = 2
 )
 

@@ -11,6 +11,8 @@ import (
 //		kernel(i, min(tileI, rangeI-i))
 //	}
 //
+// It costs what [Pool.Compute1D] does.
+//
 //go:noinline
 func (p *Pool) Compute1DTiled(rangeI, tileI int, kernel func(i, sizeI int), flags ...Flags) {
 	(&tiled1D[noArgument]{kernel: kernel}).start(p, rangeI, tileI, flags)
@@ -49,6 +51,8 @@ func (b tiled1D[A]) Run(block sched.Block, _ int) (int, error) {
 //		}
 //	}
 //
+// It costs what [Pool.Compute1D] does, and a division for each block.
+//
 //go:noinline
 func (p *Pool) Compute2DTiled(rangeI, rangeJ, tileI, tileJ int, kernel func(i, j, sizeI, sizeJ int), flags ...Flags) {
 	(&tiled2D[noArgument]{kernel: kernel}).start(p, rangeI, rangeJ, tileI, tileJ, flags)
@@ -82,7 +86,8 @@ func (b tiled2D[A]) Run(block sched.Block, _ int) (int, error) {
 	}
 }
 
-// Compute3DTiled is [Pool.Compute2DTiled] with a third, fastest, dimension.
+// Compute3DTiled is [Pool.Compute2DTiled] with a third, fastest, dimension, which
+// costs one more division for each block.
 //
 //go:noinline
 func (p *Pool) Compute3DTiled(rangeI, rangeJ, rangeK, tileI, tileJ, tileK int,
@@ -123,7 +128,8 @@ func (b tiled3D[A]) Run(block sched.Block, _ int) (int, error) {
 	}
 }
 
-// Compute4DTiled is [Pool.Compute3DTiled] with a fourth, fastest, dimension.
+// Compute4DTiled is [Pool.Compute3DTiled] with a fourth, fastest, dimension, which
+// costs one more division for each block.
 //
 //go:noinline
 func (p *Pool) Compute4DTiled(rangeI, rangeJ, rangeK, rangeL, tileI, tileJ, tileK, tileL int,

@@ -20,6 +20,9 @@ const (
 
 // Pool is a pthreadpool_t. A nil or destroyed Pool is NULL, on which the
 // library runs loops serially.
+//
+// Each method costs a cgo call. A loop with a Go kernel also costs a few allocations, and a
+// call from C into Go for every tile.
 type Pool struct{ handle unsafe.Pointer }
 
 // Create calls pthreadpool_create. The count includes the caller; 0 is

@@ -73,7 +73,7 @@ type Environment struct {
 }
 
 // NewEnvironment starts global pools. With Parallel mode it starts an inter-op
-// pool too, and its sessions may then use either mode.
+// pool too, and its sessions may then use either mode. Each pool costs a [pthreadpool.New].
 func NewEnvironment(options Options) (*Environment, error) {
 	if err := options.Mode.check(); err != nil {
 		return nil, err
@@ -103,8 +103,8 @@ func NewEnvironment(options Options) (*Environment, error) {
 	return env, nil
 }
 
-// NewSession makes a session on the environment's pools. It fails if there are
-// none for the mode, or if the operators do not form a graph without cycles.
+// NewSession makes a session on the environment's pools, and starts no thread. It fails if
+// there are none for the mode, or if the operators do not form a graph without cycles.
 func (e *Environment) NewSession(mode Mode, operators []Operator) (*Session, error) {
 	if err := mode.check(); err != nil {
 		return nil, err

@@ -28,8 +28,8 @@ var (
 	errClosed    = errors.New("inference: the session or its environment is closed")
 )
 
-// NewSession makes a session with an [Environment] of its own. It fails if the options
-// are bad, or if the operators do not form a graph without cycles.
+// NewSession makes a session with an [Environment] of its own, at the cost of that. It fails
+// if the options are bad, or if the operators do not form a graph without cycles.
 func NewSession(options Options, operators []Operator) (*Session, error) {
 	graph, err := newGraph(operators)
 	if err != nil {

@@ -15,28 +15,27 @@ type Turn struct {
 // TakeTurn waits, holding no thread, until no other Legacy call has the turn. It goes
 // without if that could be a wait for itself, or once a context of p's has ended.
 func (p *Pool) TakeTurn() Turn {
-	base := p.Base()
-	if base == nil {
+	switch {
+	case p.Base() == nil:
 		return Turn{}
-	}
-	if bubble.Inside() {
+	case bubble.Inside():
 		return p.takeTurnInBubble()
 	}
-	return p.takeTurn(base)
+	return p.takeTurn()
 }
 
 func (p *Pool) takeTurnInBubble() Turn {
-	base := p.Base()
-	leave := bubble.Queue(&base.turn, false, nil)
-	if leave == nil && !p.insideOwnKernel() {
-		marks.Wait(marks.Turn, &base.identity, func() {
-			p.contexts.Await(func(done <-chan struct{}) { leave = bubble.Queue(&base.turn, true, done) })
+	mutex := &p.Base().turn
+	leave := bubble.Queue(mutex, false, nil)
+	if leave == nil {
+		p.tryWait(func() {
+			p.contexts.Await(func(done <-chan struct{}) { leave = bubble.Queue(mutex, true, done) })
 		})
 	}
 	if leave == nil {
 		return Turn{}
 	}
-	turn := p.takeTurn(base)
+	turn := p.takeTurn()
 	if turn.pool == nil {
 		leave()
 	} else {
@@ -45,16 +44,24 @@ func (p *Pool) takeTurnInBubble() Turn {
 	return turn
 }
 
-func (p *Pool) takeTurn(base *Pool) Turn {
+func (p *Pool) takeTurn() Turn {
+	base := p.Base()
 	taken := base.turn.TryLock()
-	// A kernel of this pool may hold a lock that the kernels of the loop with the turn need.
-	if !taken && !p.insideOwnKernel() {
-		marks.Wait(marks.Turn, &base.identity, func() { taken = p.awaitTurn() })
+	if !taken {
+		p.tryWait(func() { taken = p.awaitTurn() })
 	}
 	if !taken {
 		return Turn{}
 	}
 	return Turn{pool: base, mark: marks.Enter(marks.Turn, &base.identity)}
+}
+
+// tryWait calls wait, unless that could be a wait for itself. A kernel of this pool may
+// hold a lock that the kernels of the loop with the turn need.
+func (p *Pool) tryWait(wait func()) {
+	if !p.insideOwnKernel() {
+		marks.Wait(marks.Turn, &p.Base().identity, wait)
+	}
 }
 
 func (p *Pool) awaitTurn() (taken bool) {

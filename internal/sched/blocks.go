@@ -22,11 +22,12 @@ const maxUnitBits = 24
 // kernel, which starts the prefetcher cold, so those are larger. The others stay small
 // enough that a few heavy tiles of a huge loop still spread.
 func blockSizes(share int, merged bool) (least, most int) {
+	half := share - share/2
 	if merged {
-		most = min(share-share/2, max(share/32, 64))
+		most = min(half, max(share/32, 64))
 		return most - most/2, most
 	}
-	return 1, min(max(share/32, 16), 512)
+	return 1, min(half, max(share/32, 16), 512)
 }
 
 // blockTime is how long a block of slow tiles should take. Claims then cost under 1%, and
@@ -41,16 +42,16 @@ type pace struct {
 }
 
 func newPace(c *cut) pace {
-	if c.merged {
+	if c.merged || c.maxBlock == 1 {
 		return pace{most: c.maxBlock}
 	}
 	return pace{1, now()}
 }
 
-func (p *pace) update(c *cut, tilesRun int) {
+func (p *pace) update(c *cut, tiles int) {
 	if p.most < c.maxBlock {
 		clock := now()
-		units := float32(tilesRun>>c.unitBits) * float32(blockTime) / float32(clock-p.since+1)
+		units := float32(tiles>>c.unitBits) * float32(blockTime) / float32(clock-p.since+1)
 		p.most, p.since = int32(min(max(units, 1), float32(c.maxBlock))), clock
 	}
 }

@@ -148,7 +148,7 @@ func (l *loop) helpInner(inner *loop) {
 
 // end makes the record fit for the next loop, and releases it.
 func (l *loop) end(opened state) (panicked *fault.PanicError, err error) {
-	for place := range l.places {
+	for place := range l.places { // writing the bounds too fetches every share's line at once, for the next deal
 		l.shares[place].bounds, l.shares[place].occupied = 0, atomic.Bool{}
 	}
 	if l.signal.Load() != signalGoOn {
