@@ -1,10 +1,12 @@
 package clib
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/pprof"
 	"sync"
 	"sync/atomic"
 
@@ -60,7 +62,8 @@ func (e *Executor) open() error {
 	e.reader, e.writer = reader, writer
 	e.inbox.writer = int32(writer.Fd()) // which also makes a write wait for room
 	watch := func() {
-		_ = raw.Read(func(uintptr) (done bool) { // ends only when the pipe is closed
+		pprof.SetGoroutineLabels(context.Background()) // or it would keep the first lender's
+		_ = raw.Read(func(uintptr) (done bool) {       // ends only when the pipe is closed
 			e.mu.Lock()
 			defer e.mu.Unlock()
 			e.collect()

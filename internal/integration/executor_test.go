@@ -3,8 +3,10 @@
 package integration
 
 import (
+	"context"
 	"os"
 	"runtime"
+	"runtime/pprof"
 	"syscall"
 	"testing"
 	"time"
@@ -69,6 +71,13 @@ func TestOnlyALentPoolHoldsFileDescriptors(t *testing.T) {
 	assert.Equal(t, before+2, open())
 	require.NoError(t, pool.Close())
 	assert.Equal(t, before, open())
+}
+
+func TestALentPoolKeepsNoLabelsOfItsFirstLender(t *testing.T) {
+	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
+		pprof.Do(t.Context(), pprof.Labels("request", "lender"), func(context.Context) { borrow(t, pool) })
+		awaitNoLabels(t)
+	})
 }
 
 func TestACTileThatDoesNotReturnEndsTheProgram(t *testing.T) {

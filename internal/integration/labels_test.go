@@ -103,6 +103,7 @@ func TestWorkersKeepNoLabelsOfWhoeverMadeThePool(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		var pool *pp.Pool
 		pprof.Do(t.Context(), pprof.Labels("request", "maker"), func(context.Context) { pool = engine.New(3) })
+		awaitNoLabels(t) // a profile still lists the goroutines that New waited for, while they exit
 		assert.Empty(t, requestsDuring(t, 3, onAllThreads(pool)))
 	})
 }
