@@ -95,7 +95,7 @@ func (c *config) startNative() (p *pool.Pool, unfit bool, err error) {
 		p, err = pool.OnGroup(c.forScheduler(), c.hooks, c.setup, true)
 		return p, false, err
 	}
-	if c.suitsExecutor() {
+	if c.executor && c.suitsExecutor() {
 		p, err = pool.OnExecutor(c.forScheduler(), c.setup)
 		return p, false, err
 	}
@@ -107,10 +107,9 @@ func (c *config) startNative() (p *pool.Pool, unfit bool, err error) {
 	return p, false, err
 }
 
-// suitsExecutor reports whether the C library should post its work to workers that stay in
-// Go, which spares Lend the wake-ups of a lease. C loops then depend on Go: on a processor
-// for each worker, and on the end of package initialisation. Outside Linux, the library's
-// default build would take seconds to fail the check.
+// suitsExecutor reports whether WithExecutor can be honoured. C loops then depend on Go: on a
+// processor for each worker, and on the end of package initialisation. Outside Linux, the
+// library's default build would take seconds to fail the check.
 func (c *config) suitsExecutor() bool {
 	return runtime.GOOS == "linux" && clib.HasExecutor() && c.threads > 1 && c.threads <= runtime.GOMAXPROCS(0) &&
 		!clib.Initializing() && clib.CheckExecutor() == nil

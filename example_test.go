@@ -209,6 +209,31 @@ func ExamplePool_Lend() {
 	// Output: true
 }
 
+// A network that is half in C and half in Go.
+func ExampleWithExecutor() {
+	pool, err := pthreadpool.New(pthreadpool.WithExecutor())
+	if err != nil {
+		log.Fatal(err)
+	}
+	x := make([]int, 4)
+	increment := func(i int) { x[i]++ }
+	for range 3 {
+		pool.Compute1D(len(x), increment)
+		err := pool.Lend(func(handle unsafe.Pointer) { // stands in for a call of XNNPACK
+			if err := cpthreadpool.FromHandle(handle).Compute1D(len(x), increment); err != nil {
+				log.Fatal(err)
+			}
+		})
+		if errors.Is(err, errors.ErrUnsupported) { // there is no C library
+			pool.Compute1D(len(x), increment)
+		} else if err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Println(x, pool.Close())
+	// Output: [6 6 6 6] <nil>
+}
+
 func ExampleWrap() {
 	var pool *pthreadpool.Pool                            // runs loops serially if there is no C library
 	if owner, err := cpthreadpool.Create(2); err == nil { // stands for C code that has a pthreadpool_t

@@ -17,10 +17,8 @@ import (
 // their loops on. Workers finish the blocks of tiles that they are in before they join a
 // C loop, and go back to their Go loops afterwards. Go loops that start meanwhile run on their callers.
 //
-// With Google's fork of the library on Linux, the workers stay in Go, and Lend costs a
-// few microseconds, and two file descriptors until Close. Otherwise, or if the pool is
-// wrapped, has more threads than GOMAXPROCS or was made during package initialisation, they
-// move to C and back. That can cost over 100 µs, so put a run of C calls in one Lend.
+// The workers move to C and back. That can cost over 100 µs, so put a run of C calls in
+// one Lend. With [WithExecutor] or hooks they stay in Go, and Lend costs a few microseconds.
 //
 // Calls of Lend may nest, and up to 8 overlap, though the C library runs one loop at a
 // time. Further ones queue, holding no thread.
@@ -32,8 +30,9 @@ import (
 //
 // A C loop outside Lend works, but may wait until the workers next leave Go. They do once
 // idle, and otherwise every 10 ms, or every few blocks if those take longer, unless they
-// are kept waiting for Go's processors. Lend may wait for such a loop in turn, so its tiles
-// must not call Lend or Close, nor wait for a goroutine that does.
+// are kept waiting for Go's processors. Where they stay in Go, it starts at once, but may run
+// as long without their help. Lend may wait for such a loop in turn, so its tiles must not
+// call Lend or Close, nor wait for a goroutine that does.
 //
 // Lend fails on a closed pool, and with an error that wraps [errors.ErrUnsupported] unless
 // the engine is [EngineNative]. It also fails where it would wait for itself: inside this
@@ -91,8 +90,8 @@ func configureWrapped(threads int, options []Option) (*config, error) {
 		return nil, err
 	case c.engine == EngineGo:
 		return nil, errors.New("pthreadpool: Wrap runs on the C pool's threads, so it cannot take EngineGo")
-	case c.hooks.Create != nil || !c.setup.Empty():
-		return nil, errors.New("pthreadpool: Wrap takes no thread hooks, callbacks, names or affinity: " +
+	case c.executor || c.hooks.Create != nil || !c.setup.Empty():
+		return nil, errors.New("pthreadpool: Wrap takes no executor, thread hooks, callbacks, names or affinity: " +
 			"the threads belong to the handle's owner")
 	case c.threads != threads:
 		return nil, fmt.Errorf("pthreadpool: WithThreads(%d) differs from the handle's %d threads; use SetActiveThreads",

@@ -21,6 +21,7 @@ type config struct {
 	threads           int
 	followsGOMAXPROCS bool
 	engine            Engine
+	executor          bool
 	spin              time.Duration
 	flags             sched.Flags
 	hooks             threads.Hooks
@@ -73,6 +74,24 @@ func WithEngine(e Engine) Option {
 	}
 }
 
+// WithExecutor makes [Pool.Lend] cheap, for programs that run Go loops and C loops in
+// turn. The workers stay in Go, and run the C library's loops as its executor. A pool
+// that has been lent then holds two file descriptors.
+//
+// In return, C code must not call pthreadpool_release_executor_threads while another thread
+// uses the handle: the library takes no lock there, and may crash. XNNPACK calls it after a
+// run, if its runtime was made with XNN_FLAG_DONT_SPIN_WORKERS or XNN_FLAG_YIELD_WORKERS.
+// Give it neither flag, or let no two calls of Lend overlap.
+//
+// It needs Linux, [EngineNative] on Google's fork of the library, at most GOMAXPROCS threads,
+// and a pool made after package initialisation. Otherwise it changes nothing.
+func WithExecutor() Option {
+	return func(c *config) error {
+		c.executor = true
+		return nil
+	}
+}
+
 // WithSpin sets how long an idle worker waits for the next loop before it
 // sleeps, by default 100 µs. With 0 it sleeps at once, and a loop outside a
 // [Pool.Section] gets its help only after a wake-up. A caller spins as long
@@ -110,8 +129,8 @@ type ThreadHooks struct {
 // WithThreadHooks runs kernels only on threads from h, and on the caller. It adds
 // nothing to the cost of a loop.
 //
-// The Google fork of the C library runs its loops on them too. Older releases
-// cannot: there [EngineAuto] means [EngineGo], and [EngineNative] is an error.
+// The Google fork of the C library runs its loops on them too, on the terms of [WithExecutor].
+// Older releases cannot: there [EngineAuto] means [EngineGo], and [EngineNative] is an error.
 func WithThreadHooks(h ThreadHooks) Option {
 	return func(c *config) error {
 		c.hooks = threads.Hooks(h)

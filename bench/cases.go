@@ -77,15 +77,16 @@ func many(n int, overlap contend.Overlap, loops []work.Loop) contend.Job {
 // allCases takes the name of the newest C library's contender.
 func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 	var (
-		ours       = []string{"serial", "ours", "ours/go"}
-		goPeers    = bothForms("waitgroup", "errgroup", "conc", "channel", "spinpark")
-		inGo       = slices.Concat(ours, goPeers)
-		runtimes   = append(bothForms("c-openmp", "c-tbb"), "c-serial", "fixed")
-		tiles      = slices.Concat(inGo, runtimes, []string{"c-bookworm", newestC})
-		dynamic    = []string{"ours/dynamic", "ours/go/dynamic"}
-		products   = slices.Concat(ours, dynamic, goPeers, runtimes, bothForms("c-bookworm", newestC))
-		replays    = slices.Concat(tiles, []string{"ours/legacy", "ours/for", "ours/handle", "ours/handle/alternate", "ours/lend/alternate"})
-		halfPorted = slices.Concat(ours[:2], goPeers, []string{"waitgroup/dynamic/serial-c", "spinpark/dynamic/serial-c", "cpool", "ours/spare"})
+		ours     = []string{"serial", "ours", "ours/go"}
+		goPeers  = bothForms("waitgroup", "errgroup", "conc", "channel", "spinpark")
+		inGo     = slices.Concat(ours, goPeers)
+		runtimes = append(bothForms("c-openmp", "c-tbb"), "c-serial", "fixed")
+		tiles    = slices.Concat(inGo, runtimes, []string{"c-bookworm", newestC})
+		dynamic  = []string{"ours/dynamic", "ours/go/dynamic"}
+		products = slices.Concat(ours, dynamic, goPeers, runtimes, bothForms("c-bookworm", newestC))
+		replays  = slices.Concat(tiles, []string{"ours/legacy", "ours/for", "ours/handle", "ours/handle/alternate",
+			"ours/lend/alternate", "ours/lend/lease/alternate"})
+		halfPorted = slices.Concat(ours[:2], goPeers, []string{"waitgroup/dynamic/serial-c", "spinpark/dynamic/serial-c", "cpool", "ours/lease"})
 		disturbed  = slices.Concat(ours, dynamic, goPeers, []string{"fixed"})
 
 		small       = m.Decoder(192, 192, 512, 192)
@@ -134,7 +135,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "16 × 10 µs, GOMAXPROCS=1", Job: one(medium), processors: 1, contenders: inGo},
 
 		{name: "Go and C in turn, 16 × 1 µs each", table: otherTable, Job: one(slices.Repeat(tiny, 2)),
-			contenders: []string{"cpool", "ours/lend/alternate", "ours/handle/alternate", "ours/handle"}},
+			contenders: []string{"cpool", "ours/lend/alternate", "ours/lend/lease/alternate", "ours/handle/alternate", "ours/handle"}},
 		{name: "Section: decoder in cache", table: otherTable, Job: one(m.Lasting(1000*us, small)),
 			contenders: []string{"serial", "ours", "ours/no-spin", "ours/no-spin/section"}},
 		{name: "quicksort of 100,000", table: otherTable, Job: contend.Job{Sort: 100_000}, contenders: append(slices.Clone(ours), "waitgroup")},
@@ -142,7 +143,8 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 			Job:        contend.Job{Requests: [][]work.Loop{slices.Repeat(convolution, 8), m.Lasting(100*us, small)}},
 			contenders: slices.Concat(ours, []string{"ours/context", "ours/go/context", "ours/limit"}, bothForms("chunks"))},
 		{name: "CPU in 150 ms of rest", table: otherTable, Job: one(slices.Repeat(tiny, 2)), Measure: restingCPU, contenders: []string{
-			"ours", "ours/go", "ours/lend/alternate", "spinpark/static", "fixed", "c-bookworm", newestC, "c-openmp/static", "c-tbb/dynamic"}},
+			"ours", "ours/go", "ours/lend/alternate", "ours/lend/lease/alternate", "spinpark/static",
+			"fixed", "c-bookworm", newestC, "c-openmp/static", "c-tbb/dynamic"}},
 	}...)
 	if threads > 2 {
 		for _, c := range []*benchCase{cases[0], cases[1], cases[3], cases[5]} {

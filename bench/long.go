@@ -33,9 +33,9 @@ var watched = []struct{ cases, a, b, title string }{
 	{"^replay", "ours ours/go", cRuntimes, "the best C runtime"},
 	{"^100,000 empty", "ours ours/go", "spinpark", "spin-park"},
 	{"^2 empty|100 ns$", "ours ours/go", "c-fork", "C fork"},
-	{"^half-ported", "ours ours/spare", "cpool", "all in C"},
-	{"^Go and C in turn", "ours/lend/alternate ours/handle/alternate", "cpool", "two C loops"},
-	{"^replay", "ours/handle ours/handle/alternate ours/lend/alternate", "c-fork", "C fork"},
+	{"^half-ported", "ours ours/lease", "cpool", "all in C"},
+	{"^Go and C in turn", "ours/lend/alternate ours/lend/lease/alternate ours/handle/alternate", "cpool", "two C loops"},
+	{"^replay", "ours/handle ours/handle/alternate ours/lend/alternate ours/lend/lease/alternate", "c-fork", "C fork"},
 	{"^long and short", "ours ours/context ours/go/context ours/limit", "chunks/static", "chunks/static"},
 	{"^long and short", "ours ours/context ours/go/context ours/limit", "chunks/dynamic", "chunks/dynamic"},
 }

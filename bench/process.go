@@ -48,11 +48,7 @@ func commandFor(name string, c *benchCase) (command *exec.Cmd, job []byte, err e
 	if !strings.HasPrefix(program, "c-") {
 		self, errSelf := os.Executable()
 		command = exec.Command(self, "-child", name)
-		processors := c.processors
-		if strings.HasSuffix(name, "/spare") {
-			processors++
-		}
-		command.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(processors))
+		command.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(c.processors))
 		job, err = json.Marshal(c)
 		return command, append(job, '\n'), errors.Join(errSelf, err)
 	}

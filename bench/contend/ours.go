@@ -23,11 +23,15 @@ func ours(name words, job Job, operators operators) (runner, error) {
 			"handle": pp.WithDenormalsDisabled(), // the C pool's replays disable them too
 		}[word])
 	}
+	lends := len(operators) > 0 || name.has("lend")
+	if lends && !name.has("lease") {
+		options = append(options, pp.WithExecutor())
+	}
 	pool, err := pp.New(options...)
 	if err != nil {
 		return runner{}, err
 	}
-	if (len(operators) > 0 || name.has("lend")) && pool.Engine() != pp.EngineNative {
+	if lends && pool.Engine() != pp.EngineNative {
 		check(pool.Close())
 		return runner{}, fmt.Errorf("%w the native engine", ErrLacking)
 	}

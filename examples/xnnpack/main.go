@@ -16,7 +16,7 @@ import (
 )
 
 func main() {
-	pool, err := pthreadpool.New(pthreadpool.WithEngine(pthreadpool.EngineNative))
+	pool, err := pthreadpool.New(pthreadpool.WithEngine(pthreadpool.EngineNative), pthreadpool.WithExecutor())
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -62,7 +62,8 @@ func TestEachBuildOfTheLibraryGetsAnEngineThatWorks(t *testing.T) {
 		"shim":                   {[]string{"-DSHIM"}, named, "owns no threads: it runs every loop on the caller"},
 		"executor":               {[]string{"-DEXECUTOR"}, goroutineHooks, ""},
 		"executor that hangs":    {[]string{"-DEXECUTOR", "-DKEEPS_MUTEX"}, goroutineHooks, "condition variables"},
-		"that one with no hooks": {[]string{"-DEXECUTOR", "-DKEEPS_MUTEX"}, named, ""},
+		"that one with no hooks": {[]string{"-DEXECUTOR", "-DKEEPS_MUTEX"}, pp.WithExecutor(), ""},
+		"no executor to be had":  {nil, pp.WithExecutor(), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if !isolated(t) {

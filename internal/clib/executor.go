@@ -9,6 +9,7 @@ import (
 	"runtime/pprof"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/background"
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
@@ -56,7 +57,11 @@ func (e *Executor) open() error {
 	if err == nil {
 		err = raw.Control(func(fd uintptr) { e.readerFD = int(fd) })
 	}
+	if err == nil {
+		err = reader.SetReadDeadline(time.Time{}) // fails if the runtime could not add the pipe to its poller
+	}
 	if err != nil {
+		err = fmt.Errorf("pthreadpool: a lent pool cannot watch its pipe: %w", err)
 		return errors.Join(err, reader.Close(), writer.Close())
 	}
 	e.reader, e.writer = reader, writer

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/pprof"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -171,4 +172,44 @@ func TestStatsLeaveOutTheTimeInCLoops(t *testing.T) {
 			}))
 		}))
 	})
+}
+
+// XNNPACK ends a run in this way if it is told not to spin.
+func TestABorrowerMayReleaseTheExecutorsThreads(t *testing.T) {
+	pool := testenv.OnExecutor(t, 3)
+	for range 100 {
+		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+			assert.Len(t, testc.ThreadsOf(cpthreadpool.FromHandle(handle)), 2)
+			testc.ReleaseExecutorThreads(handle)
+		}))
+		assert.Len(t, testenv.WorkerThreads(pool), 2)
+	}
+}
+
+// On an executor this would crash, which is why a pool has none unless it asks.
+func TestByDefaultABorrowerMayReleaseThreadsDuringAnothersLoop(t *testing.T) {
+	if testenv.NeedNative(t); !testenv.HasExecutor() {
+		t.Skip("this library has no executor")
+	}
+	if !testenv.Isolated(t, "GOMAXPROCS=2") {
+		return
+	}
+	pool := testenv.Native(t).New(2)
+	inLoop, released := &meeting{t: t, size: 3}, &meeting{t: t, size: 3}
+	var releaser sync.WaitGroup
+	releaser.Go(func() {
+		assert.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+			inLoop.attend(2)
+			testc.ReleaseExecutorThreads(handle)
+			released.attend(2)
+		}))
+	})
+	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+		foreignLoop(handle, 2, func(i int) {
+			inLoop.attend(i)
+			released.attend(i)
+		})
+	}))
+	releaser.Wait()
+	testenv.RequireWorks(t, pool)
 }

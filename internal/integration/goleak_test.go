@@ -32,6 +32,7 @@ func TestTheGoleakRecipeIgnoresIdlePoolsAndNothingElse(t *testing.T) {
 		}
 		if engine.Kind == pp.EngineNative {
 			require.NoError(t, pp.Default().Lend(func(unsafe.Pointer) {}))
+			require.NoError(t, engine.New(2, pp.WithExecutor()).Lend(func(unsafe.Pointer) {}))
 		}
 		goleak.VerifyNone(t, recipe)
 

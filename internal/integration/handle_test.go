@@ -76,7 +76,8 @@ func TestWrapErrors(t *testing.T) {
 	for message, option := range map[string]pp.Option{
 		"differs from the handle's 2 threads": pp.WithThreads(3),
 		"cannot take EngineGo":                pp.WithEngine(pp.EngineGo),
-		"no thread hooks":                     new(host).option(),
+		"takes no executor":                   pp.WithExecutor(),
+		"thread hooks":                        new(host).option(),
 		"belong to the handle's owner":        pp.WithThreadName("x"),
 	} {
 		_, err := pp.Wrap(c.Handle(), option)

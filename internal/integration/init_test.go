@@ -54,6 +54,7 @@ func useDuringInit(test string) *duringInit {
 	})
 	d.cycle(engine)
 	d.cycle(engine, callbacks)
+	d.cycle(engine, pp.WithExecutor())
 	d.cycle(callbacks, cThreads) // with EngineAuto, since not every library takes hooks
 	d.cycle(callbacks, new(host).option())
 	testenv.Returns(func() { d.cycle(engine, callbacks) }) // a goroutine that init waits for
@@ -71,7 +72,7 @@ func (d *duringInit) cycle(options ...pp.Option) {
 
 // lendToACThread waits for a C loop on a thread that cannot call Go yet.
 func (d *duringInit) lendToACThread(engine pp.Option) {
-	pool := must(pp.New(pp.WithThreads(2), engine))
+	pool := must(pp.New(pp.WithThreads(2), engine, pp.WithExecutor()))
 	if pool.Engine() == pp.EngineNative {
 		must(0, pool.Lend(func(handle unsafe.Pointer) { d.cThreadsItems = testc.CountOnNewThread(handle, 50) }))
 	}

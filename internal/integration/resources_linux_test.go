@@ -22,8 +22,15 @@ func TestPoolsLeaveNothingBehind(t *testing.T) {
 		// The runtime never ends an idle thread. With enough of them in stock it
 		// makes no more, and the count shows only ours.
 		testenv.OnManyThreads(40, func() {})
+		runtime.GC() // waits for any thread that the runtime has asked for, but not yet made
 		goroutines, threads := runtime.NumGoroutine(), len(testenv.Threads(t))
 		awaitBaseline := func() {
+			defer func() {
+				if t.Failed() {
+					t.Logf("goroutines: %d, at first %d; threads: %d, at first %d; handles: %d\n%s",
+						runtime.NumGoroutine(), goroutines, len(testenv.Threads(t)), threads, testenv.OpenHandles(), testenv.Stacks())
+				}
+			}()
 			testenv.Await(t, "all is as it was", func() bool {
 				runtime.GC()
 				return runtime.NumGoroutine() <= goroutines && len(testenv.Threads(t)) <= threads && testenv.OpenHandles() == 0
@@ -35,6 +42,8 @@ func TestPoolsLeaveNothingBehind(t *testing.T) {
 				options[2] = pp.WithThreadName("short-lived")
 			} else if round%10 == 1 && (engine.Kind == pp.EngineGo || testenv.HasExecutor()) {
 				options[2] = new(host).option()
+			} else if round%10 < 5 {
+				options[2] = pp.WithExecutor()
 			}
 			pool, err := pp.New(options...)
 			require.NoError(t, err)

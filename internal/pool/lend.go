@@ -52,6 +52,11 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		if err := c.executor.Open(); err != nil {
 			return err
 		}
+		if !bubble.Inside() {
+			// If the network woke this goroutine, nothing may be polling it now, and so
+			// nothing would see the executor's pipe. A new goroutine wakes an idle processor.
+			go func() {}()
+		}
 	} else if c.lease != nil {
 		defer c.lease.Return()
 		if err := p.awaitWorkers(c.lease.Borrow()); err != nil {

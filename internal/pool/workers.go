@@ -44,7 +44,7 @@ func OnGroup(config sched.Config, hooks threads.Hooks, setup threads.Setup, nati
 	s := w.scheduler
 	if native {
 		w.executor = clib.NewExecutor(s.Post)
-		s.Idle = w.executor.Poll
+		s.FetchErrands = w.executor.Poll
 	}
 	serve := func(worker int) { s.Serve(worker, 0, sched.Forever) }
 	if w.group, err = threads.StartGroup(s.Threads, hooks, setup, s.Owner, serve, s.Dismiss); err != nil {

@@ -42,8 +42,8 @@ type Scheduler struct {
 	Recall    func()
 	AllAsleep func()
 
-	// Idle is called by spinning workers, and may Post.
-	Idle func()
+	// FetchErrands is called by workers as they spin and between blocks, and may Post.
+	FetchErrands func()
 
 	id      uint64
 	root    *loop    // of the tree of records
@@ -74,12 +74,12 @@ var lastID atomic.Uint64
 // New returns a scheduler whose workers are still to call Serve.
 func New(config Config) *Scheduler {
 	s := &Scheduler{
-		Config:    config,
-		AllAsleep: func() {},
-		Idle:      func() {},
-		id:        lastID.Add(1),
-		workers:   make([]worker, config.Threads),
-		asleep:    newBitset(config.Threads),
+		Config:       config,
+		AllAsleep:    func() {},
+		FetchErrands: func() {},
+		id:           lastID.Add(1),
+		workers:      make([]worker, config.Threads),
+		asleep:       newBitset(config.Threads),
 	}
 	s.root = newLoop(s, nil)
 	s.limit.Store(int32(s.Threads))

@@ -96,7 +96,7 @@ func (w *worker) poll() bool {
 		}
 		cpu.Pause()
 	}
-	s.Idle()
+	s.FetchErrands()
 	return false
 }
 
@@ -132,6 +132,7 @@ func (w *worker) help(l *loop) {
 // calledAway reports, between two blocks, whether the worker should leave l.
 func (w *worker) calledAway(l *loop) bool {
 	s := w.scheduler
+	s.FetchErrands()
 	if w.dismissed() || s.errands.waiting() || w.deadline != Forever && now() >= w.deadline {
 		return true
 	}

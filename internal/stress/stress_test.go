@@ -85,7 +85,7 @@ func newMember(t *testing.T, random *rand.Rand) *member {
 	}
 	m := new(member)
 	var err error
-	switch random.IntN(7) {
+	switch random.IntN(8) {
 	case 0:
 		options = append(options, pthreadpool.WithEngine(pthreadpool.EngineGo))
 	case 1:
@@ -105,6 +105,8 @@ func newMember(t *testing.T, random *rand.Rand) *member {
 			report(t, err)
 			m.kept.Store(m.wrapped)
 		}
+	case 4, 5:
+		options = append(options, pthreadpool.WithExecutor())
 	}
 	if m.wrapped != nil {
 		m.pool, err = pthreadpool.Wrap(m.wrapped.Handle(), options...)

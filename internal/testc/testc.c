@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include "_cgo_export.h"
 
+#include <dlfcn.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -71,6 +72,10 @@ size_t testc_stack_size(void) {
 
 void testc_set_threads_count(void *function, void *pool, size_t threads) {
 	((size_t(*)(void *, size_t))function)(pool, threads);
+}
+
+void testc_release_executor_threads(const char *library, void *pool) {
+	((void (*)(void *))dlsym(dlopen(library, RTLD_NOW), "pthreadpool_release_executor_threads"))(pool);
 }
 
 static void count_item(void *count, size_t item) {

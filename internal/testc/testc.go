@@ -5,7 +5,7 @@ package testc
 
 /*
 #cgo CFLAGS: -pthread
-#cgo LDFLAGS: -pthread
+#cgo LDFLAGS: -pthread -ldl
 #cgo nocallback testc_count
 #include <stdlib.h>
 #include "testc.h"
@@ -90,6 +90,13 @@ func PreemptionSignalPending() bool { return C.testc_sigurg_pending() != 0 }
 // SetThreadsCount calls the Google fork's pthreadpool_set_threads_count.
 func SetThreadsCount(pool unsafe.Pointer, threads int) {
 	C.testc_set_threads_count(clib.Address(clib.SetThreadsCount), pool, C.size_t(threads))
+}
+
+// ReleaseExecutorThreads calls the Google fork's pthreadpool_release_executor_threads.
+func ReleaseExecutorThreads(pool unsafe.Pointer) {
+	library := C.CString(cpthreadpool.Path())
+	defer C.free(unsafe.Pointer(library))
+	C.testc_release_executor_threads(library, pool)
 }
 
 // Count runs a C loop from a function that may not call Go, and returns how many items ran.

@@ -26,5 +26,6 @@ int testc_start(pthread_t *thread, size_t stack_size, uintptr_t handle);
 void testc_call_back(uintptr_t handle);
 size_t testc_stack_size(void);
 void testc_set_threads_count(void *function, void *pool, size_t threads);
+void testc_release_executor_threads(const char *library, void *pool);
 size_t testc_count(struct testc_count loop);
 size_t testc_count_on_new_thread(struct testc_count loop);

@@ -77,10 +77,8 @@ func (e Engine) New(threads int, options ...pthreadpool.Option) *pthreadpool.Poo
 	return pool
 }
 
-// Leased makes a native pool of several threads that the C library creates, on any
-// library and machine.
+// Leased makes a native pool whose threads the C library creates.
 func Leased(t *testing.T, threads int, options ...pthreadpool.Option) *pthreadpool.Pool {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	return Native(t).New(threads, options...)
 }
 
@@ -91,7 +89,7 @@ func OnExecutor(t *testing.T, threads int, options ...pthreadpool.Option) *pthre
 		t.Skip("this library has no executor")
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
-	return Native(t).New(threads, options...)
+	return Native(t).New(threads, append(options, pthreadpool.WithExecutor())...)
 }
 
 // EachEngine runs a subtest on each engine.
