@@ -237,3 +237,26 @@ func TestRacingThievesLeaveAShareItsFirstTileAlone(t *testing.T) {
 	thieves.Wait()
 	assert.Zero(t, together.Load())
 }
+
+func TestAWorkerFetchesErrandsBetweenBlocks(t *testing.T) {
+	s := newScheduler(2, 0)
+	var workersBlocks, blocksBeforeErrand atomic.Int32
+	post := sync.OnceFunc(func() { s.Post(func() { blocksBeforeErrand.Store(workersBlocks.Load()) }) })
+	s.FetchErrands = func() {
+		if workersBlocks.Load() > 0 {
+			post()
+		}
+	}
+	var worker sync.WaitGroup
+	worker.Go(func() { s.Serve(1, 0, Forever) })
+	run(t, s, 1000, func(_ Block, place int) {
+		if place != 0 {
+			workersBlocks.Add(1)
+			return
+		}
+		await(func() bool { return blocksBeforeErrand.Load() > 0 })
+	})
+	s.Dismiss()
+	worker.Wait()
+	assert.EqualValues(t, 1, blocksBeforeErrand.Load())
+}
