@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
 	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
@@ -30,9 +31,11 @@ func TestNetworkMatchesFloat64(t *testing.T) {
 	n, err := newNetwork(in.Channels, in.Height, in.Width)
 	require.NoError(t, err)
 	defer n.close()
-	for _, threads := range []int{1, 2, 7} {
-		image := tensor.Random(uint64(threads), in.Len(), 1)
-		scores, err := n.run(pooltest.Native(t, threads), tensor.ToNHWC(image, in))
+	for seed, pool := range []*pthreadpool.Pool{
+		pooltest.Native(t, 1), pooltest.Native(t, 2), pooltest.Native(t, 7), pooltest.Native(t, 2, pthreadpool.WithExecutor()),
+	} {
+		image := tensor.Random(uint64(seed), in.Len(), 1)
+		scores, err := n.run(pool, tensor.ToNHWC(image, in))
 		require.NoError(t, err)
 		require.NoError(t, tensor.Compare(referenceScores(n, image, in), scores))
 	}

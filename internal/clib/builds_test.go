@@ -33,8 +33,9 @@ func standIn(t *testing.T, macros ...string) (path string) {
 	return path
 }
 
+// WithExecutor changes nothing in a pool with more threads than GOMAXPROCS.
 func isolated(t *testing.T) bool {
-	return testenv.Isolated(t, "PTHREADPOOL_ENGINE=", "PTHREADPOOL_LIBRARY=")
+	return testenv.Isolated(t, "PTHREADPOOL_ENGINE=", "PTHREADPOOL_LIBRARY=", "GOMAXPROCS=4")
 }
 
 var goroutineHooks = pp.WithThreadHooks(pp.ThreadHooks{

@@ -35,10 +35,10 @@ func TestPanicsInThreadCallbacksAreReported(t *testing.T) {
 }
 
 func TestCallbacksMayLockTheThreadAndUseThePool(t *testing.T) {
-	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
+	eachThreadSourceIsolated(t, func(t *testing.T, newPool poolMaker) {
 		var pool *pp.Pool
 		var ran atomic.Int64
-		pool = engine.New(3, pp.WithThreadCallbacks(func(int) { runtime.LockOSThread() }, func(int) {
+		pool = newPool(3, pp.WithThreadCallbacks(func(int) { runtime.LockOSThread() }, func(int) {
 			pp.LegacyCompute1D(pool, count, &ran, 5)
 			assert.NoError(t, pool.Close())
 		}))
@@ -51,8 +51,8 @@ func TestCallbacksMayLockTheThreadAndUseThePool(t *testing.T) {
 // An owner destroys a wrapped pool right after Close, so it must be complete
 // wherever it can be. Deferred calls run on top of the frames that are unwinding.
 func TestCloseOfAnIdlePoolIsNotPutOff(t *testing.T) {
-	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
-		other := engine.New(2)
+	eachThreadSource(t, func(t *testing.T, newPool poolMaker) {
+		other := newPool(2)
 		for name, scenario := range map[string]func(pool *pp.Pool, closePool func()){
 			"after a panic": func(pool *pp.Pool, closePool func()) {
 				defer closePool()
@@ -74,7 +74,7 @@ func TestCloseOfAnIdlePoolIsNotPutOff(t *testing.T) {
 			},
 		} {
 			var exited, complete atomic.Bool
-			pool := engine.New(2, pp.WithThreadCallbacks(nil, func(int) { exited.Store(true) }))
+			pool := newPool(2, pp.WithThreadCallbacks(nil, func(int) { exited.Store(true) }))
 			testenv.Returns(func() {
 				_ = testenv.PanicOf(func() { scenario(pool, func() { complete.Store(pool.Close() == nil && exited.Load()) }) })
 			})

@@ -51,14 +51,15 @@ func TestAThreadCountFromCDoesNotLimitGoLoopsOnTheExecutor(t *testing.T) {
 	assert.Len(t, testenv.WorkerThreads(pool), 3)
 }
 
+func openDescriptors() int { return len(must(os.ReadDir("/proc/self/fd"))) }
+
 func TestOnlyALentPoolHoldsFileDescriptors(t *testing.T) {
 	if !testenv.Isolated(t) {
 		return
 	}
-	open := func() int { return len(must(os.ReadDir("/proc/self/fd"))) }
-	before := open()
+	before := openDescriptors()
 	pool := testenv.OnExecutor(t, 2)
-	assert.Equal(t, before, open())
+	assert.Equal(t, before, openDescriptors())
 
 	var limit syscall.Rlimit
 	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
@@ -69,9 +70,20 @@ func TestOnlyALentPoolHoldsFileDescriptors(t *testing.T) {
 
 	borrow(t, pool)
 	borrow(t, pool)
-	assert.Equal(t, before+2, open())
+	assert.Equal(t, before+2, openDescriptors())
 	require.NoError(t, pool.Close())
-	assert.Equal(t, before, open())
+	assert.Equal(t, before, openDescriptors())
+}
+
+func TestAPoolWithMoreThreadsThanProcessorsHasALease(t *testing.T) {
+	if !testenv.Isolated(t, "GOMAXPROCS=2") {
+		return
+	}
+	pool := testenv.Native(t).New(3, pp.WithExecutor())
+	before := openDescriptors()
+	_, threads := borrow(t, pool)
+	assert.Len(t, threads, 2)
+	assert.Equal(t, before, openDescriptors(), "an executor would hold a pipe")
 }
 
 func TestALentPoolKeepsNoLabelsOfItsFirstLender(t *testing.T) {

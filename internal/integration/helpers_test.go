@@ -4,10 +4,29 @@ import (
 	"sync/atomic"
 	"testing"
 
+	pp "github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
 func count(n *atomic.Int64, _ int) { n.Add(1) }
+
+type poolMaker func(threads int, options ...pp.Option) *pp.Pool
+
+// eachThreadSource runs a subtest for each way in which this module gets its workers.
+func eachThreadSource(t *testing.T, test func(t *testing.T, newPool poolMaker)) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) { test(t, engine.New) })
+	t.Run("executor", func(t *testing.T) {
+		test(t, func(threads int, options ...pp.Option) *pp.Pool { return testenv.OnExecutor(t, threads, options...) })
+	})
+}
+
+func eachThreadSourceIsolated(t *testing.T, test func(t *testing.T, newPool poolMaker), env ...string) {
+	eachThreadSource(t, func(t *testing.T, newPool poolMaker) {
+		if testenv.Isolated(t, env...) {
+			test(t, newPool)
+		}
+	})
+}
 
 // eachEngineIsolated is for tests that look at the whole process, or could kill it.
 func eachEngineIsolated(t *testing.T, test func(t *testing.T, engine testenv.Engine), env ...string) {

@@ -133,14 +133,14 @@ func TestAHostGetsItsThreadBackAsItWas(t *testing.T) {
 }
 
 func TestPinningDoesNotLeakToOtherThreads(t *testing.T) {
-	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
+	eachThreadSourceIsolated(t, func(t *testing.T, newPool poolMaker) {
 		all, _, last := allowedCPUs(t)
 		name := nameOf(t, os.Getpid())
 		check := func() {
 			assert.Equal(t, all, cpusOf(t, 0))
 			assert.Equal(t, name, nameOf(t, unix.Gettid()))
 		}
-		pool := engine.New(2, pp.WithAffinity([]int{last}), pp.WithThreadName("pinned"))
+		pool := newPool(2, pp.WithAffinity([]int{last}), pp.WithThreadName("pinned"))
 		for round := range 3 {
 			testenv.OnEveryThread(pool, func(thread int) {
 				if thread == 1 {

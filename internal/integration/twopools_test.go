@@ -225,8 +225,13 @@ func TestWrapInsideATileOfTheOwnersDoesNotWaitForIt(t *testing.T) {
 }
 
 func TestClosingAPoolWaitsForAWrapperThatClosesLater(t *testing.T) {
+	t.Run("leased", func(t *testing.T) { closeOwnersBeforeWrappers(t, testenv.Leased) })
+	t.Run("executor", func(t *testing.T) { closeOwnersBeforeWrappers(t, testenv.OnExecutor) })
+}
+
+func closeOwnersBeforeWrappers(t *testing.T, newOwner func(*testing.T, int, ...pp.Option) *pp.Pool) {
 	for range 20 {
-		owner := testenv.Native(t).New(2)
+		owner := newOwner(t, 2)
 		inTile := make(chan struct{})
 		var finished atomic.Bool
 		require.NoError(t, owner.Lend(func(handle unsafe.Pointer) {

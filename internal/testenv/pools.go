@@ -98,7 +98,7 @@ func EachEngine(t *testing.T, test func(t *testing.T, engine Engine)) {
 	t.Run("go", func(t *testing.T) { test(t, Engine{t, pthreadpool.EngineGo}) })
 }
 
-// EachPool runs a subtest on the nil pool, and on 1, 2 and 7 threads of each engine.
+// EachPool runs a subtest on the nil pool, on 1, 2 and 7 threads of each engine, and on the executor.
 func EachPool(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
 	t.Run("nil", func(t *testing.T) { test(t, nil) })
 	EachEngine(t, func(t *testing.T, engine Engine) {
@@ -106,6 +106,9 @@ func EachPool(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
 			t.Run(fmt.Sprint(threads), func(t *testing.T) { test(t, Engine{t, engine.Kind}.New(threads)) })
 		}
 	})
+	if HasExecutor() {
+		t.Run("executor", func(t *testing.T) { test(t, OnExecutor(t, 3)) })
+	}
 }
 
 // OnEveryThread runs kernel once on each active thread of an otherwise idle

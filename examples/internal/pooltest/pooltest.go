@@ -21,9 +21,9 @@ func New(t *testing.T, options ...pthreadpool.Option) *pthreadpool.Pool {
 }
 
 // Native is New for a pool that can be lent.
-func Native(t *testing.T, threads int) *pthreadpool.Pool {
+func Native(t *testing.T, threads int, options ...pthreadpool.Option) *pthreadpool.Pool {
 	t.Helper()
-	return New(t, pthreadpool.WithThreads(threads), pthreadpool.WithEngine(pthreadpool.EngineNative))
+	return New(t, append(options, pthreadpool.WithThreads(threads), pthreadpool.WithEngine(pthreadpool.EngineNative))...)
 }
 
 // Each runs test on a nil pool, on 2 and 7 threads, and on goroutines.
