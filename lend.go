@@ -18,7 +18,8 @@ import (
 // C loop, and go back to their Go loops afterwards. Go loops that start meanwhile run on their callers.
 //
 // The workers move to C and back. That can cost over 100 µs, so put a run of C calls in
-// one Lend. With [WithExecutor] or hooks they stay in Go, and Lend costs a few microseconds.
+// one Lend. On Google's fork of the library, [WithExecutor] or hooks keep them in Go, and
+// Lend costs a few microseconds.
 //
 // Calls of Lend may nest, and up to 8 overlap, though the C library runs one loop at a
 // time. Further ones queue, holding no thread.
@@ -30,9 +31,9 @@ import (
 //
 // A C loop outside Lend works, but may wait until the workers next leave Go. They do once
 // idle, and otherwise every 10 ms, or every few blocks if those take longer, unless they
-// are kept waiting for Go's processors. Where they stay in Go, it starts at once, but may run
-// as long without their help. Lend may wait for such a loop in turn, so its tiles must not
-// call Lend or Close, nor wait for a goroutine that does.
+// are kept waiting for Go's processors. If the pool keeps them in Go, it starts at once, but
+// may run up to 10 ms without their help. Lend may wait for such a loop in turn, so its
+// tiles must not call Lend or Close, nor wait for a goroutine that does.
 //
 // Lend fails on a closed pool, and with an error that wraps [errors.ErrUnsupported] unless
 // the engine is [EngineNative]. It also fails where it would wait for itself: inside this
@@ -51,6 +52,9 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 // from [Pool.Lend]; doing so inside Lend spares it the wait. It may destroy the handle
 // once [Pool.Close] has returned, unless that was called where it finishes later. Close
 // never destroys it. To Lend and Close, the pools that share a handle are one pool.
+//
+// That thread uses the handle until Close. So if the handle has an executor, C code must
+// not call pthreadpool_release_executor_threads before then; see [WithExecutor].
 //
 // The Google fork reports fewer threads during a loop of few items, so there Wrap waits
 // for the owner's loop to end. Inside a call from C, which may be a tile of that loop, it

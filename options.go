@@ -81,7 +81,7 @@ func WithEngine(e Engine) Option {
 // In return, C code must not call pthreadpool_release_executor_threads while another thread
 // uses the handle: the library takes no lock there, and may crash. XNNPACK calls it after a
 // run, if its runtime was made with XNN_FLAG_DONT_SPIN_WORKERS or XNN_FLAG_YIELD_WORKERS.
-// Give it neither flag, or let no two calls of Lend overlap.
+// Give it neither flag, or use the handle only inside Lend, with no two calls overlapping.
 //
 // It needs Linux, [EngineNative] on Google's fork of the library, at most GOMAXPROCS threads,
 // and a pool made after package initialisation. Otherwise it changes nothing.
@@ -129,8 +129,9 @@ type ThreadHooks struct {
 // WithThreadHooks runs kernels only on threads from h, and on the caller. It adds
 // nothing to the cost of a loop.
 //
-// The Google fork of the C library runs its loops on them too, on the terms of [WithExecutor].
-// Older releases cannot: there [EngineAuto] means [EngineGo], and [EngineNative] is an error.
+// The Google fork of the C library runs its loops on them too, so the warning at
+// [WithExecutor] applies. Older releases cannot: there [EngineAuto] means [EngineGo], and
+// [EngineNative] is an error.
 func WithThreadHooks(h ThreadHooks) Option {
 	return func(c *config) error {
 		c.hooks = threads.Hooks(h)
