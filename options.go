@@ -95,8 +95,8 @@ func WithExecutor() Option {
 // WithSpin sets how long an idle worker waits for the next loop before it
 // sleeps, by default 100 µs. With 0 it sleeps at once, and a loop outside a
 // [Pool.Section] gets its help only after a wake-up. A caller spins as long
-// for its last tiles. Of all pools together, at most GOMAXPROCS-1 workers spin,
-// and outside a section one fewer for each further goroutine that is in a loop on the pool.
+// for its last tiles. Of all pools together, at most GOMAXPROCS-1 workers spin.
+// From Go 1.26, they also stop for goroutines that lack a processor, except in a section.
 func WithSpin(d time.Duration) Option {
 	return func(c *config) error {
 		if d < 0 {

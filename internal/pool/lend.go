@@ -9,6 +9,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/lease"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
 // maxLoans bounds the calls of Lend that overlap. Each may hold a thread as it waits
@@ -55,7 +56,7 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		if !bubble.Inside() {
 			// If the network woke this goroutine, nothing may be polling it now, and so
 			// nothing would see the executor's pipe. A new goroutine wakes an idle processor.
-			go func() {}()
+			sched.Hurry()
 		}
 	} else if c.lease != nil {
 		defer c.lease.Return()

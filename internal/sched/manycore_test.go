@@ -31,6 +31,7 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 		for id := range s.workers {
 			if w := &s.workers[id]; len(w.alarm) > 0 {
 				<-w.alarm
+				ownRunnable.Add(-1)
 				wave = append(wave, w)
 			}
 		}

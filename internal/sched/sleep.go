@@ -41,21 +41,31 @@ func (w *worker) sleep() {
 	}
 	w.resting.start(now())
 	<-w.alarm
+	ownRunnable.Add(-1)
+	w.givingWay = false
 	w.resting.stop(now())
+}
+
+func (w *worker) ring() {
+	ownRunnable.Add(1)
+	w.alarm <- struct{}{}
 }
 
 func (s *Scheduler) wakeWorker(id int) (wasAsleep bool) {
 	if wasAsleep = s.asleep.remove(id); wasAsleep {
-		s.workers[id].alarm <- struct{}{}
-		hurry()
+		s.workers[id].ring()
+		Hurry()
 	}
 	return wasAsleep
 }
 
-// hurry follows a wake-up. Go keeps the goroutine that was made runnable last for
+// Hurry follows a wake-up. Go keeps the goroutine that was made runnable last for
 // the waker's own processor, and lets an idle one take it only after a pause of 60
-// µs or more. So another goroutine is made runnable after it.
-func hurry() { go func() {}() }
+// µs or more. So an empty goroutine is made runnable after it.
+func Hurry() {
+	ownRunnable.Add(1)
+	go func() { ownRunnable.Add(-1) }()
+}
 
 // wakeFanOut is how many sleepers a woken worker wakes. A caller wakes only one.
 const wakeFanOut = 8
@@ -97,10 +107,10 @@ func (s *Scheduler) wakeWorkers(most int) {
 	for _, w := range chosen {
 		s.claimPermits()
 		w.counters.wakeUps.Add(1)
-		w.alarm <- struct{}{}
+		w.ring()
 	}
 	if len(chosen) > 0 {
-		hurry()
+		Hurry()
 	}
 }
 

@@ -47,23 +47,7 @@ func (w *worker) maySpin(clock, idle time.Duration) bool {
 	if (idle >= s.Spin || s.yield.Load()) && (!s.inSection() || idle >= s.SpinNow()) {
 		return false
 	}
-	if s.givingWay.Load() && s.givingWay.Swap(false) {
-		return false
-	}
-	return w.id < s.usable() && w.permit.hold(s, clock) && (!w.displacesACaller() || s.inSection())
-}
-
-// displacesACaller reports whether the worker's processor is one that a second or
-// later caller needs, who would put it to better use than any helper does. The
-// caller that it last helped counts even between two loops.
-func (w *worker) displacesACaller() bool {
-	others := 0
-	w.scheduler.root.each(func(l *loop) {
-		if l != w.lastHelped && l.outer.Load() == nil && l.taken() {
-			others++
-		}
-	})
-	return w.lastHelped != nil && others > 0 && w.id+others > int(w.permit.budget)
+	return w.id < s.usable() && w.permit.hold(s, clock) && !w.mustGiveWay(clock)
 }
 
 // spinAsCaller reports false if waiting still holds after a caller's spin.

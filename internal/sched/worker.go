@@ -21,7 +21,7 @@ type worker struct {
 	deadline   time.Duration // for that
 	overlaps   uint32        // the scheduler's count, when it last chose a loop
 	woken      bool          // and has not yet woken others
-	lastHelped *loop         // or the outermost loop that that was inside
+	givingWay  bool          // it is to sleep rather than spin
 	permit     permit
 
 	counters               counters
@@ -121,9 +121,6 @@ func (w *worker) help(l *loop) {
 		w.overlaps-- // others may have chosen the same loop just now, so it looks again after a block
 	}
 	w.wakeOthers()
-	for outer := l; outer != nil; outer = outer.outer.Load() {
-		w.lastHelped = outer
-	}
 	l.contexts.setLabels()
 	defer clearLabels() // also those that a kernel set
 	l.help(w.id, w.mark, &w.counters, w)
