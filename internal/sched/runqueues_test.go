@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // keepBusy starts goroutines that are running or runnable until the test ends.
@@ -29,19 +30,51 @@ func keepBusy(t *testing.T, goroutines int) {
 	})
 }
 
-func TestAWorkerGivesWayToGoroutinesThatLackAProcessor(t *testing.T) {
+func requireNoneOfOursRunnable(t *testing.T) {
+	require.Eventually(t, func() bool { return ownRunnable.Load() == 0 }, time.Minute, time.Millisecond, "ownRunnable has drifted")
+}
+
+func TestGoroutinesLackAProcessorOnlyIfNoneIsFree(t *testing.T) {
+	assert.Equal(t, 3, lackingAProcessor(3, 8, 8))
+	assert.Zero(t, lackingAProcessor(3, 7, 8))
+	assert.Zero(t, lackingAProcessor(-1, 8, 8))
+}
+
+func TestASlowReadPutsOffTheNextButNotForLong(t *testing.T) {
+	assert.Equal(t, 300*time.Microsecond, pauseAfterRead(time.Microsecond))
+	assert.Equal(t, 2*time.Millisecond, pauseAfterRead(40*time.Microsecond))
+	assert.Equal(t, 10*time.Millisecond, pauseAfterRead(time.Second))
+}
+
+func TestASpinningWorkerSleepsForGoroutinesThatLackAProcessor(t *testing.T) {
+	needOneSpinner(t)
+	keepBusy(t, 5)
+	s := newScheduler(2, time.Hour)
+	var worker sync.WaitGroup
+	worker.Go(func() { s.Serve(1, 0, Forever) })
+	defer worker.Wait()
+	defer s.Dismiss()
+	assert.Eventually(t, func() bool { return s.asleep.countBelow(2) == 1 }, time.Minute, time.Millisecond)
+}
+
+func TestARequestToSleepOutlastsAnOpenLoopButNotTheNextRead(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	keepBusy(t, 5)
-	await(func() bool { return ownRunnable.Load() == 0 })
-	s := newScheduler(3, time.Hour)
-	assert.GreaterOrEqual(t, s.runQueues.waiting(), int32(5))
+	requireNoneOfOursRunnable(t)
+	s, clock := newScheduler(3, time.Hour), now()
+	w, q := &s.workers[1], &s.runQueues
+	s.Section(func() { assert.False(t, w.sleepIfWanted(clock)) })
+	during(t, s, func() {
+		assert.True(t, w.sleepIfWanted(clock))
+		assert.EqualValues(t, 2, q.wanted.Load(), "one for each worker")
 
-	clock := now()
-	s.nextQueueRead.Store(int64(clock))
-	assert.True(t, s.workers[1].mustGiveWay(clock))
-	assert.EqualValues(t, 1, s.processorsWanted.Load(), "no more than the other workers")
-	assert.GreaterOrEqual(t, time.Duration(s.nextQueueRead.Load()), clock+queueReadInterval)
-	assert.Less(t, time.Duration(s.nextQueueRead.Load()), Forever)
+		q.wanted.Store(0)
+		assert.False(t, w.sleepIfWanted(clock), "no read is due")
+
+		q.wanted.Store(100)
+		assert.True(t, w.sleepIfWanted(clock+10*time.Millisecond))
+		assert.EqualValues(t, 2, q.wanted.Load())
+	})
 }
 
 // The runtime's own goroutines may be waiting too, so the bound leaves room for those.
@@ -51,13 +84,13 @@ func TestAPoolsOwnGoroutinesDoNotCountAsWaiting(t *testing.T) {
 	s := newScheduler(workers+1, 0)
 	var asleep sync.WaitGroup
 	for id := 1; id <= workers; id++ {
-		asleep.Go(s.workers[id].sleep)
+		asleep.Go(func() { assert.True(t, s.workers[id].sleep()) })
 	}
 	await(func() bool { return s.asleep.countBelow(s.Threads) == workers })
 	for id := 1; id <= workers; id++ {
 		s.wakeWorker(id)
 	}
-	assert.Less(t, s.runQueues.waiting(), int32(workers/2))
+	assert.Less(t, s.runQueues.read(), workers/2)
 	asleep.Wait()
-	await(func() bool { return ownRunnable.Load() == 0 })
+	requireNoneOfOursRunnable(t)
 }

@@ -21,9 +21,7 @@ func (f blockFunc) Run(block Block, place int) (int, error) {
 }
 
 func newScheduler(threads int, spin time.Duration) *Scheduler {
-	s := New(Config{Threads: threads, Spin: spin, Owner: new(marks.Owner)})
-	s.nextQueueRead.Store(int64(Forever)) // so that the test binary's other goroutines change no answer
-	return s
+	return New(Config{Threads: threads, Spin: spin, Owner: new(marks.Owner)})
 }
 
 func run(t *testing.T, s *Scheduler, tiles int, body blockFunc) {
@@ -136,6 +134,40 @@ func needOneSpinner(t *testing.T) {
 	if spinnerBudget() != 1 {
 		t.Skip("needs two CPUs")
 	}
+}
+
+func TestASpinnerMakesRoomForAnotherPoolAndFollowsGOMAXPROCS(t *testing.T) {
+	needOneSpinner(t)
+	first, second := newScheduler(2, time.Hour), newScheduler(2, time.Hour)
+	var a, b permit
+	defer b.release()
+	first.claimPermits()
+	assert.True(t, a.hold(first, 0))
+	assert.True(t, a.hold(first, 0), "and keeps it")
+	second.claimPermits()
+	assert.False(t, b.hold(second, 0))
+	assert.False(t, a.hold(first, 0))
+	a.release()
+	assert.True(t, b.hold(second, 0))
+	runtime.GOMAXPROCS(1)
+	assert.False(t, b.hold(second, time.Second))
+}
+
+func TestGiveWayPutsOneWorkerToSleepAndThenNotAgainAtOnce(t *testing.T) {
+	needOneSpinner(t)
+	s := newScheduler(2, time.Hour)
+	w := &s.workers[1]
+	defer w.permit.release()
+	s.claimPermits()
+	s.GiveWay()
+	assert.False(t, w.maySpin(0, 0))
+	assert.True(t, w.maySpin(0, 0))
+	assert.GreaterOrEqual(t, time.Duration(s.nextGiveWay.Load()), giveWayInterval)
+
+	s.nextGiveWay.Store(0)
+	runtime.GOMAXPROCS(3)
+	s.GiveWay()
+	assert.True(t, w.maySpin(0, 0), "the pool leaves a processor free")
 }
 
 func TestAShareOfFastTilesTakesFewClaims(t *testing.T) {

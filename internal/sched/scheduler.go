@@ -55,22 +55,19 @@ type Scheduler struct {
 	limit      atomic.Int32 // as SetLimit left it
 	processors atomic.Int32 // GOMAXPROCS, if that is followed
 	suspended  atomic.Int32 // while positive, loops run on their callers
+	givingWay  atomic.Bool  // one worker is to sleep rather than spin
 	yield      atomic.Bool  // the latest loop had YieldWorkers
 
-	_        [cpu.LineSize]byte
-	overlaps atomic.Uint32 // counts the loops that opened beside another
-	_        [cpu.LineSize]byte
-	sections atomic.Int32
-	waking   sync.Mutex // held to choose which sleepers to wake
-
-	nextGiveWay      atomic.Int64
-	nextQueueRead    atomic.Int64 // Forever while one worker has runQueues
-	runQueues        runQueues
-	processorsWanted atomic.Int32 // that many idle workers are to sleep
-
-	_        [cpu.LineSize]byte
-	serial   counters   // of the loops that never opened
-	reported [3]maximum // the times in Stats
+	_           [cpu.LineSize]byte
+	overlaps    atomic.Uint32 // counts the loops that opened beside another
+	_           [cpu.LineSize]byte
+	nextGiveWay atomic.Int64
+	sections    atomic.Int32
+	waking      sync.Mutex // held to choose which sleepers to wake
+	runQueues   runQueues
+	_           [cpu.LineSize]byte
+	serial      counters   // of the loops that never opened
+	reported    [3]maximum // the times in Stats
 }
 
 var lastID atomic.Uint64
@@ -92,7 +89,7 @@ func New(config Config) *Scheduler {
 		w := &s.workers[id]
 		w.scheduler, w.id, w.alarm = s, id, make(chan struct{}, 1)
 	}
-	s.runQueues.waiting() // a process's first reading allocates, which a loop must not
+	s.runQueues.read() // a process's first read allocates, which a loop must not
 	return s
 }
 

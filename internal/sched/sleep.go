@@ -26,7 +26,8 @@ func (s *sleeper) wake() {
 	}
 }
 
-func (w *worker) sleep() {
+// sleep reports false if the last look found something to do.
+func (w *worker) sleep() (slept bool) {
 	s := w.scheduler
 	w.permit.release()
 	s.readGOMAXPROCS() // under steady load, no caller may ever find a sleeper
@@ -34,7 +35,7 @@ func (w *worker) sleep() {
 	s.asleep.add(w.id)
 	if w.dismissed() || s.errands.waiting() || w.choose() != nil {
 		if s.asleep.remove(w.id) {
-			return
+			return false
 		}
 	} else if s.asleep.countBelow(s.Threads) == s.Threads-1 {
 		s.AllAsleep()
@@ -42,8 +43,8 @@ func (w *worker) sleep() {
 	w.resting.start(now())
 	<-w.alarm
 	ownRunnable.Add(-1)
-	w.givingWay = false
 	w.resting.stop(now())
+	return true
 }
 
 func (w *worker) ring() {

@@ -47,7 +47,10 @@ func (w *worker) maySpin(clock, idle time.Duration) bool {
 	if (idle >= s.Spin || s.yield.Load()) && (!s.inSection() || idle >= s.SpinNow()) {
 		return false
 	}
-	return w.id < s.usable() && w.permit.hold(s, clock) && !w.mustGiveWay(clock)
+	if s.givingWay.Load() && s.givingWay.Swap(false) {
+		return false
+	}
+	return w.id < s.usable() && w.permit.hold(s, clock)
 }
 
 // spinAsCaller reports false if waiting still holds after a caller's spin.

@@ -21,7 +21,6 @@ type worker struct {
 	deadline   time.Duration // for that
 	overlaps   uint32        // the scheduler's count, when it last chose a loop
 	woken      bool          // and has not yet woken others
-	givingWay  bool          // it is to sleep rather than spin
 	permit     permit
 
 	counters               counters
@@ -74,9 +73,11 @@ func (w *worker) serve() {
 		}
 		if !w.maySpin(clock, clock-lastWork) {
 			w.sleep()
-			clock = now()
-			lastWork = clock
+		} else if !w.sleepIfWanted(clock) {
+			continue
 		}
+		clock = now()
+		lastWork = clock
 	}
 }
 
