@@ -17,7 +17,7 @@ import (
 // their loops on. Workers finish the blocks of tiles that they are in before they join a
 // C loop, and go back to their Go loops afterwards. Go loops that start meanwhile run on their callers.
 //
-// The workers move to C and back. That can cost over 100 µs, so put a run of C calls in
+// The workers move to C and back. That costs 50 µs or more, so put a run of C calls in
 // one Lend. On Google's fork of the library, [WithExecutor] or hooks keep them in Go, and
 // Lend costs a few microseconds.
 //

@@ -14,7 +14,7 @@
 //   - A loop inside a kernel of the same pool deadlocks.
 //   - Loops on one pool run one at a time, and each caller that waits holds a thread.
 //   - [Pool.Destroy] must not overlap any other use of the pool.
-//   - Releases before the Google fork spin for about 30 ms after every loop
+//   - Releases before the Google fork spin for tens of ms after every loop
 //     that lacks [YieldWorkers].
 //   - A kernel must not call [runtime.Goexit], as testing's Fatal does.
 //   - A long kernel that makes no calls may hold up garbage collection.

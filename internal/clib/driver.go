@@ -39,7 +39,7 @@ func (d *Driver) End(letOthersIn bool) { cDriverWant(d.c, 0, letOthersIn) }
 
 // QuietAfter puts the pool's threads to sleep after the given time, unless a term
 // begins first. A negative time cancels that. Releases before the Google fork would
-// otherwise spin for 30 ms.
+// otherwise spin for tens of ms.
 func (d *Driver) QuietAfter(delay time.Duration) {
 	if !HasExecutor() {
 		cDriverQuietAfter(d.c, min(delay, time.Second))

@@ -168,7 +168,7 @@ func TestGoLoopsGetBackTheThreadsThatABorrowerTook(t *testing.T) {
 	}
 }
 
-// Releases before the Google fork spin for 30 ms unless they are stopped. The measure is
+// Releases before the Google fork spin for tens of ms unless they are stopped. The measure is
 // the worker's CPU time, which a slow machine can only lower.
 func TestWorkersStopSpinningSoonAfterLendWhileGoIsBusy(t *testing.T) {
 	testenv.NeedHost(t, "the emulator's own work counts as CPU time")
