@@ -39,13 +39,6 @@ func during(t *testing.T, s *Scheduler, look func()) {
 	})
 }
 
-// aside runs work on another goroutine, which has none of this one's marks.
-func aside(work func()) {
-	var done sync.WaitGroup
-	done.Go(work)
-	done.Wait()
-}
-
 func await(done func() bool) {
 	for !done() {
 		runtime.Gosched()
