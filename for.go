@@ -118,7 +118,7 @@ func (b general) Run(block sched.Block, place int) (int, error) {
 		current := tile
 		if b.dynamic == 0 {
 			b.step(&tile)
-		} else if next < block.End {
+		} else {
 			b.seek(&tile, next)
 		}
 		if err := b.kernel(current); err != nil || block.Over(next) {

@@ -11,7 +11,7 @@ import (
 //
 //	kernel(0, n)
 //
-// The pool chooses the parts, which are never empty and differ from run to run: three
+// The pool chooses the parts, which are never empty and differ from run to run: two
 // for each thread if n is small, and about 32 if it is large. Each costs one atomic
 // operation. If a few indices take most of the time, [Pool.Compute1D] spreads them better.
 //
@@ -22,18 +22,10 @@ func (p *Pool) Range(n int, kernel func(start, end int), flags ...Flags) {
 	} else if n < 0 {
 		panic(fmt.Errorf("pthreadpool: n is %d, but must not be negative", n))
 	}
-	job, body := p.job(n, flags), parts(kernel)
+	job := p.job(n, flags)
 	job.Merged = true
-	panicked, _ := sched.Run(p.scheduler(), &body, &job)
+	panicked, _ := sched.RunParts(p.scheduler(), kernel, &job)
 	p.endLoop(panicked)
-}
-
-// parts is the body of Range.
-type parts func(start, end int)
-
-func (kernel parts) Run(block sched.Block, _ int) (int, error) {
-	kernel(block.First, block.End)
-	return block.End, nil
 }
 
 // Do runs tasks in parallel, and returns once all have. It is a loop with a tile for

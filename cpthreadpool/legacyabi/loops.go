@@ -86,11 +86,12 @@ func (b cLoop) Run(block sched.Block, _ int) (int, error) {
 			crash(fault.Capture(recover()))
 		}
 	}()
-	tile, step := block.First, block.End-block.First
-	if b.canEnd {
-		step = 1
-	}
+	tile := block.First
 	for over := false; !over; over = block.Over(tile) {
+		step := block.End - tile
+		if b.canEnd {
+			step = 1
+		}
 		C.legacyabi_run_block(b.loop, b.offset+C.size_t(tile), C.size_t(step))
 		tile += step
 	}

@@ -18,13 +18,17 @@ func newBitset(size int) bitset {
 
 func (b bitset) add(n int) { atomic.OrUint64(&b[n>>6], 1<<(n&63)) }
 
+func (b bitset) has(n int) bool { return atomic.LoadUint64(&b[n>>6])&(1<<(n&63)) != 0 }
+
 // remove reports whether n was a member. Of several who try at once, one is told so.
 func (b bitset) remove(n int) bool { return atomic.AndUint64(&b[n>>6], ^(1<<(n&63)))&(1<<(n&63)) != 0 }
 
-// fill makes the members 0 to n-1. It alone is not atomic.
-func (b bitset) fill(n int) {
+// clear writes only the words that have members, so an empty set stays in every cache.
+func (b bitset) clear() {
 	for word := range b {
-		b[word] = lowBits(n - 64*word)
+		if atomic.LoadUint64(&b[word]) != 0 {
+			atomic.StoreUint64(&b[word], 0)
+		}
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 
 // Body is a loop's shape and kernel.
 type Body interface {
-	// Run runs the tiles of block in order, at the given place: the first one
-	// always, and each further one unless block.Over says otherwise. It returns
-	// the first tile that it did not run. An error stops the loop.
+	// Run runs consecutive tiles at the given place, from block.First on. It asks block.Over
+	// after each call of the kernel, and goes on until that is true or the kernel fails.
+	// It returns the first tile that it did not run. An error stops the loop.
 	Run(block Block, place int) (next int, err error)
 }
 
@@ -23,31 +23,71 @@ type BodyPointer[B any] interface {
 // Block is consecutive tiles that one thread has claimed.
 type Block struct {
 	First, End int
-	signal     *atomic.Uint32
-	contexts   Contexts
+
+	signal   *atomic.Uint32 // a tile may start without further checks while this is 0
+	runner   *runner        // nil in a serial loop
+	contexts Contexts
 }
 
-// The values of a loop's signal, which its threads read between tiles.
-const (
-	signalGoOn = iota
-	signalAskContexts
-	signalStopped
-)
+// alwaysRaised and neverRaised are the signals of loops with a context that can end, and
+// of other serial loops.
+var alwaysRaised, neverRaised = newSignal(1), newSignal(0)
 
-// Over reports whether a Body must return rather than run the tile next.
-func (b *Block) Over(next int) bool { return next == b.End || b.Stopped() }
-
-// Stopped reports whether the loop has failed or was cancelled, for a Body whose
-// tiles have parts.
-func (b *Block) Stopped() bool { return b.signalled(mustStop) }
-
-// signalled takes its one check as a parameter. The compiler rates such a call as
-// cheap, and only so inlines Over, which runs after every tile.
-func (b *Block) signalled(check func(Block) bool) bool {
-	return b.signal.Load() != signalGoOn && check(*b)
+func newSignal(value uint32) *atomic.Uint32 {
+	signal := &new([cpu.LineSize / 4]atomic.Uint32)[0] // on a line that nothing writes
+	signal.Store(value)
+	return signal
 }
 
-func mustStop(b Block) bool { return b.signal.Load() == signalStopped || b.contexts.Err() != nil }
+// Over reports whether a Body must return rather than run the tile next. At the end of the
+// block it claims another. If that one begins at next, Over moves End and the Body goes on.
+func (b *Block) Over(next int) bool { return b.overIf((*Block).mustReturn, next) }
+
+// overIf takes its slow path as a parameter. The compiler rates such a call as cheap, and
+// only then inlines Over, which runs after every tile.
+func (b *Block) overIf(slowPath func(*Block, int) bool, next int) bool {
+	return (next == b.End || b.signal.Load() != 0) && slowPath(b, next)
+}
+
+func (b *Block) mustReturn(next int) bool {
+	if next == b.End {
+		r := b.runner
+		if r == nil || !r.claim() || r.first != next {
+			return true
+		}
+		b.End = r.end
+	}
+	return b.Stopped()
+}
+
+// Stopped reports whether the loop has failed or was cancelled.
+func (b *Block) Stopped() bool { return b.signal.Load() != 0 && b.mustStop() }
+
+func (b *Block) mustStop() bool {
+	cancelled := b.contexts.Err() != nil
+	if b.runner == nil {
+		return cancelled
+	}
+	if cancelled {
+		b.runner.loop.stop()
+	}
+	return b.runner.loop.stopped.Load() != 0
+}
+
+// Parts is the Body of a kernel that takes a whole block in one call.
+type Parts func(first, end int)
+
+// Run implements Body.
+func (kernel Parts) Run(block Block, _ int) (int, error) {
+	for first := block.First; ; {
+		end := block.End
+		kernel(first, end)
+		if block.Over(end) {
+			return end, nil
+		}
+		first = end
+	}
+}
 
 // boxes holds one heap cell for each type of Body that a record has run, so that
 // showing a body to other threads allocates only the first time.

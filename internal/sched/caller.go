@@ -33,15 +33,34 @@ func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *f
 	l := s.takeRecord()
 	box := boxFor[B, P](&l.boxes)
 	*box = *body
-	plan := plan{box, l.deal(job.Tiles, places, job.Merged), s.flagsFor(job)}
+	return l.run(box, job, places, func() {
+		var none B
+		*box = none // an idle pool must not keep the kernel alive
+	})
+}
+
+// RunParts is Run for Parts, which fit in an interface and so need no box.
+func RunParts(s *Scheduler, body Parts, job *Job) (panicked *fault.PanicError, err error) {
+	places := s.placesFor(job)
+	if places < 2 {
+		return runSerial(s, &body, job)
+	}
+	return s.takeRecord().run(body, job, places, func() {})
+}
+
+func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *fault.PanicError, err error) {
+	plan := plan{body, newCut(job.Tiles, places, job.Merged), l.scheduler.flagsFor(job), job.Contexts.CanEnd()}
+	l.deal(&plan.cut)
 	opened := l.begin(&plan, &job.Contexts)
 	defer func() { // also if a kernel calls runtime.Goexit
 		l.awaitHelpers(false)
-		var none B
-		*box = none // an idle pool must not keep the kernel alive
+		emptyBox()
 		panicked, err = l.end(opened)
 	}()
-	l.work(&plan, 0, &l.counters, nil)
+	r := &l.shares[0].runner
+	r.begin(plan.cut, nil)
+	r.work(&plan, &l.counters)
+	l.close()
 	l.awaitHelpers(true)
 	return nil, nil
 }
@@ -79,9 +98,6 @@ func (l *loop) begin(p *plan, contexts *Contexts) (opened state) {
 	if yield := p.flags&YieldWorkers != 0; yield != s.yield.Load() {
 		s.yield.Store(yield)
 	}
-	if contexts.CanEnd() {
-		l.signal.Store(signalAskContexts)
-	}
 	if !contexts.Empty() {
 		l.contexts = *contexts
 	}
@@ -90,7 +106,7 @@ func (l *loop) begin(p *plan, contexts *Contexts) (opened state) {
 	}
 	oldCapacity := max(int(l.places)-1, 0)
 	l.plan = *p
-	l.unclaimed.fill(int(p.places))
+	l.emptied.clear()
 	opened = l.open(oldCapacity, int(p.places)-1)
 
 	if s.overlapping() {
@@ -151,10 +167,14 @@ func (l *loop) end(opened state) (panicked *fault.PanicError, err error) {
 	for place := range l.places { // writing the bounds too fetches every share's line at once, for the next deal
 		l.shares[place].bounds, l.shares[place].occupied = 0, atomic.Bool{}
 	}
-	if l.signal.Load() != signalGoOn {
+	l.body = nil // an idle pool must not keep the kernel alive
+	if l.stopped.Load() != 0 {
 		panicked, err = l.panicked, l.err
+		if err == nil {
+			err = l.contexts.Err()
+		}
 		l.panicked, l.err = nil, nil
-		l.signal.Store(signalGoOn)
+		l.stopped.Store(0)
 	}
 	if !l.contexts.Empty() {
 		l.contexts = Contexts{}

@@ -14,19 +14,18 @@ import (
 type loop struct {
 	// The caller writes the plan before it opens the loop, and helpers read it once they
 	// have joined. What changes with every loop fits in one cache line.
-	state        atomic.Uint64
-	fewUnclaimed [1]uint64 // holds unclaimed, unless that needs more words
+	state atomic.Uint64
 	plan
 	_ [cpu.LineSize]byte
 
 	// These are seldom written, so reading them moves no cache line.
 	scheduler *Scheduler
 	shares    []share
-	unclaimed bitset               // the shares that may have tiles left
+	emptied   bitset               // shares that are known to have no tiles left
 	outer     atomic.Pointer[loop] // the nearest loop of this scheduler that it began inside
 	mark      *marks.Mark          // the caller's
 	contexts  Contexts
-	signal    atomic.Uint32
+	stopped   atomic.Uint32 // 1 once no further tile may start
 	caller    sleeper
 	failureMu sync.Mutex
 	panicked  *fault.PanicError
@@ -45,13 +44,15 @@ type loop struct {
 type plan struct {
 	body Body
 	cut
-	flags Flags
+	flags  Flags
+	canEnd bool // by one of its contexts
 }
 
 func newLoop(s *Scheduler, parent *loop) *loop {
 	l := &loop{scheduler: s, shares: make([]share, s.Threads)}
-	if l.unclaimed = l.fewUnclaimed[:]; s.Threads > 64 {
-		l.unclaimed = newBitset(s.Threads)
+	l.emptied = newBitset(s.Threads)
+	for place := range l.shares {
+		l.shares[place].runner = runner{loop: l, place: place}
 	}
 	l.parent, l.caller.alarm = parent, make(chan struct{}, 1)
 	return l
@@ -129,6 +130,6 @@ func (l *loop) fail(panicked *fault.PanicError, err error) {
 }
 
 func (l *loop) stop() {
-	l.signal.Store(signalStopped)
+	l.stopped.Store(1)
 	l.close()
 }

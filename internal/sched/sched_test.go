@@ -16,8 +16,14 @@ import (
 type blockFunc func(block Block, place int)
 
 func (f blockFunc) Run(block Block, place int) (int, error) {
-	f(block, place)
-	return block.End, nil
+	for {
+		end := block.End
+		f(block, place)
+		if block.Over(end) {
+			return end, nil
+		}
+		block.First = end
+	}
 }
 
 func newScheduler(threads int, spin time.Duration) *Scheduler {
@@ -48,7 +54,9 @@ func await(done func() bool) {
 func TestBitsetWrapsRoundAcrossWords(t *testing.T) {
 	b := newBitset(200)
 	assert.Equal(t, -1, b.next(0))
-	b.fill(130)
+	for n := range 130 {
+		b.add(n)
+	}
 	assert.Equal(t, [3]int{130, 64, 0}, [3]int{b.countBelow(200), b.countBelow(64), b.next(130)})
 	for n := range 130 {
 		if n != 70 {
@@ -168,9 +176,10 @@ func TestAShareOfFastTilesTakesFewClaims(t *testing.T) {
 	for _, c := range []struct {
 		tiles, claims int
 		merged        bool
-	}{{16, 4, false}, {128, 8, false}, {100_000, 107, false}, {192, 3, true}, {100_000, 34, true}} {
-		cut, claims := l.deal(c.tiles, 2, c.merged), 0
-		for first, end := l.claim(&cut, cut.maxBlock, 0, true); first < end; first, end = l.claim(&cut, cut.maxBlock, 0, true) {
+	}{{16, 8, false}, {128, 8, false}, {100_000, 107, false}, {192, 2, true}, {100_000, 34, true}} {
+		cut, claims := newCut(c.tiles, 2, c.merged), 0
+		l.deal(&cut)
+		for first, end := l.shares[1].claim(cut.minBlock, cut.maxBlock, true); first < end; first, end = l.shares[1].claim(cut.minBlock, cut.maxBlock, true) {
 			claims++
 		}
 		assert.Equal(t, c.claims, claims, "%+v", c)
@@ -192,19 +201,20 @@ func TestRacingThievesLeaveAShareItsFirstTileAlone(t *testing.T) {
 		await(func() bool { return arrivals.Load() >= 2*times })
 	}
 	const rounds = 50_000
-	cut := l.deal(16, 2, false)
+	cut := newCut(64, 2, false)
+	l.deal(&cut)
 	var thieves sync.WaitGroup
 	for thief := range 2 {
 		thieves.Go(func() {
 			for round := range int32(rounds) {
 				meet(2*round + 1)
-				for first, end := 1, 2; first < end; {
-					if first, end = l.claim(&cut, cut.maxBlock, 0, false); first == 0 && end > 1 {
+				for first, end := int32(1), int32(2); first < end; {
+					if first, end = l.shares[1].claim(cut.minBlock, cut.maxBlock, false); first == 32 && end > 33 {
 						together.Add(1)
 					}
 				}
 				if meet(2*round + 2); thief == 0 {
-					l.deal(16, 2, false)
+					l.deal(&cut)
 				}
 			}
 		})

@@ -1,32 +1,22 @@
 package sched
 
 import (
-	"sync/atomic"
-
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// The signals of loops that no other thread knows of, and so none stops.
-var alwaysGoOn, alwaysAskContexts = newSignal(signalGoOn), newSignal(signalAskContexts)
-
-func newSignal(value uint32) *atomic.Uint32 {
-	signal := &new([cpu.LineSize / 4]atomic.Uint32)[0] // on a line that nothing writes
-	signal.Store(value)
-	return signal
-}
-
 func runSerial[B Body](s *Scheduler, body *B, job *Job) (panicked *fault.PanicError, err error) {
 	if job.Tiles == 0 {
 		return nil, nil
 	}
-	block, size := Block{signal: alwaysGoOn, contexts: job.Contexts}, job.Tiles
+	block, size := Block{signal: neverRaised, contexts: job.Contexts}, job.Tiles
 	if job.Contexts.CanEnd() {
-		block.signal = alwaysAskContexts
+		block.signal = alwaysRaised
 	}
 	if job.Merged && job.Split {
 		_, size = blockSizes(job.Tiles, true)
+		size = min(size, job.Tiles-job.Tiles/2)
 	}
 	if s != nil {
 		s.serial.loops.Add(1)

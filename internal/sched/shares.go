@@ -1,7 +1,6 @@
 package sched
 
 import (
-	"math/bits"
 	"sync/atomic"
 
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
@@ -15,60 +14,67 @@ type share struct {
 	bounds   uint64
 	occupied atomic.Bool // a helper has the place
 	_        [cpu.LineSize - 12]byte
+
+	runner runner
+	_      [2*cpu.LineSize - 104]byte
 }
+
+func pack(first, end int32) uint64 { return uint64(first) | uint64(end)<<32 }
 
 func unpack(bounds uint64) (first, end int32) { return int32(bounds), int32(bounds >> 32) }
 
-// deal cuts the tiles into a share for each place.
-func (l *loop) deal(tiles, places int, merged bool) cut {
-	unitBits := max(bits.Len(uint(tiles))-maxUnitBits, 0)
-	units := uint32((tiles-1)>>unitBits + 1)
-	size, larger := units/uint32(places), units%uint32(places)
-	least, most := blockSizes(int(size), merged)
-	first := uint64(0)
-	for place := range uint32(places) {
-		end := first + uint64(size)
-		if place < larger {
-			end++
-		}
-		l.shares[place].bounds = first | end<<32
-		first = end
+// deal cuts the tiles into a share for each place. The caller takes its first block at once.
+func (l *loop) deal(c *cut) {
+	for place := 1; place < int(c.places); place++ {
+		l.shares[place].bounds = pack(c.share(place))
 	}
-	return cut{tiles, int32(least), int32(most), uint16(places), uint8(unitBits), merged}
+	_, end := c.share(0)
+	taken := blockSize(end, c.minBlock, c.firstLimit())
+	l.shares[0].bounds = pack(taken, end)
+	r := &l.shares[0].runner
+	r.first, r.end = c.tilesOf(0, taken)
 }
 
 // claim takes a block from the front of a thread's own share, or from the back of
-// another, which disturbs least what that one's thread has in its cache. The latter
-// compares and swaps: a size from stale bounds could take all that is left.
-func (l *loop) claim(c *cut, most int32, from int, own bool) (firstTile, endTile int) {
-	bounds := &l.shares[from].bounds
+// another, which disturbs least what that one's thread has in its cache.
+func (s *share) claim(least, most int32, own bool) (first, end int32) {
 	for {
-		seen := atomic.LoadUint64(bounds)
-		first, end := unpack(seen)
-		size := min(max((end-first)/2, c.minBlock), most)
-		switch {
-		case first >= end:
+		seen := atomic.LoadUint64(&s.bounds)
+		first, end = unpack(seen)
+		if first == end {
 			return 0, 0
-		case own:
-			first, end = unpack(atomic.AddUint64(bounds, uint64(size)) - uint64(size))
-			end = min(first+size, end)
-		case atomic.CompareAndSwapUint64(bounds, seen, seen-uint64(size)<<32):
-			first = max(end-size, first)
-		default:
-			continue
 		}
-		if first < end {
-			return int(first) << c.unitBits, int(min(uint(end)<<c.unitBits, uint(c.tiles)))
+		size := blockSize(end-first, least, most)
+		var rest uint64
+		if own {
+			end, rest = first+size, seen+pack(size, 0)
+		} else {
+			first, rest = end-size, seen-pack(0, size)
+		}
+		if atomic.CompareAndSwapUint64(&s.bounds, seen, rest) {
+			return first, end
 		}
 	}
 }
 
-// nextShare follows a claim that found a share empty. It returns another that may not
-// be, or -1. No thread tries a share again that one has found empty, so the tries that
-// fail grow with the threads, and not with their square.
-func (l *loop) nextShare(empty int) int {
-	l.unclaimed.remove(empty)
-	return l.unclaimed.next(empty)
+// nextShare is the share that the thread at place tries after it has found one empty, or -1
+// once it has been round them all. It lets the other threads skip the empty one, so the
+// tries that fail grow with the threads and not with their square.
+func (l *loop) nextShare(empty, place, places int) int {
+	if places > 2 { // a single try costs less than telling of it
+		l.emptied.add(empty)
+	}
+	for next := empty + 1; ; next++ {
+		if next == places {
+			next = 0
+		}
+		if next == place {
+			return -1
+		}
+		if !l.emptied.has(next) {
+			return next
+		}
+	}
 }
 
 // takePlace finds a helper that has joined a place, of which there is sure to be
