@@ -63,16 +63,16 @@ func (p *Pool) For(ctx context.Context, dims []Dim, kernel func(tile Tile) error
 	if err != nil {
 		return err
 	}
-	job := p.job(tiles, flags)
-	job.Merged = body.dynamic > 0
-	if ctx != context.Background() { // which has neither an end nor labels
-		job.Contexts = p.inner().Contexts().With(ctx)
+	if ctx == context.Background() { // which has neither an end nor labels
+		ctx = nil
 	}
+	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags), Merged: body.dynamic > 0}
+	p.inner().Describe(&job, ctx)
 	if err := job.Contexts.Err(); err != nil {
 		return err
 	}
 	panicked, err := sched.Run(p.scheduler(), &body, &job)
-	p.endLoop(panicked)
+	p.endLoop(&job, panicked)
 	return err
 }
 

@@ -108,10 +108,6 @@ func (p *Pool) Section(body func()) {
 	if body == nil {
 		panic(errors.New("pthreadpool: body is nil"))
 	}
-	if s := p.scheduler(); s != nil {
-		s.Section(body)
-		runtime.KeepAlive(p)
-	} else {
-		body()
-	}
+	p.inner().Section(body)
+	runtime.KeepAlive(p)
 }

@@ -22,10 +22,10 @@ func (p *Pool) Range(n int, kernel func(start, end int), flags ...Flags) {
 	} else if n < 0 {
 		panic(fmt.Errorf("pthreadpool: n is %d, but must not be negative", n))
 	}
-	job := p.job(n, flags)
-	job.Merged = true
+	job := sched.Job{Tiles: n, Flags: combineFlags(flags), Merged: true}
+	p.inner().Describe(&job, nil)
 	panicked, _ := sched.RunParts(p.scheduler(), kernel, &job)
-	p.endLoop(panicked)
+	p.endLoop(&job, panicked)
 }
 
 // Do runs tasks in parallel, and returns once all have. It is a loop with a tile for

@@ -38,11 +38,14 @@ func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 	if p.inner().Contexts().Err() != nil {
 		return initial
 	}
-	p.endLoop(sched.OnCaller(p.scheduler(), p.job(0, flags).Flags, func() {
+	panicked := sched.OnCaller(p.scheduler(), combineFlags(flags), func() {
 		for _, result := range body.results {
 			initial = combine(initial, result)
 		}
-	}))
+	})
+	if panicked != nil {
+		panic(panicked)
+	}
 	return initial
 }
 

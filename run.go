@@ -52,24 +52,25 @@ func mustCount(hasKernel bool, axes ...*shape.Axis) int {
 	return tiles
 }
 
-func (p *Pool) job(tiles int, flags []Flags) sched.Job {
-	var all Flags
+func combineFlags(flags []Flags) (all sched.Flags) {
 	for _, flag := range flags {
-		all |= flag
+		all |= sched.Flags(flag)
 	}
-	return p.inner().Job(tiles, sched.Flags(all))
+	return all
 }
 
 // run runs a body that returns no errors.
 func run[B sched.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags []Flags) {
-	job := p.job(tiles, flags)
+	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags)}
+	p.inner().Describe(&job, nil)
 	panicked, _ := sched.Run[B, P](p.scheduler(), body, &job)
-	p.endLoop(panicked)
+	p.endLoop(&job, panicked)
 }
 
-func (p *Pool) endLoop(panicked *PanicError) {
-	if s := p.scheduler(); s != nil && p.inner().Contexts() != nil {
-		s.GiveWay()
+func (p *Pool) endLoop(job *sched.Job, panicked *PanicError) {
+	s := p.scheduler()
+	if s != nil {
+		s.AfterLoop(job)
 	}
 	runtime.KeepAlive(p) // or its cleanup could take the workers away
 	if panicked != nil {

@@ -28,9 +28,4 @@ type Stats struct {
 // Stats reads counters that are always kept, with no lock, in a time that grows with the
 // threads and with the most loops that ever overlapped. It includes every loop that has
 // returned, and may include parts of running ones. A nil pool counts nothing.
-func (p *Pool) Stats() Stats {
-	if s := p.scheduler(); s != nil {
-		return Stats(s.Stats())
-	}
-	return Stats{TilesByThread: make([]uint64, p.Threads())}
-}
+func (p *Pool) Stats() Stats { return Stats(p.inner().Stats()) }

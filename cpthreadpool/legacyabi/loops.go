@@ -57,18 +57,30 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 	if view == nil {
 		return
 	}
-	job := view.Job(0, sched.Flags(flags))
+	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags)}
+	view.Describe(&job, nil)
+	job.GiveWay = false
 	if inRealPool {
 		// Whoever has this pool's turn, or another's that a worker would ask for,
 		// may be waiting in C for the real pool. Package marks cannot see that.
 		job.Limit = 1
-	} else {
-		defer view.TakeTurn().End()
+		runAll(view.Scheduler(), loop, tiles, &job)
+		return
 	}
-	body := cLoop{loop: loop, canEnd: job.Contexts.CanEnd()}
+	turn := view.TakeTurn()
+	runAll(view.Scheduler(), loop, tiles, &job) // it returns, or the program ends
+	turn.End()
+	if s := view.Scheduler(); s != nil {
+		s.AfterLoop(&job)
+	}
+}
+
+// runAll runs a C loop as one job, or as several if its tiles are too many for an int.
+func runAll(s *sched.Scheduler, loop C.uintptr_t, tiles C.size_t, job *sched.Job) {
+	body := cLoop{loop: loop, canEnd: job.CanEnd}
 	for ; body.offset < tiles; body.offset += C.size_t(job.Tiles) {
 		job.Tiles = int(min(tiles-body.offset, math.MaxInt))
-		_, _ = sched.Run(view.Scheduler(), &body, &job) // the body cannot fail, and C hears of no context's end
+		_, _ = sched.Run(s, &body, job) // the body cannot fail, and C hears of no context's end
 	}
 }
 

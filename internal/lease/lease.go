@@ -5,9 +5,9 @@ package lease
 import (
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 	"github.com/pthreadpool/pthreadpool/internal/threads"
@@ -40,6 +40,7 @@ type Lease struct {
 	driver    *clib.Driver
 	preparer  *threads.Preparer
 	closed    chan struct{}
+	away      atomic.Bool // the threads are in C; it changes under mu
 
 	mu     sync.Mutex
 	state  state
@@ -70,8 +71,8 @@ func New(s *sched.Scheduler, pool *clib.Pool, setup threads.Setup, shared bool) 
 		return nil, err
 	}
 	l.timer = time.AfterFunc(sched.Forever, l.locked(l.onTimer))
-	s.Recall, s.AllAsleep = l.locked(l.beginIfWanted), l.locked(l.onAllAsleep)
-	s.Away.Store(true)
+	l.away.Store(true)
+	s.Source = l
 	l.beginOnceReady()
 	if err := l.preparer.AwaitStart(true); err != nil {
 		return nil, errors.Join(err, l.Close())
@@ -86,6 +87,28 @@ func (l *Lease) locked(step func()) func() {
 		step()
 	}
 }
+
+// Recall implements sched.Source.
+func (l *Lease) Recall() {
+	if !l.away.Load() {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.beginIfWanted()
+}
+
+// AllAsleep implements sched.Source. Idle threads go back to C if C code may be waiting for them.
+func (l *Lease) AllAsleep() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.state == inGo && l.shared {
+		l.leave()
+	}
+}
+
+// Poll implements sched.Source. A lease has no tasks.
+func (*Lease) Poll() {}
 
 // beginOnceReady keeps the threads in C during package initialisation. They could not
 // enter Go, and would hold the pool's mutex as they waited.
@@ -117,7 +140,7 @@ func (l *Lease) beginIfWanted() {
 	if l.state != inC || !l.ready || l.loans > 0 || l.shared && !l.scheduler.Wanted() {
 		return
 	}
-	l.scheduler.Away.Store(false)
+	l.away.Store(false)
 	l.begin()
 	if l.shared {
 		l.timer.Reset(sharedTerm)
@@ -139,21 +162,15 @@ func (l *Lease) leave() {
 	}
 }
 
-// end sets Away before it looks for loops, while a loop opens before it reads Away.
+// end sets away before it looks for loops, while a loop is announced before Recall reads away.
 // So one of the two begins the next term.
 func (l *Lease) end() {
 	l.state = inC
-	l.scheduler.Away.Swap(true)
+	l.away.Swap(true)
 	close(l.settled)
 	l.driver.End(l.loans == 0)
 	if l.beginIfWanted(); l.state == inC && l.loans == 0 {
 		l.driver.QuietAfter(0)
-	}
-}
-
-func (l *Lease) onAllAsleep() {
-	if l.state == inGo && l.shared {
-		l.leave()
 	}
 }
 
@@ -178,9 +195,6 @@ func (l *Lease) stayForStragglers() {
 // Borrow sends the threads back to C until Return. Unless they are there, it returns a
 // channel that is closed once they have finished their blocks.
 func (l *Lease) Borrow() (left <-chan struct{}) {
-	if bubble.Inside() {
-		return bubble.Call(l.Borrow)
-	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.shared = true
@@ -196,10 +210,6 @@ func (l *Lease) Borrow() (left <-chan struct{}) {
 
 // Return undoes one Borrow, whether or not its channel was closed.
 func (l *Lease) Return() {
-	if bubble.Inside() {
-		bubble.Outside(l.Return)
-		return
-	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.loans--

@@ -4,7 +4,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
@@ -49,7 +48,9 @@ func (l *Lease) serve(term clib.Term, worker int) {
 	for l.isOn(term) {
 		if settled := l.settled; l.state == leavingGo {
 			l.mu.Unlock()
-			Await(settled, nil)
+			if !SpinUntil(settled) {
+				<-settled
+			}
 			l.mu.Lock()
 			continue
 		}
@@ -78,9 +79,9 @@ func (l *Lease) afterServe() {
 	}
 }
 
-// Await returns once left or done is closed. Workers that were spinning leave within
-// microseconds, far sooner than a sleeper would wake.
-func Await(left, done <-chan struct{}) {
+// SpinUntil waits a little for left to be closed, and reports whether it was. Workers that were
+// spinning leave within microseconds, far sooner than a sleeper would wake.
+func SpinUntil(left <-chan struct{}) bool {
 	stillOpen := func() bool {
 		select {
 		case <-left:
@@ -89,12 +90,7 @@ func Await(left, done <-chan struct{}) {
 			return true
 		}
 	}
-	if bubble.Inside() || !sched.SpinWhile(stillOpen, 20*time.Microsecond) {
-		select {
-		case <-left:
-		case <-done:
-		}
-	}
+	return sched.SpinWhile(stillOpen, 20*time.Microsecond)
 }
 
 // runExits undoes the setup on every thread that has had it.

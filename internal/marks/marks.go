@@ -34,6 +34,8 @@ type Mark struct {
 	Outer *Mark
 	// Loop is the scheduler's record of the loop, if this marks one that has helpers.
 	Loop any
+	// Record is where the scheduler found a free record for the last loop with this mark.
+	Record int
 
 	kind  Kind
 	owner *Owner

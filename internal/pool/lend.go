@@ -41,6 +41,10 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	if err := p.contexts.Err(); err != nil {
 		return err
 	}
+	inBubble := bubble.Inside()
+	if !inBubble {
+		c.scheduler.BeforeC()
+	}
 	defer marks.EnterLoan(owner).LeaveLoan()
 	loan := c.addLoan()
 	if loan == nil {
@@ -53,14 +57,15 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		if err := c.executor.Open(); err != nil {
 			return err
 		}
-		if !bubble.Inside() {
+		if !inBubble {
 			// If the network woke this goroutine, nothing may be polling it now, and so
 			// nothing would see the executor's pipe. A new goroutine wakes an idle processor.
 			sched.Hurry()
 		}
 	} else if c.lease != nil {
-		defer c.lease.Return()
-		if err := p.awaitWorkers(c.lease.Borrow()); err != nil {
+		left := c.borrowThreads(inBubble)
+		defer c.returnThreads(inBubble)
+		if err := p.awaitWorkers(left, inBubble); err != nil {
 			return err
 		}
 	}
@@ -95,7 +100,7 @@ func (w *workers) endLoan(mayEndTasks bool) {
 }
 
 func (w *workers) hasTasks() bool {
-	return w.executor != nil && (w.executor.Pending() || w.scheduler.HasErrands())
+	return w.executor != nil && (w.executor.Pending() || w.scheduler.HasTasks())
 }
 
 // queueForLoan reports whether the call counts towards maxLoans. One that the others
@@ -128,11 +133,35 @@ func (w *workers) addLoan() bubble.Work {
 	return w.loans.Add()
 }
 
-func (p *Pool) awaitWorkers(left <-chan struct{}) error {
+// borrowThreads and returnThreads keep the lease's timer and channels out of a bubble.
+func (w *workers) borrowThreads(inBubble bool) (left <-chan struct{}) {
+	if inBubble {
+		return bubble.Call(w.lease.Borrow)
+	}
+	return w.lease.Borrow()
+}
+
+func (w *workers) returnThreads(inBubble bool) {
+	if inBubble {
+		bubble.Outside(w.lease.Return)
+		return
+	}
+	w.lease.Return()
+}
+
+func (p *Pool) awaitWorkers(left <-chan struct{}, inBubble bool) error {
 	if left == nil {
 		return nil
 	}
-	wait := func() { p.contexts.Await(func(done <-chan struct{}) { lease.Await(left, done) }) }
+	await := func(done <-chan struct{}) {
+		if inBubble || !lease.SpinUntil(left) { // a bubble's clock would not end the spin
+			select {
+			case <-left:
+			case <-done:
+			}
+		}
+	}
+	wait := func() { p.contexts.Await(await) }
 	if !marks.Wait(marks.Worker, p.core.scheduler.Owner, wait) {
 		return errLendCycle
 	}

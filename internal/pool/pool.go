@@ -148,11 +148,3 @@ func (p *Pool) Contexts() *sched.Contexts {
 	}
 	return &p.contexts
 }
-
-// Job is a loop on p's terms.
-func (p *Pool) Job(tiles int, flags sched.Flags) sched.Job {
-	if p == nil {
-		return sched.Job{Tiles: tiles, Flags: flags}
-	}
-	return sched.Job{Tiles: tiles, Flags: flags, Limit: int(p.limit), Contexts: p.contexts, Split: !p.contexts.Empty()}
-}

@@ -66,7 +66,7 @@ func (p *Pool) tryWait(wait func()) {
 
 func (p *Pool) awaitTurn() (taken bool) {
 	turn := &p.Base().turn
-	if !p.contexts.CanEnd() {
+	if p.contexts.Empty() || !bubble.Inside() && !p.contexts.CanEnd() {
 		turn.Lock()
 		return true
 	}

@@ -44,7 +44,7 @@ func OnGroup(config sched.Config, hooks threads.Hooks, setup threads.Setup, nati
 	s := w.scheduler
 	if native {
 		w.executor = clib.NewExecutor(s.Post)
-		s.FetchErrands = w.executor.Poll
+		s.Source = executorSource{executor: w.executor}
 	}
 	serve := func(worker int) { s.Serve(worker, 0, sched.Forever) }
 	if w.group, err = threads.StartGroup(s.Threads, hooks, setup, s.Owner, serve, s.Dismiss); err != nil {
@@ -57,6 +57,15 @@ func OnGroup(config sched.Config, hooks threads.Hooks, setup threads.Setup, nati
 	}
 	return newPool(w), nil
 }
+
+// executorSource is the source of workers that stay, and also run a C pool's tasks.
+type executorSource struct {
+	sched.Permanent
+	executor *clib.Executor
+}
+
+// Poll implements sched.Source.
+func (e executorSource) Poll() { e.executor.Poll() }
 
 // OnExecutor is OnGroup with native, on C threads of its own. Unlike locked goroutines,
 // those do not count towards Go's limit on threads.

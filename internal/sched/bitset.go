@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"math"
 	"math/bits"
 	"sync/atomic"
 
@@ -20,8 +21,7 @@ func (b bitset) add(n int) { atomic.OrUint64(&b[n>>6], 1<<(n&63)) }
 
 func (b bitset) has(n int) bool { return atomic.LoadUint64(&b[n>>6])&(1<<(n&63)) != 0 }
 
-// remove reports whether n was a member. Of several who try at once, one is told so.
-func (b bitset) remove(n int) bool { return atomic.AndUint64(&b[n>>6], ^(1<<(n&63)))&(1<<(n&63)) != 0 }
+func (b bitset) remove(n int) { atomic.AndUint64(&b[n>>6], ^(1 << (n & 63))) }
 
 // clear writes only the words that have members, so an empty set stays in every cache.
 func (b bitset) clear() {
@@ -32,23 +32,25 @@ func (b bitset) clear() {
 	}
 }
 
-// next is the first member from n on, wrapping round, or -1 if there is none.
+// next is the first member from n on, or math.MaxInt if there is none.
 func (b bitset) next(n int) int {
-	word := n >> 6
-	members := atomic.LoadUint64(&b[word]) &^ lowBits(n&63)
-	for range b {
+	for word := n >> 6; word < len(b); word++ {
+		members := atomic.LoadUint64(&b[word]) &^ lowBits(n-64*word)
 		if members != 0 {
-			break
+			return 64*word + bits.TrailingZeros64(members)
 		}
-		if word++; word == len(b) {
-			word = 0
+	}
+	return math.MaxInt
+}
+
+func (b bitset) anyBelow(n int) bool {
+	for word := range b {
+		members := atomic.LoadUint64(&b[word])
+		if members != 0 {
+			return 64*word+bits.TrailingZeros64(members) < n
 		}
-		members = atomic.LoadUint64(&b[word])
 	}
-	if members == 0 {
-		return -1
-	}
-	return 64*word + bits.TrailingZeros64(members)
+	return false
 }
 
 func (b bitset) countBelow(n int) (count int) {

@@ -19,12 +19,16 @@ type cut struct {
 
 const maxUnitBits = 24
 
-func newCut(tiles, places int, merged bool) cut {
-	c := cut{tiles: tiles, places: uint16(places), unitBits: uint8(max(bits.Len(uint(tiles))-maxUnitBits, 0))}
+func (c *cut) set(tiles, places int, merged bool) {
+	c.tiles, c.places = tiles, uint16(places)
+	c.unitBits = uint8(max(bits.Len(uint(tiles))-maxUnitBits, 0))
 	least, most := blockSizes(int(c.units()/uint32(places)), merged)
 	c.minBlock, c.maxBlock, c.timed = int32(least), int32(most), !merged && most > 1
-	return c
 }
+
+// tracksEmptyShares is false where a thread has only one other share to try, which
+// costs less than telling of it.
+func (c *cut) tracksEmptyShares() bool { return c.places > 2 }
 
 func (c *cut) units() uint32 { return uint32((c.tiles-1)>>c.unitBits + 1) }
 
@@ -71,27 +75,41 @@ func (c *cut) firstLimit() int32 {
 const blockTime = 20 * time.Microsecond
 
 // pace bounds one thread's blocks by the time that its tiles take. It begins with one tile,
-// and reads the clock only until the loop's own bound is the lower.
+// and then reads the clock about once in each blockTime.
 type pace struct {
-	most  int32
-	since time.Duration
+	most         int32 // units in the next block
+	tiles, quota int   // run since the clock was read, and to run before it is read again
+	began, since time.Duration
 }
+
+// untimedQuota spares a small loop the clock if its blocks do not depend on it.
+const untimedQuota = 128
 
 func (p *pace) begin(c *cut) {
-	p.most = c.firstLimit()
+	p.most, p.tiles, p.quota = c.firstLimit(), 0, untimedQuota
+	p.since = 0
 	if c.timed {
-		p.since = now()
+		p.quota, p.since = 1, now()
 	}
+	p.began = p.since
 }
 
-func (p *pace) update(c *cut, tiles int) {
-	if p.most < c.maxBlock {
-		p.measure(c, tiles)
-	}
+// due counts a block's tiles, and reports whether it is time to measure.
+func (p *pace) due(tiles int) bool {
+	p.tiles += tiles
+	return p.tiles >= p.quota
 }
 
-func (p *pace) measure(c *cut, tiles int) {
-	clock := now()
-	units := float32(tiles>>c.unitBits) * float32(blockTime) / float32(clock-p.since+1)
-	p.most, p.since = int32(min(max(units, 1), float32(c.maxBlock))), clock
+func (p *pace) measure(c *cut, clock time.Duration) {
+	if p.since == 0 {
+		p.began, p.since, p.tiles = clock, clock, 0
+		return
+	}
+	units := float32(p.tiles>>c.unitBits) * float32(blockTime) / float32(clock-p.since+1)
+	units = max(units, 1)
+	if c.timed {
+		p.most = int32(min(units, float32(c.maxBlock)))
+	}
+	quota := min(units, 16*float32(c.maxBlock)) // the tiles may become slower
+	p.quota, p.tiles, p.since = int(quota)<<c.unitBits, 0, clock
 }

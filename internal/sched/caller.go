@@ -1,9 +1,6 @@
 package sched
 
 import (
-	"sync/atomic"
-
-	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
@@ -15,11 +12,14 @@ type Job struct {
 	Flags    Flags
 	Limit    int // on its threads, the caller included; 0 for none
 	Contexts Contexts
+	CanEnd   bool // one of the contexts may end
 
 	// Merged says that the Body hands a whole block to one call of the kernel.
 	Merged bool
-	// Split cuts such a loop into blocks even on one thread, so that it can stop.
-	Split bool
+	// CutIfSerial cuts such a loop into blocks even on one thread, so that it can stop.
+	CutIfSerial bool
+	// GiveWay lets other goroutines have the pool's processors now and then.
+	GiveWay bool
 }
 
 // Run runs tiles 0 to job.Tiles-1 of body, and returns the first panic and the
@@ -30,7 +30,7 @@ func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *f
 	if places < 2 {
 		return runSerial(s, body, job)
 	}
-	l := s.takeRecord()
+	l := s.enterLoop()
 	box := boxFor[B, P](&l.boxes)
 	*box = *body
 	return l.run(box, job, places, func() {
@@ -45,36 +45,64 @@ func RunParts(s *Scheduler, body Parts, job *Job) (panicked *fault.PanicError, e
 	if places < 2 {
 		return runSerial(s, &body, job)
 	}
-	return s.takeRecord().run(body, job, places, func() {})
-}
-
-func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *fault.PanicError, err error) {
-	plan := plan{body, newCut(job.Tiles, places, job.Merged), l.scheduler.flagsFor(job), job.Contexts.CanEnd()}
-	l.deal(&plan.cut)
-	opened := l.begin(&plan, &job.Contexts)
-	defer func() { // also if a kernel calls runtime.Goexit
-		l.awaitHelpers(false)
-		emptyBox()
-		panicked, err = l.end(opened)
-	}()
-	r := &l.shares[0].runner
-	r.begin(plan.cut, nil)
-	r.work(&plan, &l.counters)
-	l.close()
-	l.awaitHelpers(true)
-	return nil, nil
+	return s.enterLoop().run(body, job, places, func() {})
 }
 
 func (s *Scheduler) placesFor(job *Job) int {
-	if s == nil || job.Tiles < 2 || s.suspended.Load() != 0 || bubble.Inside() {
+	if s == nil || job.Tiles < 2 || job.Limit == 1 || s.suspended.Load() != 0 {
 		return 1
 	}
-	s.followGOMAXPROCS()
+	if s.FollowGOMAXPROCS && !s.awakeBelow(s.Threads) {
+		s.readGOMAXPROCS()
+	}
 	places := min(job.Tiles, s.usable())
 	if job.Limit > 0 {
 		return min(places, job.Limit)
 	}
 	return places
+}
+
+// enterLoop marks the goroutine as the caller of a loop, and takes a record for that loop.
+func (s *Scheduler) enterLoop() *loop {
+	mark := marks.Enter(marks.Kernel, s.Owner)
+	l := s.records.take(&mark.Record)
+	mark.Loop = l
+	if l.mark != mark { // helpers read this cache line
+		l.mark = mark
+	}
+	if mark.Outer != nil {
+		l.linkToOuter()
+	}
+	return l
+}
+
+// run is a loop as its caller sees it.
+func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *fault.PanicError, err error) {
+	p := plan{body: body, flags: l.scheduler.flagsFor(job), canEnd: job.CanEnd}
+	p.cut.set(job.Tiles, places, job.Merged)
+	if !job.Contexts.Empty() {
+		l.contexts, p.hasContexts = job.Contexts, true
+	}
+	l.deal(&p)
+	l.recruit(places)
+	l.scheduler.idle.noteFlags(p.flags)
+
+	finished := false
+	defer func() {
+		if !finished { // a kernel called runtime.Goexit
+			l.awaitHelpers(places, false)
+		}
+		emptyBox()
+		panicked, err = l.end(&p)
+	}()
+	l.runner.begin(l, 0, &p.cut)
+	tiles := l.runner.work(&p, l.counters)
+	untaken := l.awaitHelpers(places, true)
+	if tiles == job.Tiles || untaken == places-1 {
+		l.counters.alone.Add(1)
+	}
+	finished = true
+	return nil, nil
 }
 
 func (s *Scheduler) flagsFor(job *Job) Flags {
@@ -84,108 +112,35 @@ func (s *Scheduler) flagsFor(job *Job) Flags {
 	return job.Flags | s.Flags
 }
 
-// begin opens the loop, and sees to it that helpers come.
-func (l *loop) begin(p *plan, contexts *Contexts) (opened state) {
-	s := l.scheduler
-	mark := marks.Enter(marks.Kernel, s.Owner)
-	mark.Loop = l
-	for m := mark.Outer; m != nil; m = m.Outer {
-		if outer, ok := m.Loop.(*loop); ok && outer.scheduler == s {
-			l.outer.Store(outer)
-			break
+// awaitHelpers follows the caller's last block. It returns once no helper is in the loop and
+// none can join it, and says how many offers nobody had taken.
+func (l *loop) awaitHelpers(places int, helpInner bool) (untaken int) {
+	// The offers go first, so that no worker comes in vain while the caller waits.
+	for place := 1; place < places; place++ {
+		if l.shares[place].withdraw() {
+			untaken++
 		}
 	}
-	if yield := p.flags&YieldWorkers != 0; yield != s.yield.Load() {
-		s.yield.Store(yield)
-	}
-	if !contexts.Empty() {
-		l.contexts = *contexts
-	}
-	if l.mark != mark {
-		l.mark = mark
-	}
-	oldCapacity := max(int(l.places)-1, 0)
-	l.plan = *p
-	l.emptied.clear()
-	opened = l.open(oldCapacity, int(p.places)-1)
-
-	if s.overlapping() {
-		s.overlaps.Add(1)
-	}
-	l.recruit()
-	return opened
-}
-
-// awaitHelpers returns once a loop that is closed has no helper. Meanwhile the
-// caller may help the loops that began inside it. It helps no others, whose kernels
-// might need a lock that it holds, and would delay it.
-func (l *loop) awaitHelpers(helpInner bool) {
-	var inner *loop
-	mustWait := func() bool {
-		if inner = nil; l.load().helpers() == 0 {
-			return false
-		}
-		if helpInner {
-			inner = l.innerWithRoom()
-		}
-		return inner == nil
-	}
-	for {
-		if mustWait() && !l.scheduler.spinAsCaller(mustWait) {
-			l.caller.sleepWhile(mustWait)
-		} else if inner != nil {
-			l.helpInner(inner)
-		} else {
-			return
+	for place := 1; place < places; place++ {
+		share := &l.shares[place]
+		for share.offered() {
+			l.awaitHelper(place, helpInner)
+			share.withdraw() // a helper that is called away leaves the offer standing
 		}
 	}
-}
-
-func (l *loop) innerWithRoom() (found *loop) {
-	if l.scheduler.overlapping() {
-		l.scheduler.root.each(func(other *loop) {
-			if found == nil && other.within(l) && other.load().hasRoom() {
-				found = other
-			}
-		})
-	}
-	return found
-}
-
-func (l *loop) helpInner(inner *loop) {
-	if !inner.join() || !inner.within(l) { // the record may have a new loop by now
-		inner.leave(false)
-		return
-	}
-	mark := marks.Enter(marks.Kernel, l.scheduler.Owner)
-	defer mark.Leave()
-	inner.help(1, mark, &l.counters, nil)
+	return untaken
 }
 
 // end makes the record fit for the next loop, and releases it.
-func (l *loop) end(opened state) (panicked *fault.PanicError, err error) {
-	for place := range l.places { // writing the bounds too fetches every share's line at once, for the next deal
-		l.shares[place].bounds, l.shares[place].occupied = 0, atomic.Bool{}
-	}
-	l.body = nil // an idle pool must not keep the kernel alive
+func (l *loop) end(p *plan) (panicked *fault.PanicError, err error) {
 	if l.stopped.Load() != 0 {
-		panicked, err = l.panicked, l.err
-		if err == nil {
-			err = l.contexts.Err()
-		}
-		l.panicked, l.err = nil, nil
-		l.stopped.Store(0)
+		panicked, err = l.takeFailure()
 	}
-	if !l.contexts.Empty() {
+	if p.hasContexts {
 		l.contexts = Contexts{}
 	}
-	if l.outer.Load() != nil {
-		l.outer.Store(nil)
-	}
-	if l.load()/stateHelped == opened/stateHelped {
-		l.counters.alone.Add(1)
-	}
+	l.unlink()
 	l.mark.Leave()
-	l.release()
+	l.scheduler.records.release(l)
 	return panicked, err
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"iter"
 	"runtime/pprof"
-
-	"github.com/pthreadpool/pthreadpool/internal/bubble"
 )
 
 // Contexts is a list of contexts, the end of any of which stops a loop. The zero
@@ -43,8 +41,7 @@ func (c *Contexts) Err() error {
 // CanEnd reports whether Err may ever be other than nil.
 func (c *Contexts) CanEnd() bool {
 	for ; !c.Empty(); c = c.rest {
-		// Done makes its channel on first use, and one made in a bubble is fatal outside it.
-		if bubble.Inside() || c.first.Done() != nil {
+		if c.first.Done() != nil {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package sched
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,7 +14,7 @@ import (
 )
 
 // counts are the steps of one loop on a pool whose workers all sleep.
-type counts struct{ wakeUps, waves, claims, steals, probes int }
+type counts struct{ wakeUps, waves, claims, steals int }
 
 // countSteps plays the workers itself. Real threads take about equally long to wake, so
 // it starts those whose alarms have rung in waves. Once all have come they advance in
@@ -38,8 +39,9 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 		for _, w := range wave {
 			before := claims.Load()
 			workers.Go(func() {
-				w.mark, w.woken, w.deadline = marks.Enter(marks.Worker, s.Owner), true, Forever
+				w.mark, w.deadline = marks.Enter(marks.Worker, s.Owner), Forever
 				defer w.mark.Leave()
+				w.getUp()
 				w.poll()
 			})
 			await(func() bool { return claims.Load() > before })
@@ -65,18 +67,14 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 	workers.Wait()
 	stats := s.Stats()
 	c.wakeUps, c.claims, c.steals = int(stats.WakeUps), int(claims.Load()), int(stats.Steals)
-	c.probes = int(s.root.counters.probes.Load())
-	for id := range s.workers {
-		c.probes += int(s.workers[id].counters.probes.Load())
-	}
 	return c
 }
 
 // TestManyCoreModel prints the table of docs/performance.md.
 func TestManyCoreModel(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // where yielding goroutines run in rotation
-	table := "\n| threads | tiles | first share | wake-ups | waves | claims | steals | probes |\n" +
-		"| --- | --- | --- | --- | --- | --- | --- | --- |\n"
+	table := "\n| threads | tiles | first share | wake-ups | waves | claims | steals |\n" +
+		"| --- | --- | --- | --- | --- | --- | --- |\n"
 	for _, row := range []struct{ threads, tiles, heaviness, waves int }{
 		{4, 256, 1, 2}, {16, 1024, 1, 3}, {64, 4096, 1, 3}, {256, 16384, 1, 4}, {1024, 65536, 1, 5},
 		{256, 16384, 100, 4}, {256, 4, 1, 2},
@@ -84,10 +82,29 @@ func TestManyCoreModel(t *testing.T) {
 		c, places := countSteps(t, row.threads, row.tiles, row.heaviness), min(row.threads, row.tiles)
 		assert.Equal(t, places-1, c.wakeUps)
 		assert.Equal(t, row.waves, c.waves)
-		assert.LessOrEqual(t, c.probes, 4*places)
-		assert.LessOrEqual(t, c.probes-c.steals, 2*places, "probes that found nothing")
-		table += fmt.Sprintf("| %d | %d | × %d | %d | %d | %d | %d | %d |\n",
-			row.threads, row.tiles, row.heaviness, c.wakeUps, c.waves, c.claims, c.steals, c.probes)
+		assert.LessOrEqual(t, c.steals, 2*places)
+		table += fmt.Sprintf("| %d | %d | × %d | %d | %d | %d | %d |\n",
+			row.threads, row.tiles, row.heaviness, c.wakeUps, c.waves, c.claims, c.steals)
 	}
 	t.Log(table)
+}
+
+// The threads of a loop whose shares are all empty take turns, each to try one share.
+func TestTriesAtEmptySharesGrowWithTheThreads(t *testing.T) {
+	for _, threads := range []int{2, 3, 64, 1024} {
+		l, c := firstRecord(newScheduler(threads, 0)), &planOf(threads, threads, false).cut
+		from, tries := make([]int, threads), 0
+		for place := range from {
+			from[place] = place
+		}
+		for slices.Max(from) >= 0 {
+			for place, empty := range from {
+				if empty >= 0 {
+					from[place] = l.nextShare(c, empty, place)
+					tries++
+				}
+			}
+		}
+		assert.LessOrEqual(t, tries, 3*threads)
+	}
 }

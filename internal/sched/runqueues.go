@@ -22,23 +22,21 @@ type runQueues struct {
 // made runnable and have not yet run. Sleeping for those would gain nothing.
 var ownRunnable atomic.Int32
 
-// sleepIfWanted is called by a worker that may spin. It reports whether it tried to sleep.
-func (w *worker) sleepIfWanted(clock time.Duration) bool {
-	s, q := w.scheduler, &w.scheduler.runQueues
-	if s.inSection() {
-		return false
-	}
-	if due := q.nextRead.Load(); int64(clock) >= due && q.nextRead.CompareAndSwap(due, int64(Forever)) {
-		q.wanted.Store(int32(min(q.read(), s.Threads-1)))
+// wantProcessor reports whether one of the given number of workers should give up its own.
+func (q *runQueues) wantProcessor(clock time.Duration, workers int) bool {
+	due := q.nextRead.Load()
+	if int64(clock) >= due && q.nextRead.CompareAndSwap(due, int64(Forever)) {
+		q.wanted.Store(int32(min(q.read(), workers)))
 		q.nextRead.Store(int64(clock + pauseAfterRead(now()-clock)))
 	}
-	if wanted := q.wanted.Load(); wanted == 0 || !q.wanted.CompareAndSwap(wanted, wanted-1) {
-		return false
+	return q.wanted.Load() > 0
+}
+
+func (q *runQueues) noteSleep() {
+	wanted := q.wanted.Load()
+	if wanted > 0 {
+		q.wanted.CompareAndSwap(wanted, wanted-1)
 	}
-	if slept := w.sleep(); !slept {
-		q.wanted.Add(1) // a loop had room, so the next worker to be idle tries
-	}
-	return true
 }
 
 // pauseAfterRead holds a pool's reads to 2% of the time, since each has the runtime's

@@ -50,31 +50,26 @@ func TestASpinningWorkerSleepsForGoroutinesThatLackAProcessor(t *testing.T) {
 	needOneSpinner(t)
 	keepBusy(t, 5)
 	s := newScheduler(2, time.Hour)
-	var worker sync.WaitGroup
-	worker.Go(func() { s.Serve(1, 0, Forever) })
-	defer worker.Wait()
-	defer s.Dismiss()
+	serveAll(t, s)
 	assert.Eventually(t, func() bool { return s.asleep.countBelow(2) == 1 }, time.Minute, time.Millisecond)
 }
 
-func TestARequestToSleepOutlastsAnOpenLoopButNotTheNextRead(t *testing.T) {
+func TestARequestToSleepLastsUntilWorkersHaveSleptOrTheNextRead(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	keepBusy(t, 5)
 	requireNoneOfOursRunnable(t)
-	s, clock := newScheduler(3, time.Hour), now()
-	w, q := &s.workers[1], &s.runQueues
-	s.Section(func() { assert.False(t, w.sleepIfWanted(clock)) })
-	during(t, s, func() {
-		assert.True(t, w.sleepIfWanted(clock))
-		assert.EqualValues(t, 2, q.wanted.Load(), "one for each worker")
+	var q runQueues
+	clock := now()
+	for range 2 {
+		assert.True(t, q.wantProcessor(clock, 2))
+		assert.True(t, q.wantProcessor(clock, 2))
+		q.noteSleep()
+	}
+	assert.False(t, q.wantProcessor(clock, 2), "no read is due")
 
-		q.wanted.Store(0)
-		assert.False(t, w.sleepIfWanted(clock), "no read is due")
-
-		q.wanted.Store(100)
-		assert.True(t, w.sleepIfWanted(clock+10*time.Millisecond))
-		assert.EqualValues(t, 2, q.wanted.Load())
-	})
+	q.wanted.Store(100)
+	assert.True(t, q.wantProcessor(clock+10*time.Millisecond, 2))
+	assert.EqualValues(t, 2, q.wanted.Load())
 }
 
 // The runtime's own goroutines may be waiting too, so the bound leaves room for those.
@@ -84,13 +79,11 @@ func TestAPoolsOwnGoroutinesDoNotCountAsWaiting(t *testing.T) {
 	s := newScheduler(workers+1, 0)
 	var asleep sync.WaitGroup
 	for id := 1; id <= workers; id++ {
-		asleep.Go(func() { assert.True(t, s.workers[id].sleep()) })
+		asleep.Go(s.workers[id].sleep)
 	}
 	await(func() bool { return s.asleep.countBelow(s.Threads) == workers })
-	for id := 1; id <= workers; id++ {
-		s.wakeWorker(id)
-	}
-	assert.Less(t, s.runQueues.read(), workers/2)
+	s.Dismiss()
+	assert.Less(t, s.idle.runQueues.read(), workers/2)
 	asleep.Wait()
 	requireNoneOfOursRunnable(t)
 }

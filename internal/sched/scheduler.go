@@ -1,6 +1,6 @@
 // Package sched hands the tiles of loops to their callers and a fixed set of
-// workers. It does not know where the workers' threads come from. README.md has
-// the protocol, and the reasons why it cannot hang.
+// workers. It does not know where the workers' threads come from. README.md walks
+// through one loop, and gives the order in which to read the files.
 package sched
 
 import (
@@ -32,64 +32,80 @@ type Config struct {
 	FollowGOMAXPROCS bool // a loop uses no more threads than that
 }
 
+// Source provides the threads that call Serve. The scheduler holds no lock as it calls these.
+type Source interface {
+	// Recall says that a loop needs workers. A source that has taken them away brings them back.
+	Recall()
+	// AllAsleep says that the last worker is about to sleep.
+	AllAsleep()
+	// Poll is called by workers as they spin and between blocks. It may call Post.
+	Poll()
+}
+
+// Permanent is the Source of workers that never leave and get no tasks.
+type Permanent struct{}
+
+// Recall implements Source.
+func (Permanent) Recall() {}
+
+// AllAsleep implements Source.
+func (Permanent) AllAsleep() {}
+
+// Poll implements Source.
+func (Permanent) Poll() {}
+
 // Scheduler is the state that one pool's callers and workers share.
 type Scheduler struct {
 	Config
+	Source Source // may be replaced before the first Serve
 
-	// Workers that come and go need these three. While Away is set, a loop that has
-	// opened calls Recall. The last worker to fall asleep calls AllAsleep.
-	Away      atomic.Bool
-	Recall    func()
-	AllAsleep func()
-
-	// FetchErrands is called by workers as they spin and between blocks, and may Post.
-	FetchErrands func()
-
-	id      uint64
-	root    *loop    // of the tree of records
 	workers []worker // by number; 0 stands for the callers and never serves
-	asleep  bitset   // by worker
-	errands errands
+	records records
 
-	dismissals atomic.Uint64
+	// Every loop reads these, and they seldom change.
 	limit      atomic.Int32 // as SetLimit left it
 	processors atomic.Int32 // GOMAXPROCS, if that is followed
-	suspended  atomic.Int32 // while positive, loops run on their callers
-	givingWay  atomic.Bool  // one worker is to sleep rather than spin
-	yield      atomic.Bool  // the latest loop had YieldWorkers
+	suspended  atomic.Int32 // while it is positive, loops run on their callers
+	serving    atomic.Int32 // the threads that are in Serve
+	dismissals atomic.Uint64
+	asleep     bitset // by worker; it changes under mu
+	idle       idlePolicy
+	yields     yields
+	_          [cpu.LineSize]byte
 
-	_           [cpu.LineSize]byte
-	overlaps    atomic.Uint32 // counts the loops that opened beside another
-	_           [cpu.LineSize]byte
-	nextGiveWay atomic.Int64
-	sections    atomic.Int32
-	waking      sync.Mutex // held to choose which sleepers to wake
-	runQueues   runQueues
-	_           [cpu.LineSize]byte
-	serial      counters   // of the loops that never opened
-	reported    [3]maximum // the times in Stats
+	// alerts goes up whenever a worker may have a reason to leave the loop that it is in.
+	alerts atomic.Uint32
+	queue  queue
+	tasks  tasks
+	_      [cpu.LineSize]byte
+
+	// mu is held to change the queue and the tasks, to take a place, to fall asleep and to wake
+	// a worker. A loop whose places are all taken needs none of that.
+	mu      sync.Mutex
+	wakeUps wakeUps
+	_       [cpu.LineSize]byte
+
+	serial   serialCounters
+	reported [3]maximum // the times in Stats
 }
-
-var lastID atomic.Uint64
 
 // New returns a scheduler whose workers are still to call Serve.
 func New(config Config) *Scheduler {
 	s := &Scheduler{
-		Config:       config,
-		AllAsleep:    func() {},
-		FetchErrands: func() {},
-		id:           lastID.Add(1),
-		workers:      make([]worker, config.Threads),
-		asleep:       newBitset(config.Threads),
+		Config:  config,
+		Source:  Permanent{},
+		workers: make([]worker, config.Threads),
+		asleep:  newBitset(config.Threads),
 	}
-	s.root = newLoop(s, nil)
+	s.records.init(s)
+	s.idle.init(s)
 	s.limit.Store(int32(s.Threads))
 	s.processors.Store(int32(s.Threads))
 	for id := range s.workers {
 		w := &s.workers[id]
 		w.scheduler, w.id, w.alarm = s, id, make(chan struct{}, 1)
+		w.runner.worker = w
 	}
-	s.runQueues.read() // a process's first read allocates, which a loop must not
 	return s
 }
 
@@ -102,19 +118,20 @@ func (s *Scheduler) SetLimit(n int) { s.limit.Store(int32(n)) }
 // usable is how many threads a loop may have. Workers of that number and up sleep.
 func (s *Scheduler) usable() int { return int(min(s.limit.Load(), s.processors.Load())) }
 
-// followGOMAXPROCS asks the runtime only if some worker is not at hand, since that
-// takes a global lock. Workers that lack processors soon try to sleep, and ask then.
-func (s *Scheduler) followGOMAXPROCS() {
-	if s.FollowGOMAXPROCS && (s.asleep.next(0) >= 0 || s.Away.Load()) {
-		s.readGOMAXPROCS()
-	}
+// awakeBelow reports whether every worker is in Serve, and those with numbers under n are awake.
+func (s *Scheduler) awakeBelow(n int) bool {
+	return int(s.serving.Load()) == s.Threads-1 && !s.asleep.anyBelow(n)
 }
 
+// readGOMAXPROCS takes a lock of the runtime's, so a loop calls it only if a worker is
+// missing. Workers that lack processors soon try to sleep, and call it then.
 func (s *Scheduler) readGOMAXPROCS() {
-	if s.FollowGOMAXPROCS {
-		if now := int32(runtime.GOMAXPROCS(0)); now != s.processors.Load() {
-			s.processors.Store(now)
-		}
+	if !s.FollowGOMAXPROCS {
+		return
+	}
+	processors := int32(runtime.GOMAXPROCS(0))
+	if processors != s.processors.Load() {
+		s.processors.Store(processors)
 	}
 }
 
@@ -123,12 +140,3 @@ func (s *Scheduler) Suspend() { s.suspended.Add(1) }
 
 // Resume undoes one Suspend, and reports whether that was the last.
 func (s *Scheduler) Resume() (last bool) { return s.suspended.Add(-1) == 0 }
-
-// Busy reports whether a loop is running that workers may be in.
-func (s *Scheduler) Busy() (busy bool) {
-	s.root.each(func(l *loop) { busy = busy || l.taken() })
-	return busy
-}
-
-// Wanted reports whether a loop is open to workers.
-func (s *Scheduler) Wanted() bool { return s.usable() > 1 && s.neediest() != nil }

@@ -11,15 +11,15 @@ func runSerial[B Body](s *Scheduler, body *B, job *Job) (panicked *fault.PanicEr
 		return nil, nil
 	}
 	block, size := Block{signal: neverRaised, contexts: job.Contexts}, job.Tiles
-	if job.Contexts.CanEnd() {
+	if job.CanEnd {
 		block.signal = alwaysRaised
 	}
-	if job.Merged && job.Split {
+	if job.Merged && job.CutIfSerial {
 		_, size = blockSizes(job.Tiles, true)
 		size = min(size, job.Tiles-job.Tiles/2)
 	}
 	if s != nil {
-		s.serial.loops.Add(1)
+		s.serial.begun.Add(1)
 		defer func() {
 			s.serial.tiles.Add(uint64(block.First))
 			s.serial.alone.Add(1)

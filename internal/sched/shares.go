@@ -6,40 +6,92 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// share is the tiles that the thread at one place starts on.
+// share is the tiles that the thread at one place starts on. It has all that a helper needs to
+// begin, in one cache line, which an idle worker that holds the place keeps watching.
 type share struct {
-	// bounds has the first unclaimed unit in its low half and their end in its high
-	// half. The thread at the place raises the one, and others lower the other.
-	// It is atomic while the loop is open. Plain stores reset it, as those overlap.
-	bounds   uint64
-	occupied atomic.Bool // a helper has the place
-	_        [cpu.LineSize - 12]byte
+	// word has the first unclaimed unit, the end of the unclaimed units, and the two bits below.
+	// The thread at the place raises the first, and other threads lower the end.
+	word uint64
+	// plan is written by the caller before the offer. Only a helper that has joined reads it.
+	plan plan
+	_    [cpu.LineSize - 56]byte
+}
 
-	runner runner
-	_      [2*cpu.LineSize - 104]byte
+const (
+	offeredBit = 1 << 62 // a helper may join, or has
+	workingBit = 1 << 63 // a helper has joined
+)
+
+// plan is what each thread must know of a loop.
+type plan struct {
+	body        Body
+	cut         cut
+	flags       Flags
+	hasContexts bool
+	canEnd      bool // one of the contexts may end
 }
 
 func pack(first, end int32) uint64 { return uint64(first) | uint64(end)<<32 }
 
-func unpack(bounds uint64) (first, end int32) { return int32(bounds), int32(bounds >> 32) }
-
-// deal cuts the tiles into a share for each place. The caller takes its first block at once.
-func (l *loop) deal(c *cut) {
-	for place := 1; place < int(c.places); place++ {
-		l.shares[place].bounds = pack(c.share(place))
-	}
-	_, end := c.share(0)
-	taken := blockSize(end, c.minBlock, c.firstLimit())
-	l.shares[0].bounds = pack(taken, end)
-	r := &l.shares[0].runner
-	r.first, r.end = c.tilesOf(0, taken)
+func unpack(word uint64) (first, end int32) {
+	return int32(word), int32(word &^ (offeredBit | workingBit) >> 32)
 }
 
-// claim takes a block from the front of a thread's own share, or from the back of
-// another, which disturbs least what that one's thread has in its cache.
+func (s *share) offered() bool { return atomic.LoadUint64(&s.word)&offeredBit != 0 }
+func (s *share) working() bool { return atomic.LoadUint64(&s.word)&workingBit != 0 }
+
+// deal gives the caller its first block, and offers a share to each other place.
+func (l *loop) deal(p *plan) {
+	c := &p.cut
+	_, end := c.share(0)
+	taken := blockSize(end, c.minBlock, c.firstLimit())
+	l.shares[0].word = pack(taken, end) // no other thread is in the loop before the first offer
+	for place := 1; place < int(c.places); place++ {
+		share := &l.shares[place]
+		word := pack(c.share(place)) | offeredBit
+		share.plan = *p
+		atomic.SwapUint64(&share.word, word)
+	}
+	if c.tracksEmptyShares() {
+		l.emptied.clear() // only now, since a quick helper may have found a share that was not yet dealt
+	}
+	l.runner.first, l.runner.end = c.tilesOf(0, taken)
+}
+
+// join reports whether there was an offer. If so the helper is in the loop until it leaves.
+func (s *share) join() bool {
+	seen := atomic.LoadUint64(&s.word)
+	return seen&(offeredBit|workingBit) == offeredBit && atomic.CompareAndSwapUint64(&s.word, seen, seen|workingBit)
+}
+
+// finish is how a helper leaves once it has found no tile left, or the loop has stopped.
+func (s *share) finish() {
+	s.plan.body = nil // an idle pool must not keep the kernel alive
+	atomic.SwapUint64(&s.word, 0)
+}
+
+// abandon is how a helper leaves before that. The offer stands, with whatever tiles are left.
+func (s *share) abandon() { atomic.AndUint64(&s.word, ^uint64(workingBit)) }
+
+// withdraw ends an offer unless a helper is working on it, and reports whether it did.
+func (s *share) withdraw() bool {
+	for {
+		seen := atomic.LoadUint64(&s.word)
+		if seen&(offeredBit|workingBit) != offeredBit {
+			return false
+		}
+		if atomic.CompareAndSwapUint64(&s.word, seen, 0) {
+			s.plan.body = nil
+			return true
+		}
+	}
+}
+
+// claim takes a block from the front of a thread's own share. It takes from the back of
+// another's, which disturbs least what that one's thread has in its cache.
 func (s *share) claim(least, most int32, own bool) (first, end int32) {
 	for {
-		seen := atomic.LoadUint64(&s.bounds)
+		seen := atomic.LoadUint64(&s.word)
 		first, end = unpack(seen)
 		if first == end {
 			return 0, 0
@@ -51,41 +103,31 @@ func (s *share) claim(least, most int32, own bool) (first, end int32) {
 		} else {
 			first, rest = end-size, seen-pack(0, size)
 		}
-		if atomic.CompareAndSwapUint64(&s.bounds, seen, rest) {
+		if atomic.CompareAndSwapUint64(&s.word, seen, rest) {
 			return first, end
 		}
 	}
 }
 
-// nextShare is the share that the thread at place tries after it has found one empty, or -1
-// once it has been round them all. It lets the other threads skip the empty one, so the
-// tries that fail grow with the threads and not with their square.
-func (l *loop) nextShare(empty, place, places int) int {
-	if places > 2 { // a single try costs less than telling of it
+// nextShare is the share that the thread at place tries after it has found one empty, or -1 once
+// it has been round them all. Helpers skip the shares that others have found empty, so the tries
+// that fail grow with the threads and not with their square. The caller skips none: it alone
+// answers for every tile.
+func (l *loop) nextShare(c *cut, empty, place int) int {
+	maySkip := false
+	if c.tracksEmptyShares() {
 		l.emptied.add(empty)
+		maySkip = place != 0
 	}
 	for next := empty + 1; ; next++ {
-		if next == places {
+		if next == int(c.places) {
 			next = 0
 		}
 		if next == place {
 			return -1
 		}
-		if !l.emptied.has(next) {
+		if !maySkip || !l.emptied.has(next) {
 			return next
-		}
-	}
-}
-
-// takePlace finds a helper that has joined a place, of which there is sure to be
-// one. A worker prefers the same in every loop, since its cache has that share.
-func (l *loop) takePlace(preferred, places int) int {
-	for place := preferred; ; place++ {
-		if place >= places {
-			place = 1 + (place-1)%(places-1)
-		}
-		if l.shares[place].occupied.CompareAndSwap(false, true) {
-			return place
 		}
 	}
 }

@@ -1,63 +1,125 @@
 package sched
 
-import "sync/atomic"
+// This file is how workers sleep and are woken. A worker looks for work and falls asleep under
+// the scheduler's lock, and whoever brings work wakes it under the same lock.
 
-// A thread that wants to sleep says so, looks once more for what it would wait for,
-// and then blocks. Whoever brings that about reads afterwards whether it sleeps.
-// Each writes before it reads, so at least one of them sees the other. Of all who
-// try to end a sleep, one succeeds; if that is not the sleeper, it rings the alarm.
-
-// sleeper is how a caller sleeps.
-type sleeper struct {
-	asleep atomic.Bool
-	alarm  chan struct{}
+// wakeUps is the part of that which the lock guards.
+type wakeUps struct {
+	coming   int     // workers that were woken, and have not yet looked for a place
+	summoned int     // further workers that a section wants awake
+	toRing   *worker // a list of those that were woken since the lock was taken
 }
 
-func (s *sleeper) sleepWhile(waiting func() bool) {
-	s.asleep.Swap(true)
-	if waiting() || !s.asleep.CompareAndSwap(true, false) {
-		<-s.alarm
-	}
-}
+// wakeFanOut is how many sleepers a woken worker wakes. A caller wakes only one, since it has
+// tiles to run.
+const wakeFanOut = 8
 
-func (s *sleeper) wake() {
-	if s.asleep.Load() && s.asleep.CompareAndSwap(true, false) {
-		s.alarm <- struct{}{}
-	}
-}
-
-// sleep reports false if the last look found something to do.
-func (w *worker) sleep() (slept bool) {
+// sleep returns at once if its last look finds something to do.
+func (w *worker) sleep() {
 	s := w.scheduler
 	w.permit.release()
+	w.moveTo(position{})
 	s.readGOMAXPROCS() // under steady load, no caller may ever find a sleeper
-	w.woken = true
-	s.asleep.add(w.id)
-	if w.dismissed() || s.errands.waiting() || w.choose() != nil {
-		if s.asleep.remove(w.id) {
-			return false
-		}
-	} else if s.asleep.countBelow(s.Threads) == s.Threads-1 {
-		s.AllAsleep()
+	asleep, last := w.tryToFallAsleep()
+	if !asleep {
+		return
 	}
+	if last {
+		s.Source.AllAsleep()
+	}
+	s.idle.noteSleep()
 	w.resting.start(now())
 	<-w.alarm
 	ownRunnable.Add(-1)
 	w.resting.stop(now())
-	return true
+	w.yieldRound = s.yields.round.Load() // a sleep serves as well as a yield
+	w.getUp()
 }
 
-func (w *worker) ring() {
-	ownRunnable.Add(1)
-	w.alarm <- struct{}{}
-}
-
-func (s *Scheduler) wakeWorker(id int) (wasAsleep bool) {
-	if wasAsleep = s.asleep.remove(id); wasAsleep {
-		s.workers[id].ring()
-		Hurry()
+func (w *worker) tryToFallAsleep() (asleep, last bool) {
+	s := w.scheduler
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if w.dismissed() || s.tasks.waiting() {
+		return false, false
 	}
-	return wasAsleep
+	w.position = w.findPlace()
+	if w.position.loop != nil {
+		return false, false
+	}
+	s.asleep.add(w.id)
+	return true, s.asleep.countBelow(s.Threads) == s.Threads-1
+}
+
+// getUp has a woken worker take a place, and wake others for the vacancies that remain.
+func (w *worker) getUp() {
+	s := w.scheduler
+	s.mu.Lock()
+	s.wakeUps.coming--
+	w.position = w.findPlace()
+	s.wakeWorkers(wakeFanOut)
+	s.unlockAndRing()
+}
+
+// wakeWorkers needs mu. It wakes as many sleepers as are needed, up to most.
+func (s *Scheduler) wakeWorkers(most int) {
+	usable, u := s.usable(), &s.wakeUps
+	if !s.asleep.anyBelow(usable) {
+		u.summoned = 0
+		return
+	}
+	unmet := s.countVacancies(u.coming+most) - u.coming
+	for range min(max(unmet, u.summoned), most) {
+		w := s.wakeLowest(usable)
+		if w == nil {
+			return
+		}
+		u.summoned = max(u.summoned-1, 0)
+		w.counters.wakeUps.Add(1)
+		s.idle.claimPermits()
+	}
+}
+
+// countVacancies needs mu. It stops once it has counted enough.
+func (s *Scheduler) countVacancies(enough int) (count int) {
+	for l := range s.queue.withVacancies() {
+		count += l.vacant.countBelow(int(l.places.Load()))
+		if count >= enough {
+			break
+		}
+	}
+	return count
+}
+
+// wakeLowest needs mu. It wakes the first sleeper with a number under limit, if there is one.
+// So the same few workers serve a series of small loops.
+func (s *Scheduler) wakeLowest(limit int) *worker {
+	id := s.asleep.next(1)
+	if id >= limit {
+		return nil
+	}
+	w, u := &s.workers[id], &s.wakeUps
+	s.asleep.remove(id)
+	u.coming++
+	w.nextToRing, u.toRing = u.toRing, w
+	return w
+}
+
+// unlockAndRing releases mu before it rings the woken workers' alarms, which takes system calls.
+func (s *Scheduler) unlockAndRing() {
+	next := s.wakeUps.toRing
+	s.wakeUps.toRing = nil
+	s.mu.Unlock()
+	if next == nil {
+		return
+	}
+	for next != nil {
+		w := next
+		next = w.nextToRing
+		ownRunnable.Add(1)
+		w.alarm <- struct{}{}
+	}
+	Hurry()
 }
 
 // Hurry follows a wake-up. Go keeps the goroutine that was made runnable last for
@@ -68,69 +130,22 @@ func Hurry() {
 	go func() { ownRunnable.Add(-1) }()
 }
 
-// wakeFanOut is how many sleepers a woken worker wakes. A caller wakes only one.
-const wakeFanOut = 8
-
-// wakeOthers is called by a worker that has found work.
-func (w *worker) wakeOthers() {
-	if w.woken {
-		w.woken = false
-		w.scheduler.wakeWorkers(wakeFanOut)
+// Section keeps idle workers awake while body runs. It first wakes those that may spin, so that
+// they come while the caller prepares its first loop.
+func (s *Scheduler) Section(body func()) {
+	s.idle.sections.Add(1)
+	defer s.idle.sections.Add(-1)
+	if s.asleep.anyBelow(s.usable()) {
+		s.summon()
 	}
+	body()
 }
 
-// recruit is called when l has opened, or has room again.
-func (l *loop) recruit() {
-	for outer := l.outer.Load(); outer != nil; outer = outer.outer.Load() {
-		outer.caller.wake()
-	}
-	if s := l.scheduler; s.Away.Load() {
-		s.Recall()
-	} else {
-		s.wakeWorkers(1)
-	}
-}
-
-// wakeWorkers wakes as many sleepers as the loops are short of, up to most. It
-// takes those of the lowest numbers, so that the same ones serve small loops.
-func (s *Scheduler) wakeWorkers(most int) {
-	if s.shortfall() == 0 {
-		return
-	}
-	chosen := make([]*worker, 0, wakeFanOut)
-	s.waking.Lock()
-	for range min(most, s.shortfall()) {
-		if id := s.asleep.next(0); id > 0 && id < s.usable() && s.asleep.remove(id) {
-			chosen = append(chosen, &s.workers[id])
-		}
-	}
-	s.waking.Unlock()
-	for _, w := range chosen {
-		s.claimPermits()
-		w.counters.wakeUps.Add(1)
-		w.ring()
-	}
-	if len(chosen) > 0 {
-		Hurry()
-	}
-}
-
-// shortfall is how many sleepers the loops could use. Each worker that is awake is
-// at work, or will look for a loop before it sleeps.
-func (s *Scheduler) shortfall() int {
-	usable := s.usable()
-	asleep := s.asleep.countBelow(usable)
-	if asleep == 0 {
-		return 0
-	}
-	places := int(s.errands.unfinished.Load())
-	s.root.each(func(l *loop) {
-		if now := l.load(); now.open() {
-			places += now.capacity()
-		} else {
-			places += now.helpers()
-		}
-	})
-	awake := usable - 1 - asleep
-	return min(max(places-awake, 0), asleep)
+func (s *Scheduler) summon() {
+	wanted := min(s.usable()-1, spinnerBudget())
+	s.mu.Lock()
+	awake := int(s.serving.Load()) - s.asleep.countBelow(s.Threads)
+	s.wakeUps.summoned = max(wanted-awake, 0)
+	s.wakeWorkers(1)
+	s.unlockAndRing()
 }

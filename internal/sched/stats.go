@@ -3,30 +3,29 @@ package sched
 import (
 	"sync/atomic"
 	"time"
-
-	"github.com/pthreadpool/pthreadpool/internal/bubble"
 )
 
-// counters lie on a cache line that their thread writes anyway, and are added to
-// once a loop, not once a tile.
+// counters belong to one worker or record, and are added to once a loop, not once a tile.
 type counters struct {
-	// In a record, loops goes up as a loop begins and again as it ends, so it is
-	// odd while the record is taken. For serial loops it counts those that have
-	// begun, and alone those that have ended.
-	loops, alone atomic.Uint64
-
-	tiles, wakeUps atomic.Uint64
-	steals, probes atomic.Uint64 // blocks claimed from others' shares, and tries at that
+	tiles   atomic.Uint64
+	steals  atomic.Uint64 // blocks claimed from others' shares
+	alone   atomic.Uint64 // loops that ran on their caller alone
+	wakeUps atomic.Uint64
 }
 
-func (c *counters) add(tiles, steals, probes int) {
+func (c *counters) add(tiles, steals int) {
 	if tiles > 0 {
 		c.tiles.Add(uint64(tiles))
 	}
-	if probes > 0 {
+	if steals > 0 {
 		c.steals.Add(uint64(steals))
-		c.probes.Add(uint64(probes))
 	}
+}
+
+// serialCounters are those of the loops that had no record. Each counts as alone once it ends.
+type serialCounters struct {
+	begun atomic.Uint64
+	counters
 }
 
 // stopwatch sums periods of time in one word: twice the sum of their ends less
@@ -68,9 +67,6 @@ type Stats struct {
 
 // Stats sums the counters.
 func (s *Scheduler) Stats() Stats {
-	if bubble.Inside() {
-		return bubble.Call(s.Stats) // for the real clock
-	}
 	stats := Stats{TilesByThread: make([]uint64, s.Threads)}
 	sum := func(thread int, c *counters) {
 		stats.SerialLoops += c.alone.Load()
@@ -78,18 +74,16 @@ func (s *Scheduler) Stats() Stats {
 		stats.Steals += c.steals.Load()
 		stats.WakeUps += c.wakeUps.Load()
 	}
-	sum(0, &s.serial)
-	stats.Loops = s.serial.loops.Load()
-	stats.RunningLoops = int(stats.Loops - stats.SerialLoops)
-	for records := []*loop{s.root}; len(records) > 0; records = records[1:] {
-		if l := records[0]; l != nil {
-			sum(0, &l.counters)
-			loops := l.counters.loops.Load()
-			stats.Loops += (loops + 1) / 2
-			stats.RunningLoops += int(loops % 2)
-			records = append(records, l.children[0].Load(), l.children[1].Load())
-		}
+	sum(0, &s.serial.counters)
+	serialEnded := stats.SerialLoops
+	serialBegun := s.serial.begun.Load()
+	sum(0, &s.records.spares.counters)
+	for l := range s.records.allKept() {
+		sum(0, l.counters)
 	}
+	stats.Loops, stats.RunningLoops = s.records.count()
+	stats.Loops += serialBegun
+	stats.RunningLoops += int(serialBegun - serialEnded)
 	for id := range s.workers {
 		w := &s.workers[id]
 		sum(id, &w.counters)

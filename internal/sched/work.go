@@ -6,30 +6,35 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// runner is the progress of the thread at one place of a loop. Only that thread uses it.
+// runner is one thread's progress through a loop. Only that thread uses it.
 type runner struct {
-	loop  *loop
-	place int
+	worker *worker // nil for a caller
 
-	worker     *worker // nil for a caller
+	loop       *loop
+	place      int
 	cut        cut
 	pace       pace
-	from       int // the share that it claims from
+	from       int // the share that it claims from, or -1 once it has found all empty
 	first, end int // the block that it claimed last
 	steals     int
-	probes     int
+}
+
+func (r *runner) begin(l *loop, place int, c *cut) {
+	r.loop, r.place, r.cut = l, place, *c
+	r.from, r.steals = place, 0
+	r.pace.begin(c)
 }
 
 // work runs the block that r holds, and then further ones until no share has any. Only a
-// worker may stop sooner.
-func (r *runner) work(p *plan, tally *counters) {
-	l, tiles, returned := r.loop, 0, false
+// worker may stop sooner. It returns how many tiles it ran, and adds them to tally.
+func (r *runner) work(p *plan, tally *counters) (tiles int) {
+	l, returned := r.loop, false
 	defer func() {
 		if !returned {
 			l.stop() // first, since taking the stack is slow
 			l.fail(fault.Capture(recover()), nil)
 		}
-		tally.add(tiles, r.steals, r.probes)
+		tally.add(tiles, r.steals)
 	}()
 	if p.flags&DisableDenormals != 0 {
 		defer cpu.DisableDenormals().Restore()
@@ -47,21 +52,15 @@ func (r *runner) work(p *plan, tally *counters) {
 		}
 	}
 	returned = true
-}
-
-// begin readies r for a loop.
-func (r *runner) begin(c cut, w *worker) {
-	r.cut, r.from, r.steals, r.probes = c, r.place, 0, 0
-	if r.worker != w {
-		r.worker = w
-	}
-	r.pace.begin(&c)
+	return tiles
 }
 
 // claim follows a block. It takes the next, and reports whether there was one.
 func (r *runner) claim() bool {
-	r.pace.update(&r.cut, r.end-r.first)
-	if r.worker != nil && r.worker.calledAway(r.loop) {
+	if r.pace.due(r.end - r.first) {
+		r.readClock()
+	}
+	if r.worker != nil && r.worker.calledAway() {
 		r.first = r.end
 		return false
 	}
@@ -70,11 +69,8 @@ func (r *runner) claim() bool {
 
 // take claims a block from the thread's own share, or once that is empty from another's.
 func (r *runner) take() bool {
-	for l := r.loop; r.from >= 0; r.from = l.nextShare(r.from, r.place, int(r.cut.places)) {
+	for l := r.loop; r.from >= 0; r.from = l.nextShare(&r.cut, r.from, r.place) {
 		own := r.from == r.place
-		if !own {
-			r.probes++
-		}
 		first, end := l.shares[r.from].claim(r.cut.minBlock, r.pace.most, own)
 		if first < end {
 			r.first, r.end = r.cut.tilesOf(first, end)
@@ -88,23 +84,25 @@ func (r *runner) take() bool {
 	return false
 }
 
-// help is the stay of a helper that has joined l, up to and including its leaving.
+// help is the stay of a helper that has joined a loop, up to and including its leaving.
 // Mark and tally are the helper's own.
-func (l *loop) help(preferred int, mark *marks.Mark, tally *counters, w *worker) {
-	plan := l.plan
-	place, before := l.takePlace(preferred, int(plan.places)), tally.tiles.Load()
-	r := &l.shares[place].runner
+func (r *runner) help(at position, mark *marks.Mark, tally *counters) {
+	l, share := at.loop, at.share()
+	p := share.plan
 	mark.Outer = l.mark
-	defer func() {
-		mark.Outer = nil
-		if r.from < 0 {
-			l.close()
-		} else if l.load().open() { // or else nobody needs the place before the caller frees it
-			l.shares[place].occupied.Store(false)
+	defer func() { // also if a kernel calls runtime.Goexit
+		if r.from < 0 || l.stopped.Load() != 0 {
+			share.finish()
+		} else {
+			share.abandon()
 		}
-		l.leave(tally.tiles.Load() != before)
+		l.caller.wakeIfAwaiting(at.place)
+		mark.Outer = nil
 	}()
-	r.begin(plan.cut, w)
+	if p.hasContexts && r.worker != nil {
+		l.contexts.setLabels()
+	}
+	r.begin(l, at.place, &p.cut)
 	r.take()
-	r.work(&plan, tally)
+	r.work(&p, tally)
 }

@@ -10,17 +10,22 @@ import (
 )
 
 type worker struct {
-	scheduler *Scheduler
-	id        int
-	alarm     chan struct{}
-	_         [cpu.LineSize]byte
+	scheduler  *Scheduler
+	id         int
+	alarm      chan struct{}
+	nextToRing *worker
+	_          [cpu.LineSize]byte
 
 	// Only the worker writes these.
+	position   position // it keeps this between loops, and watches the share there
+	runner     runner
 	mark       *marks.Mark
-	dismissals uint64        // the scheduler's count, for as long as it is to serve
-	deadline   time.Duration // for that
-	overlaps   uint32        // the scheduler's count, when it last chose a loop
-	woken      bool          // and has not yet woken others
+	clock      time.Duration // as it last read it
+	alerts     uint32        // the scheduler's count, when it last found no reason to leave a loop
+	leaving    bool          // it was called away, and is to give up its place
+	dismissals uint64        // Serve returns once the scheduler's count differs from this
+	deadline   time.Duration // or once the clock passes this
+	yieldRound uint32        // the latest in which it has yielded
 	permit     permit
 
 	counters               counters
@@ -37,9 +42,11 @@ func (s *Scheduler) Dismissals() uint64 { return s.dismissals.Load() }
 // Dismiss makes every Serve return after its present block. It does not wait.
 func (s *Scheduler) Dismiss() {
 	s.dismissals.Add(1)
-	for id := 1; id < s.Threads; id++ {
-		s.wakeWorker(id)
+	s.alerts.Add(1)
+	s.mu.Lock()
+	for s.wakeLowest(s.Threads) != nil {
 	}
+	s.unlockAndRing()
 }
 
 // Serve makes the calling thread worker id, from 1 to Threads-1. It returns once
@@ -52,11 +59,13 @@ func (s *Scheduler) Serve(id int, dismissals uint64, length time.Duration) {
 		w.deadline = start + length
 	}
 	w.serving.start(start)
-	s.claimPermits()
+	s.serving.Add(1)
+	s.idle.claimPermits()
 	clearLabels() // those of whoever made the pool
-	for goexited := true; goexited; {
-		goexited = fault.ContainGoexit(w.serve)
+	for fault.ContainGoexit(w.serve) {
 	}
+	s.serving.Add(-1)
+	w.moveTo(position{})
 	w.permit.release()
 	w.serving.stop(now())
 }
@@ -65,78 +74,91 @@ func (w *worker) serve() {
 	s := w.scheduler
 	w.mark = marks.Enter(marks.Worker, s.Owner)
 	defer w.mark.Leave()
-	clock := now()
-	for lastWork := clock; !w.dismissed() && clock < w.deadline; {
-		worked := w.poll()
-		if clock = now(); worked {
-			lastWork = clock
+	w.clock = now()
+	for lastWork := w.clock; !w.dismissed() && w.clock < w.deadline; {
+		if w.poll() {
+			lastWork = w.clock
 		}
-		if !w.maySpin(clock, clock-lastWork) {
+		if w.yieldDue() {
+			w.yield()
+		}
+		if w.id >= s.usable() || !s.idle.maySpin(&w.permit, w.clock, w.clock-lastWork) {
 			w.sleep()
-		} else if !w.sleepIfWanted(clock) {
-			continue
+			w.clock = now()
+			lastWork = w.clock
 		}
-		clock = now()
-		lastWork = clock
 	}
 }
 
 func (w *worker) dismissed() bool { return w.scheduler.dismissals.Load() != w.dismissals }
 
-// poll looks for work several times, and reports whether it found any.
+// poll looks for work several times, and reports whether it found any. Then it reads the clock.
 func (w *worker) poll() bool {
 	s := w.scheduler
 	for range pollsPerClockRead {
-		if errand := s.errands.take(); errand != nil {
-			w.runErrand(errand)
+		if s.tasks.waiting() && w.runTask() {
 			return true
 		}
-		if l := w.choose(); l != nil {
-			w.help(l)
+		if w.position.loop != nil && w.position.share().join() {
+			w.help()
 			return true
+		}
+		if !s.queue.empty() {
+			w.moveIfNeeded()
 		}
 		cpu.Pause()
 	}
-	s.FetchErrands()
+	s.Source.Poll()
+	w.clock = now()
 	return false
 }
 
-// choose returns the loop that the worker should join, if any.
-func (w *worker) choose() *loop {
-	s := w.scheduler
-	if w.overlaps = s.overlaps.Load(); w.id >= s.usable() {
-		return nil
-	}
-	return s.neediest()
-}
-
-func (w *worker) help(l *loop) {
-	s := w.scheduler
-	w.busy.start(now())
-	defer func() { w.busy.stop(now()) }()
-	if !l.join() || w.id >= s.usable() { // the record may have a new loop by now
-		l.leave(false)
+// help is the worker's stay in a loop that it has joined.
+func (w *worker) help() {
+	if w.id >= w.scheduler.usable() { // the limit fell while it held the place
+		w.position.abandon()
+		w.moveTo(position{})
 		return
 	}
-	if s.overlapping() {
-		w.overlaps-- // others may have chosen the same loop just now, so it looks again after a block
-	}
-	w.wakeOthers()
-	l.contexts.setLabels()
-	defer clearLabels() // also those that a kernel set
-	l.help(w.id, w.mark, &w.counters, w)
+	w.busy.start(w.clock)
+	defer w.afterLoop() // also if a kernel calls runtime.Goexit
+	w.runner.help(w.position, w.mark, &w.counters)
 }
 
-// calledAway reports, between two blocks, whether the worker should leave l.
-func (w *worker) calledAway(l *loop) bool {
+// afterLoop has all that can wait until the worker has left, and so does not delay the caller.
+func (w *worker) afterLoop() {
+	clearLabels() // also those that a kernel set
+	w.clock = now()
+	w.busy.stop(w.clock)
+	if w.leaving {
+		w.leaving = false
+		w.moveTo(position{})
+	}
+}
+
+// calledAway reports, between two blocks, whether the worker should leave its loop.
+func (w *worker) calledAway() bool {
 	s := w.scheduler
-	s.FetchErrands()
-	if w.dismissed() || s.errands.waiting() || w.deadline != Forever && now() >= w.deadline {
+	s.Source.Poll()
+	if w.alerts != s.alerts.Load() && w.heedAlert() {
+		w.leaving = true
+	}
+	if w.deadline != Forever && now() >= w.deadline {
+		w.leaving = true
+	}
+	return w.leaving
+}
+
+// heedAlert reports whether the worker has a reason to leave its loop.
+func (w *worker) heedAlert() bool {
+	s := w.scheduler
+	alerts := s.alerts.Load()
+	if w.dismissed() || s.tasks.waiting() {
 		return true
 	}
-	if w.overlaps == s.overlaps.Load() {
-		return false
+	needed, looked := w.neededMoreElsewhere()
+	if looked && !needed {
+		w.alerts = alerts
 	}
-	other := w.choose()
-	return other != nil && other.load().helpers()+1 < l.load().helpers()
+	return needed
 }

@@ -1,0 +1,75 @@
+package sched
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func planOf(tiles, places int, merged bool) *plan {
+	p := new(plan)
+	p.cut.set(tiles, places, merged)
+	return p
+}
+
+func TestAShareOfFastTilesTakesFewClaims(t *testing.T) {
+	l := firstRecord(newScheduler(2, 0))
+	for _, c := range []struct {
+		tiles, claims int
+		merged        bool
+	}{{16, 8, false}, {128, 8, false}, {100_000, 107, false}, {192, 2, true}, {100_000, 34, true}} {
+		p, claims := planOf(c.tiles, 2, c.merged), 0
+		l.deal(p)
+		for {
+			first, end := l.shares[1].claim(p.cut.minBlock, p.cut.maxBlock, true)
+			if first == end {
+				break
+			}
+			claims++
+		}
+		assert.Equal(t, c.claims, claims, "%+v", c)
+	}
+}
+
+func TestSlowTilesAreClaimedOneAtATime(t *testing.T) {
+	run(t, newScheduler(2, 0), 100, func(block Block, _ int) {
+		assert.Equal(t, block.First+1, block.End)
+		time.Sleep(blockTime)
+	})
+}
+
+func TestRacingThievesLeaveAShareItsFirstTileAlone(t *testing.T) {
+	l := firstRecord(newScheduler(2, 0))
+	var arrivals, together atomic.Int32
+	meet := func(times int32) {
+		arrivals.Add(1)
+		await(func() bool { return arrivals.Load() >= 2*times })
+	}
+	const rounds = 50_000
+	p := planOf(64, 2, false)
+	l.deal(p)
+	var thieves sync.WaitGroup
+	for thief := range 2 {
+		thieves.Go(func() {
+			for round := range int32(rounds) {
+				meet(2*round + 1)
+				for first, end := int32(1), int32(2); first < end; {
+					first, end = l.shares[1].claim(p.cut.minBlock, p.cut.maxBlock, false)
+					if first == 32 && end > 33 {
+						together.Add(1)
+					}
+				}
+				meet(2*round + 2)
+				if thief == 0 {
+					l.deal(p)
+				}
+			}
+		})
+	}
+	thieves.Wait()
+	assert.Zero(t, together.Load())
+	assert.True(t, l.shares[1].offered(), "no claim has borrowed from the bits")
+}

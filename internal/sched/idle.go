@@ -1,0 +1,123 @@
+package sched
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
+)
+
+const (
+	// DefaultSpin covers the usual gap between two loops, and is about what waking
+	// a thread costs.
+	DefaultSpin = 100 * time.Microsecond
+
+	// sectionSpin is how long workers stay awake in a section that issues no loop.
+	sectionSpin = 10 * time.Millisecond
+
+	// callerMinSpin is how long a caller waits awake for a helper, whatever the
+	// setting: about the time that it takes one to leave.
+	callerMinSpin = 5 * time.Microsecond
+
+	// giveWayInterval bounds what giving way costs, one wake-up each time, to about 5%.
+	giveWayInterval = time.Millisecond
+)
+
+// idlePolicy decides whether a thread with nothing to do spins or sleeps. That affects speed
+// alone: whatever it says, no worker sleeps while a loop has a place for it.
+type idlePolicy struct {
+	scheduler *Scheduler
+	id        uint64 // tells the pools apart as they compete for permits
+
+	yieldWorkers atomic.Bool // the latest loop had that flag
+	givingWay    atomic.Bool // one worker is to sleep rather than spin
+	_            [cpu.LineSize]byte
+	sections     atomic.Int32
+	nextGiveWay  atomic.Int64
+	runQueues    runQueues
+}
+
+var lastPolicyID atomic.Uint64
+
+func (p *idlePolicy) init(s *Scheduler) {
+	p.scheduler, p.id = s, lastPolicyID.Add(1)
+	p.runQueues.read() // a process's first read allocates, which a loop must not
+}
+
+// maySpin reports whether a worker that has been idle for the given time stays awake.
+func (p *idlePolicy) maySpin(own *permit, clock, idle time.Duration) bool {
+	inSection := p.inSection()
+	if idle >= p.spin(inSection) || p.yieldWorkers.Load() && !inSection {
+		return false
+	}
+	if p.givingWay.Load() && p.givingWay.Swap(false) {
+		return false
+	}
+	if !inSection && p.runQueues.wantProcessor(clock, p.scheduler.Threads-1) {
+		return false
+	}
+	return own.hold(p.id, clock)
+}
+
+func (p *idlePolicy) inSection() bool { return p.sections.Load() > 0 }
+
+func (p *idlePolicy) spin(inSection bool) time.Duration {
+	if inSection {
+		return max(p.scheduler.Spin, sectionSpin)
+	}
+	return p.scheduler.Spin
+}
+
+// SpinNow is how long an idle worker stays awake at present.
+func (s *Scheduler) SpinNow() time.Duration { return s.idle.spin(s.idle.inSection()) }
+
+// noteFlags is called by each loop. It writes only a change, since idle workers keep reading.
+func (p *idlePolicy) noteFlags(flags Flags) {
+	yieldWorkers := flags&YieldWorkers != 0
+	if yieldWorkers != p.yieldWorkers.Load() {
+		p.yieldWorkers.Store(yieldWorkers)
+	}
+}
+
+// noteSleep is called by a worker that gives up its processor.
+func (p *idlePolicy) noteSleep() { p.runQueues.noteSleep() }
+
+// claimPermits asks other pools' idle workers to make room, if no permit is left.
+func (p *idlePolicy) claimPermits() {
+	if spinners.claimer.Load() != p.id {
+		spinners.claimer.Store(p.id)
+	}
+}
+
+// spinAsCaller reports false if mustWait still holds after a caller's spin.
+func (p *idlePolicy) spinAsCaller(mustWait func() bool) bool {
+	if SpinWhile(mustWait, callerMinSpin) {
+		return true
+	}
+	spin := p.scheduler.Spin
+	if p.inSection() {
+		spin = max(spin, DefaultSpin) // no longer: the helper may be waiting for this very processor
+	}
+	return spin > 0 && spinnerBudget() > 0 && SpinWhile(mustWait, spin)
+}
+
+// giveWay is called between loops. Go looks at the network and at a processor's timers
+// only when it has nothing else to run, or every 10 to 20 ms. So if the pool holds every
+// processor, this now and then puts one worker to sleep and yields the caller's processor.
+// A yield that took long, as among busy goroutines, puts off the next.
+func (p *idlePolicy) giveWay() {
+	start := now()
+	if start < time.Duration(p.nextGiveWay.Load()) {
+		return
+	}
+	s := p.scheduler
+	allAwake := func() bool { return !s.asleep.anyBelow(s.usable()) }
+	if !p.inSection() && s.usable() > 1 && s.usable() >= runtime.GOMAXPROCS(0) && allAwake() {
+		p.givingWay.Store(true)
+		SpinWhile(allAwake, callerMinSpin)
+		runtime.Gosched()
+	}
+	end := now()
+	p.nextGiveWay.Store(int64(end + max(giveWayInterval, 4*(end-start))))
+}

@@ -1,0 +1,76 @@
+package sched
+
+import (
+	"sync/atomic"
+
+	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
+)
+
+// tasks are those of a C pool that runs on the workers. They come before the next block of
+// any loop. The list changes under the scheduler's lock.
+type tasks struct {
+	list       []func()
+	count      atomic.Int32 // of the list, for polling without the lock
+	unfinished atomic.Int32 // those and the running ones
+}
+
+// Post has a worker run task. It does not wait for that.
+func (s *Scheduler) Post(task func()) {
+	t := &s.tasks
+	t.unfinished.Add(1)
+	s.mu.Lock()
+	t.list = append(t.list, task)
+	t.count.Add(1)
+	s.alerts.Add(1)
+	s.wakeLowest(s.Threads)
+	s.unlockAndRing()
+}
+
+// HasTasks reports whether any that was posted has not ended.
+func (s *Scheduler) HasTasks() bool { return s.tasks.unfinished.Load() > 0 }
+
+func (t *tasks) waiting() bool { return t.count.Load() > 0 }
+
+func (s *Scheduler) takeTask() (task func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := &s.tasks
+	last := len(t.list) - 1
+	if last < 0 {
+		return nil
+	}
+	task, t.list[last] = t.list[last], nil
+	t.list = t.list[:last]
+	t.count.Add(-1)
+	return task
+}
+
+// runTask reports false if other workers have taken all the tasks.
+func (w *worker) runTask() bool {
+	s := w.scheduler
+	task := s.takeTask()
+	if task == nil {
+		return false
+	}
+	defer s.tasks.unfinished.Add(-1)
+	w.moveTo(position{})
+	w.permit.release()
+	w.serving.stop(now()) // Stats leave out the time in C
+	runInC(task)
+	w.clock = now()
+	w.serving.start(w.clock)
+	return true
+}
+
+func runInC(task func()) {
+	defer marks.Enter(marks.CTask, nil).Leave()
+	returned := false
+	defer func() {
+		if !returned { // Serve would outlive a Goexit, and the C loop wait for ever
+			panic(fault.Capture(recover()))
+		}
+	}()
+	task()
+	returned = true
+}
