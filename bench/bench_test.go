@@ -86,7 +86,7 @@ func Benchmark(b *testing.B) {
 
 func TestEveryGoContenderDoesTheSerialWork(t *testing.T) {
 	for _, name := range []string{"decoder in cache", "replay squeezenet", "half-ported, 100 µs layers", "uneven tiles", "nested loops",
-		"many callers", "quicksort of 100,000", "Section: decoder in cache", "Go and C in turn, 16 × 1 µs each"} {
+		"Winograd layer in C", "pooling layer in C", "many callers", "quicksort of 100,000", "Section: decoder in cache", "Go and C in turn, 16 × 1 µs each"} {
 		c := named(name)
 		c.contenders = append([]string{"serial"}, c.contenders...)
 		var outputs []contend.Output

@@ -84,9 +84,10 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		tiles    = slices.Concat(inGo, runtimes, []string{"c-bookworm", newestC})
 		dynamic  = []string{"ours/dynamic", "ours/go/dynamic"}
 		products = slices.Concat(ours, dynamic, goPeers, runtimes, bothForms("c-bookworm", newestC))
-		replays  = slices.Concat(tiles, []string{"ours/legacy", "ours/for", "ours/handle", "ours/handle/alternate",
-			"ours/lend/alternate", "ours/lend/lease/alternate"})
+		replays  = slices.Concat(tiles, []string{"ours/legacy", "ours/for", "ours/go/for", "ours/handle", "ours/go/handle",
+			"ours/handle/alternate", "ours/lend/alternate", "ours/lend/lease/alternate"})
 		halfPorted = slices.Concat(ours[:2], goPeers, []string{"waitgroup/dynamic/serial-c", "spinpark/dynamic/serial-c", "cpool", "ours/lease"})
+		layersInC  = []string{"serial", "ours/handle", "ours/go/handle", "c-bookworm", newestC}
 		disturbed  = slices.Concat(ours, dynamic, goPeers, []string{"fixed"})
 
 		small       = m.Decoder(192, 192, 512, 192)
@@ -104,6 +105,8 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: append(slices.Clone(replays), "crossing")},
 		{name: "replay alexnet", Job: one(m.Replay("alexnet")), contenders: replays},
 		{name: "replay vgg-a", Job: one(m.Replay("vgg-a")), contenders: replays},
+		{name: "Winograd layer in C", Job: one(m.Winograd(18, 128, 384)), contenders: layersInC},
+		{name: "pooling layer in C", Job: one(m.Pooling(88, 64)), contenders: layersInC},
 		{name: "half-ported MobileNet", Job: one(m.MobileNet(256, 2)), contenders: halfPorted},
 		{name: "half-ported, 100 µs layers", Job: one(m.MobileNet(128, 1)), contenders: halfPorted},
 		{name: "uneven tiles", Job: heavy(261), contenders: tiles},

@@ -35,7 +35,8 @@ var watched = []struct{ cases, a, b, title string }{
 	{"^2 empty|100 ns$", "ours ours/go", "c-fork", "C fork"},
 	{"^half-ported", "ours ours/lease", "cpool", "all in C"},
 	{"^Go and C in turn", "ours/lend/alternate ours/lend/lease/alternate ours/handle/alternate", "cpool", "two C loops"},
-	{"^replay", "ours/handle ours/handle/alternate ours/lend/alternate ours/lend/lease/alternate", "c-fork", "C fork"},
+	{"^replay", "ours/handle ours/go/handle ours/handle/alternate ours/lend/alternate ours/lend/lease/alternate", "c-fork", "C fork"},
+	{"layer in C$", "ours/handle ours/go/handle", "c-fork", "C fork"},
 	{"^long and short", "ours ours/context ours/go/context ours/limit", "chunks/static", "chunks/static"},
 	{"^long and short", "ours ours/context ours/go/context ours/limit", "chunks/dynamic", "chunks/dynamic"},
 }

@@ -36,7 +36,7 @@ func (r results) plot(threads int) string {
 
 	say(&svg, "<svg xmlns='http://www.w3.org/2000/svg' width='780' height='%d' font-family='sans-serif' font-size='13'>\n", bottom+26)
 	say(&svg, "<rect width='100%%' height='100%%' fill='white'/>\n")
-	text(left, 20, "start", fmt.Sprintf("Speed-up over serial Go on %d threads, with its 95%% interval. Longer is better.", threads))
+	text(left, 20, "start", fmt.Sprintf("Speed-up over serial code on %d threads, with its 95%% interval. Longer is better.", threads))
 	for tick := 0.0; tick <= most; tick += math.Exp2(math.Ceil(math.Log2(most / 8))) {
 		say(&svg, "<path d='M%v %dV%d' stroke='#ddd'/>\n", x(tick), top-4, bottom)
 		text(x(tick), bottom+16, "middle", fmt.Sprint(tick, "×"))

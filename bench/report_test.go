@@ -60,7 +60,7 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 		for _, name := range c.contenders {
 			c.readings[name] = rounds(150e3)
 		}
-		c.readings["serial"], c.readings["ours"] = rounds(19.2e6), rounds(100e3)
+		c.readings["serial"], c.readings[c.ourForm("ours")] = rounds(19.2e6), rounds(100e3)
 	}
 	r[0].readings["ours"], r[1].readings["ours"], r[2].readings["ours"] = rounds(150e3), rounds(200e3), rounds(100e3, 200e3)
 	r[3].crowded = true
@@ -73,7 +73,7 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 	}
 	assert.Regexp(t, `threads +12 +24 +48 +96 +192\n`, text.String())
 	assert.Contains(t, text.String(), "too noisy")
-	assert.Contains(t, text.String(), "wins 9, ties 1 and loses 1; 2 cannot be told.\n")
+	assert.Contains(t, text.String(), "wins 11, ties 1 and loses 1; 2 cannot be told.\n")
 
 	picture := r.plot(192)
 	require.NoError(t, xml.Unmarshal([]byte(picture), new(struct{})))

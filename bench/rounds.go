@@ -66,10 +66,22 @@ func (s series) text(decimals int) string {
 	return fmt.Sprintf("%.[1]*[2]f (%.[1]*[3]f-%.[1]*[4]f)", decimals, s.median(), low, high)
 }
 
+// ourForm is the contender that stands for a form of this library, such as "ours"
+// or "ours/go". Kernels that exist only in C reach it through a handle.
+func (c *benchCase) ourForm(name string) string {
+	if c.InC() && !strings.HasSuffix(name, "/handle") {
+		return name + "/handle"
+	}
+	return name
+}
+
 // best is the contender of that name, or else the fastest of those whose kind
 // matches it as an expression. It is empty if none ran.
 func (c *benchCase) best(kinds string) (fastest string) {
-	if c.readings[kinds] != nil || strings.HasPrefix(kinds, "ours") {
+	if strings.HasPrefix(kinds, "ours") {
+		return c.ourForm(kinds)
+	}
+	if c.readings[kinds] != nil {
 		return kinds
 	}
 	pattern := regexp.MustCompile("^(" + kinds + ")(/|$)")

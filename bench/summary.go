@@ -36,7 +36,7 @@ func (c *benchCase) summaryContenders() *regexp.Regexp {
 	for _, column := range c.summaryColumns()[1:] {
 		kinds = append(kinds, column.kinds)
 	}
-	return regexp.MustCompile("^ours$|^(" + strings.Join(kinds, "|") + ")")
+	return regexp.MustCompile("^" + c.ourForm("ours") + "$|^(" + strings.Join(kinds, "|") + ")")
 }
 
 // supported prints as many decimals as the interval bears out.
@@ -126,7 +126,7 @@ func (r results) scalingRows() (rows [][]string) {
 	return rows
 }
 
-const summaryLegend = `Speed-up over serial Go. Beside each other column, whether this library wins, ties or loses,
+const summaryLegend = `Speed-up over serial code. Beside each other column, whether this library wins, ties or loses,
 by the 95% interval. The best Go pool is hand-written, and but for the idle row may never sleep.`
 
 func (r results) printSummary(w io.Writer) {

@@ -8,10 +8,12 @@ package contend
 #include <stdlib.h>
 #include "legacy_pthreadpool.h"
 #include "kernels.h"
+#include "layers.h"
 #include "cpool.h"
 
-// run_legacy is an unported network: C that knows only caffe2's functions.
+// run_legacy is an unported network: C that knows only caffe2's functions, and NNPACK's.
 static void run_legacy(legacy_pthreadpool_t pool, Loop *l, size_t count) {
+	const uint32_t disable_denormals = 1;
 	for (; count > 0; count--, l++) {
 		switch (l->shape) {
 		case ITEMS:
@@ -25,6 +27,16 @@ static void run_legacy(legacy_pthreadpool_t pool, Loop *l, size_t count) {
 			break;
 		case TILED_2D:
 			legacy_pthreadpool_compute_2d_tiled(pool, (legacy_pthreadpool_function_2d_tiled_t)tile, l, l->range_i, l->range_j, l->tile_i, l->tile_j);
+			break;
+		case KERNEL_TRANSFORM:
+		case INPUT_TRANSFORM:
+		case TUPLE_PRODUCT:
+		case OUTPUT_TRANSFORM:
+			legacy_pthreadpool_parallelize_2d_tile_2d(pool, (legacy_pthreadpool_function_2d_tiled_t)winograd_kernel(l), l,
+			                                          l->range_i, l->range_j, l->tile_i, l->tile_j, disable_denormals);
+			break;
+		case POOLING:
+			legacy_pthreadpool_parallelize_2d(pool, (legacy_pthreadpool_function_2d_t)pool_channel, l, l->range_i, l->range_j, disable_denormals);
 		}
 	}
 }
@@ -74,6 +86,14 @@ func findFunctions() error {
 		return fmt.Errorf("%w the C library as a shared object", ErrLacking)
 	}
 	return nil
+}
+
+// serialInC runs the loops on their caller, as C does when its pool is NULL.
+func serialInC() (runner, error) {
+	return runner{close: func() {}, prepare: func(_ int, loops []work.Kernels) func() {
+		twins := inC(loops)
+		return func() { C.run_legacy(nil, &twins[0], C.size_t(len(twins))) }
+	}}, nil
 }
 
 // allInC runs the kernels' C twins, and any operators, on a C pool of its own.

@@ -15,6 +15,8 @@ func checksumInC(run func()) uint64 {
 	return 0
 }
 
+func serialInC() (runner, error) { return runner{}, errNoCgo }
+
 func allInC(int, operators) (runner, error) { return runner{}, errNoCgo }
 
 func withCKernels(r runner, _ *pp.Pool, _ words) (runner, error) {

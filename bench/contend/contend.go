@@ -24,6 +24,9 @@ type Job struct {
 	Threads  int
 }
 
+// InC says that the job's kernels exist only in C.
+func (j Job) InC() bool { return len(j.Requests) > 0 && j.Requests[0][0].InC() }
+
 // Overlap says how a job's requests run together.
 type Overlap int
 
@@ -100,6 +103,9 @@ func newRunner(name words, job Job, kernels []work.Kernels) (runner, error) {
 	}
 	switch name[0] {
 	case "serial":
+		if job.InC() {
+			return serialInC()
+		}
 		return serial(operators), nil
 	case "ours":
 		return ours(name, job, operators)

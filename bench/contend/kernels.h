@@ -1,9 +1,11 @@
 // The kernels of package work, in C. Both cgo and ../peers/peer.cc compile them.
+#pragma once
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { EMPTY, ITEMS, TILED_1D, PLAIN_2D, TILED_2D, PRODUCT, CONVOLUTION };
+enum { EMPTY, ITEMS, TILED_1D, PLAIN_2D, TILED_2D, PRODUCT, CONVOLUTION, DEPTHWISE,
+       KERNEL_TRANSFORM, INPUT_TRANSFORM, TUPLE_PRODUCT, OUTPUT_TRANSFORM, POOLING };
 enum { GROUP = 16 };
 
 typedef struct {

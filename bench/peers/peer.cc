@@ -63,8 +63,9 @@ static void read_loops() {
 		long input, weights, written;
 		std::cin >> l.shape >> l.range_i >> l.range_j >> l.tile_i >> l.tile_j >> l.from >> l.to >> l.steps >> l.depth >> l.width >>
 		    l.window >> input >> weights >> written;
-		l.in = input < 0 ? loops.back().out : constants + input;
-		l.matrix = constants + weights;
+		auto source = [&](long offset) -> const float * { return offset < 0 ? loops.end()[offset].out : constants + offset; };
+		l.in = source(input);
+		l.matrix = source(weights);
 		l.out = out;
 		out += written;
 		loops.push_back(l);

@@ -15,9 +15,16 @@ const (
 	Product     // a matrix of RangeI rows times a vector; the kernel takes any block of rows
 	Convolution // 2D, over the output's rows and its groups of 16 channels; NHWC, with ReLU
 	Depthwise   // XNNPACK's 3 × 3 convolution of each channel, with RangeI rows of output
+
+	KernelTransform // these four are the steps of a Winograd layer, and 2D tiled
+	InputTransform
+	TupleProduct // of tuple From
+	OutputTransform
+	Pooling // 2D, over images and channels
 )
 
-// Previous is the Input of a loop that reads the output of the loop before it.
+// Previous is the Input of a loop that reads the output of the loop before it. In
+// general, an Input or Weights of -n is the output of the nth loop before.
 const Previous = -1
 
 // Loop is one parallel loop.
@@ -30,7 +37,7 @@ type Loop struct {
 
 	Depth                 int // a matrix's columns, or an image's channels
 	Width, Window, Stride int // of a convolution; Width is the output's
-	Input, Weights        int // offsets in the constants
+	Input, Weights        int // offsets in the constants, unless negative
 }
 
 func (l *Loop) columns() int { return (l.RangeJ + l.TileJ - 1) / l.TileJ }
@@ -52,6 +59,14 @@ func (l *Loop) Outputs() int {
 		return l.RangeI * l.Width * l.RangeJ * group
 	case Depthwise:
 		return l.RangeI * l.Width * l.Depth
+	case KernelTransform, InputTransform:
+		return l.RangeI * l.RangeJ * patchSide * patchSide
+	case TupleProduct:
+		return l.RangeI * l.RangeJ * patchSide
+	case OutputTransform:
+		return l.RangeI * l.Width * l.Width
+	case Pooling:
+		return l.RangeI * l.RangeJ * l.Width * l.Width
 	}
 	return 0
 }

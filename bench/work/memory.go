@@ -34,7 +34,8 @@ func mapFloats(file, count, protection, flags int) ([]float32, error) {
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(bytes))), len(bytes)/4), err
 }
 
-// Bind gives each loop its data and its closure. The outputs are never freed.
+// Bind gives each loop its data and its closure. The outputs lie one after another,
+// and are never freed.
 func Bind(loops []Loop, constants []float32) ([]Kernels, error) {
 	const spare = 16 // XNNPACK reads past the end
 	count := spare
@@ -48,13 +49,14 @@ func Bind(loops []Loop, constants []float32) ([]Kernels, error) {
 	kernels := make([]Kernels, len(loops))
 	for n, l := range loops {
 		k := &kernels[n]
-		k.Loop, k.Matrix = l, constants[l.Weights:]
-		k.Out, outputs = outputs[:l.Outputs()], outputs[l.Outputs():]
-		if l.Input == Previous {
-			k.In = kernels[n-1].Out
-		} else {
-			k.In = constants[l.Input:]
+		source := func(offset int) []float32 {
+			if offset < 0 {
+				return kernels[n+offset].Out
+			}
+			return constants[offset:]
 		}
+		k.Loop, k.In, k.Matrix = l, source(l.Input), source(l.Weights)
+		k.Out, outputs = outputs[:l.Outputs()], outputs[l.Outputs():]
 		k.bind()
 	}
 	return kernels, nil
