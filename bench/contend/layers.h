@@ -45,35 +45,48 @@ static const Tuple output_matrix[PATCH] = {
 	{0, 0, 0, 0, 0, 1, 0, 0},
 };
 
+// A Store writes one row of a transform's result.
+typedef void (*Store)(float *out, const Tuple *row);
+
+static inline void store_tuple(float *out, const Tuple *row) { *(Tuple *)out = *row; }
+static inline void store_pixels(float *out, const Tuple *row) { memcpy(out, row, STEP * sizeof(float)); }
+
+#ifdef __x86_64__
+// On x86, NNPACK's kernel and input transforms write past the cache. An atomic operation
+// must wait for such stores, so they decide what it costs a pool to claim a tile.
+AVX2 static inline void stream_tuple(float *out, const Tuple *row) { _mm256_stream_ps(out, *row); }
+#endif
+
 // transform multiplies a square of side in_side by the matrix on the right, and by its
 // transpose on the left, which gives a square of side out_side. The strides are those of rows.
-INLINED void transform(float *out, size_t out_stride, size_t out_side, const float *in, size_t in_stride, size_t in_side, const Tuple *matrix) {
+INLINED void transform(float *out, size_t out_stride, size_t out_side, const float *in, size_t in_stride, size_t in_side,
+                       const Tuple *matrix, Store store) {
 	Tuple half[PATCH] = {{0}};
 	EACH(y, in_side) EACH(x, in_side) half[y] += in[y * in_stride + x] * matrix[x];
 	EACH(y, out_side) {
 		Tuple row = {0};
 		EACH(n, in_side) row += matrix[n][y] * half[n];
-		memcpy(out + y * out_stride, &row, out_side * sizeof(float));
+		store(out + y * out_stride, &row);
 	}
 }
 
 // The loop is over output and input channels. It writes [tuple][group][input channel][channel of the group].
-INLINED void transform_kernels(const Loop *l, size_t first_output, size_t input) {
+INLINED void transform_kernels(const Loop *l, size_t first_output, size_t input, Store store) {
 	const size_t outputs = l->range_i, inputs = l->range_j;
 	float *out = l->out + (first_output * inputs + input * CHANNEL_GROUP) * PATCH;
 	for (size_t n = 0; n < CHANNEL_GROUP; n++) {
 		const float *kernel = l->matrix + ((first_output + n) * inputs + input) * WINDOW * WINDOW;
-		transform(out + n * PATCH, outputs * inputs * PATCH, PATCH, kernel, WINDOW, WINDOW, kernel_matrix);
+		transform(out + n * PATCH, outputs * inputs * PATCH, PATCH, kernel, WINDOW, WINDOW, kernel_matrix, store);
 	}
 }
 
 // The loop is over input channels and patches. It writes [tuple][group][input channel][patch of the group].
-INLINED void transform_inputs(const Loop *l, size_t input, size_t first_patch) {
+INLINED void transform_inputs(const Loop *l, size_t input, size_t first_patch, Store store) {
 	const size_t inputs = l->range_i, patches = l->range_j, across = l->width / STEP, side = l->width + WINDOW - 1;
 	float *out = l->out + (first_patch * inputs + input * PATCH_GROUP) * PATCH;
 	for (size_t n = 0; n < PATCH_GROUP; n++) {
 		const size_t y = (first_patch + n) / across * STEP, x = (first_patch + n) % across * STEP;
-		transform(out + n * PATCH, inputs * patches * PATCH, PATCH, l->in + (input * side + y) * side + x, side, PATCH, input_matrix);
+		transform(out + n * PATCH, inputs * patches * PATCH, PATCH, l->in + (input * side + y) * side + x, side, PATCH, input_matrix, store);
 	}
 }
 
@@ -101,26 +114,27 @@ INLINED void transform_outputs(const Loop *l, size_t first_output, size_t first_
 		const size_t y = patch / across * STEP, x = patch % across * STEP;
 		for (size_t n = 0; n < CHANNEL_GROUP; n++) {
 			const float *in = l->in + (first_output * patches + patch * CHANNEL_GROUP + n) * PATCH;
-			transform(l->out + ((first_output + n) * side + y) * side + x, side, STEP, in, outputs * patches * PATCH, PATCH, output_matrix);
+			transform(l->out + ((first_output + n) * side + y) * side + x, side, STEP, in, outputs * patches * PATCH, PATCH, output_matrix, store_pixels);
 		}
 	}
 }
 
 typedef void (*TiledKernel)(const Loop *, size_t i, size_t j, size_t size_i, size_t size_j);
 
-// These compile a step for each instruction set. No tile is clipped, so its sizes are known.
-#define TILED_KERNEL(attributes, name, step) \
-	attributes static void name(const Loop *l, size_t i, size_t j, size_t size_i, size_t size_j) { (void)size_i, (void)size_j, step(l, i, j); }
-#ifdef __x86_64__
-#define VERSIONS(step) TILED_KERNEL(, portable_##step, step) TILED_KERNEL(AVX2, avx2_##step, step)
-#else
-#define VERSIONS(step) TILED_KERNEL(, portable_##step, step)
-#endif
+// Each step is compiled for each instruction set. No tile is clipped, so its sizes are known.
+#define TILED_KERNEL(name, step) \
+	static void name(const Loop *l, size_t i, size_t j, size_t size_i, size_t size_j) { (void)size_i, (void)size_j, step; }
 
-VERSIONS(transform_kernels)
-VERSIONS(transform_inputs)
-VERSIONS(multiply_tuples)
-VERSIONS(transform_outputs)
+TILED_KERNEL(portable_transform_kernels, transform_kernels(l, i, j, store_tuple))
+TILED_KERNEL(portable_transform_inputs, transform_inputs(l, i, j, store_tuple))
+TILED_KERNEL(portable_multiply_tuples, multiply_tuples(l, i, j))
+TILED_KERNEL(portable_transform_outputs, transform_outputs(l, i, j))
+#ifdef __x86_64__
+AVX2 TILED_KERNEL(avx2_transform_kernels, transform_kernels(l, i, j, stream_tuple))
+AVX2 TILED_KERNEL(avx2_transform_inputs, transform_inputs(l, i, j, stream_tuple))
+AVX2 TILED_KERNEL(avx2_multiply_tuples, multiply_tuples(l, i, j))
+AVX2 TILED_KERNEL(avx2_transform_outputs, transform_outputs(l, i, j))
+#endif
 
 static TiledKernel winograd_kernel(const Loop *l) {
 	switch (l->shape) {

@@ -11,7 +11,8 @@ func (l *Loop) InC() bool { return l.Shape >= KernelTransform }
 
 // Winograd is a 3 × 3 layer, as the 11 loops that NNPACK issues for one. Its input is
 // already padded, and its output is a square. Images are NCHW and weights are OIHW.
-// The side is a multiple of 18, and outputs is a multiple of 4.
+// The side is a multiple of 18, and outputs is a multiple of 4. The loops must be the
+// first of their job, since the transforms need outputs that are aligned to 32 bytes.
 func (m *Maker) Winograd(side, inputs, outputs int) []Loop {
 	patches := (side / patchStep) * (side / patchStep)
 	image := m.values(inputs*(side+2)*(side+2), 1)
