@@ -46,6 +46,10 @@ func constantsFile(tb testing.TB) *os.File {
 	return file
 }
 
+func quickMeter(tb testing.TB) *meter {
+	return &meter{length: 100 * us, constants: constantsFile(tb), lacking: map[string][]string{}}
+}
+
 // eachGoContender leaves out the C programs, and what this machine lacks.
 func eachGoContender(tb testing.TB, c *benchCase, use func(name string, contender contend.Contender)) {
 	constants, err := work.Map(constantsFile(tb))
@@ -115,11 +119,11 @@ func TestAProcessWithOtherOutputFailsTheRun(t *testing.T) {
 
 func TestEachMeasureGivesAReadingForEachRound(t *testing.T) {
 	for _, name := range []string{"decoder, 30 µs after idle", "decoder in cache, beside allocation", "long and short requests"} {
-		c, lacking := named(name), map[string][]string{}
+		c, m := named(name), quickMeter(t)
 		c.contenders = []string{"serial", "ours", "c-fork"}
-		require.NoError(t, c.measure(4, 100*us, constantsFile(t), lacking))
+		require.NoError(t, m.measure(&c, 4))
 		require.Len(t, c.ratios("ours", "serial"), 4)
 		assert.Positive(t, slices.Min(c.p99s("ours")))
-		assert.Contains(t, lacking["lacking its library, which make deps unpacks"], "c-fork")
+		assert.Contains(t, m.lacking["lacking its library, which make deps unpacks"], "c-fork")
 	}
 }

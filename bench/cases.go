@@ -23,10 +23,13 @@ type benchCase struct {
 	processors    int           // GOMAXPROCS
 	idle          time.Duration // before each run
 	synthetic     bool          // in the summary, but not real work
-	quitIfCrowded bool          // since spinning peers then take minutes, for figures that go unprinted
+	skipIfCrowded bool          // since spinning peers then take minutes, for figures that mean little
 
-	readings map[string][]reading // by contender, then by round
-	crowded  bool                 // other programs had the CPUs, which slows every round alike and widens no interval
+	readings  map[string][]reading // by contender, then by round
+	crowded   bool                 // some rounds ran while other programs had the CPUs, which slows all alike and widens no interval
+	skipped   bool                 // the latest rounds were not run, because other programs had the CPUs
+	roundTime time.Duration        // of the latest rounds, with their part of starting the processes
+	extraTime time.Duration        // spent on the case because its row was unclear
 }
 
 type table int

@@ -102,7 +102,7 @@ func (s slice) time(run func(), mean bool) reading {
 	}
 	elapsed := time.Since(start)
 	runtime.ReadMemStats(&after)
-	r := reading{quantile(samples, 50), quantile(samples, 99), float64(after.Mallocs-before.Mallocs) / float64(runs)}
+	r := reading{time: quantile(samples, 50), p99: quantile(samples, 99), allocations: float64(after.Mallocs-before.Mallocs) / float64(runs)}
 	if mean {
 		r.time = float64(elapsed) / float64(len(samples)*batch)
 	}

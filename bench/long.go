@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -24,33 +23,16 @@ var (
 		{"Legacy", "ours/legacy"}, {"For", "ours/for"}}
 )
 
-// watched are the ratios of two contenders' times that the design turns on.
-var watched = []struct{ cases, a, b, title string }{
-	{"^decoder (in|beyond) cache$", "ours ours/go ours/dynamic ours/go/dynamic", "fixed", "fixed shares"},
-	{"^decoder, .* after idle", "ours ours/go ours/dynamic ours/go/dynamic", "serial", "serial"},
-	{"^one 300 µs|^32 heavy|^uneven|^quicksort", "serial", "ours", "ours"},
-	{"^one 300 µs|^32 heavy|^uneven|^quicksort", "serial", "ours/go", "ours/go"},
-	{"^replay", "ours ours/go", cRuntimes, "the best C runtime"},
-	{"^100,000 empty", "ours ours/go", "spinpark", "spin-park"},
-	{"^2 empty|100 ns$", "ours ours/go", "c-fork", "C fork"},
-	{"^half-ported", "ours ours/lease", "cpool", "all in C"},
-	{"^Go and C in turn", "ours/lend/alternate ours/lend/lease/alternate ours/handle/alternate", "cpool", "two C loops"},
-	{"^replay", "ours/handle ours/go/handle ours/handle/alternate ours/lend/alternate ours/lend/lease/alternate", "c-fork", "C fork"},
-	{"layer in C$", "ours/handle ours/go/handle", "c-fork", "C fork"},
-	{"^long and short", "ours ours/context ours/go/context ours/limit", "chunks/static", "chunks/static"},
-	{"^long and short", "ours ours/context ours/go/context ours/limit", "chunks/dynamic", "chunks/dynamic"},
-}
-
 func (r results) printLong(w io.Writer) {
-	summary, _ := r.summaryRows()
-	printTable(w, summaryLegend, summary, true)
+	printTable(w, summaryLegend, r.summaryRows(), true)
 	printTable(w, "This library's speed-up on fewer threads.", r.scalingRows(), true)
+	r.printKeyRatios(w)
 	peers := r.in(summaryTable, peerTable)
 	peers.printColumns(w, "Our time ÷ each Go peer's, in its better form, with the 95% interval. Lower is better.", goColumns)
 	peers.printColumns(w, "Our time ÷ each C peer's.", cColumns)
 	peers.printColumns(w, "Our time ÷ that of our other forms.", ourColumns)
 	r.in(otherTable).printContenders(w)
-	r.printRatios(w)
+	r.printFurtherRatios(w)
 	peers.printLosses(w)
 }
 
@@ -102,24 +84,6 @@ func (c *benchCase) title() string {
 // countsAllocations is false where others allocate in the same process, or it is not Go's.
 func (c *benchCase) countsAllocations(name string) bool {
 	return c.Beside == 0 && c.Measure < shortRequests && !strings.HasPrefix(name, "c-")
-}
-
-func (r results) printRatios(w io.Writer) {
-	rows := [][]string{{"case", "ratio", "median (95% interval)"}}
-	for _, ratio := range watched {
-		for _, c := range r {
-			for a := range strings.FieldsSeq(ratio.a) {
-				if c.ratios(a, ratio.b) == nil || !regexp.MustCompile(ratio.cases).MatchString(c.name) {
-					continue
-				}
-				rows = append(rows, []string{c.title(), a + " ÷ " + ratio.title, c.ratios(a, ratio.b).text(3)})
-				if c.Measure == shortRequests {
-					rows = append(rows, []string{c.title(), "short ones' p99: " + a + " ÷ " + ratio.title, c.p99s(a).over(c.p99s(ratio.b)).text(3)})
-				}
-			}
-		}
-	}
-	printTable(w, "Ratios of times.", rows, true)
 }
 
 func (r results) printLosses(w io.Writer) {

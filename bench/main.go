@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,6 +22,9 @@ import (
 
 var (
 	longFlag     = flag.Bool("long", false, "run every case and peer, and print Markdown with intervals")
+	keyFlag      = flag.Bool("key", false, "run and print only the table of key ratios; -cases and -contenders pick its rows")
+	timeFlag     = flag.Duration("time", 0, "add rounds to the summary's unclear rows until the run has lasted this long; make bench passes what the build left of 90s")
+	farFlag      = flag.Duration("far", 250*time.Nanosecond, "cores are far apart if a word's round trip between them takes this long")
 	roundsFlag   = flag.Int("rounds", 15, "slices that each contender gets in each case")
 	sliceFlag    = flag.Duration("slice", 6*time.Millisecond, "length of a slice")
 	casesFlag    = flag.String("cases", "", "run only the cases that match this expression, and print a line for each contender")
@@ -47,85 +49,79 @@ func main() {
 }
 
 func compare() error {
+	deadline := time.Now().Add(*timeFlag)
 	if *roundsFlag < 1 || *sliceFlag <= 0 || *cpusFlag < 1 {
 		return fmt.Errorf("-rounds is %d, -slice is %v and -cpus is %d, but all must be positive", *roundsFlag, *sliceFlag, *cpusFlag)
 	} else if flag.NArg() > 0 {
 		return fmt.Errorf("%q is not a flag; quote an expression that has spaces", flag.Arg(0))
 	}
-	maker, filtered := work.NewMaker(), *casesFlag != "" || *onlyFlag != ""
-	cases, err := chosenCases(maker, *longFlag || filtered)
+	newestC := "c-fork"
+	if *forkFlag == "" {
+		newestC = "c-library"
+	}
+	maker := work.NewMaker()
+	wanted := choice{long: *longFlag, key: *keyFlag, cases: *casesFlag, contenders: *onlyFlag}
+	cases, err := wanted.from(allCases(maker, *cpusFlag, newestC))
 	if err != nil {
 		return err
 	}
 	constants, err := maker.Share()
-	if err := errors.Join(err, os.MkdirAll(*outFlag, 0o777), printSetUp()); err != nil {
+	err = errors.Join(err, os.MkdirAll(*outFlag, 0o777), printSetUp(wanted))
+	if err != nil {
 		return err
 	}
-	lacking := map[string][]string{}
+	m := meter{length: *sliceFlag, constants: constants, lacking: map[string][]string{}}
 	for n, c := range cases {
 		showProgress(fmt.Sprintf("[%d/%d] %s", n+1, len(cases), c.name))
-		err := c.measure(*roundsFlag, *sliceFlag, constants, lacking)
-		if showProgress(""); err != nil {
+		err = m.measure(c, *roundsFlag)
+		showProgress("")
+		if err != nil {
 			return err
 		}
 	}
+	if wanted.summary() {
+		err = m.clarify(cases, deadline)
+		if err != nil {
+			return err
+		}
+	}
+	printCaveats(cases, m.lacking)
+	return report(cases, wanted)
+}
+
+func printCaveats(cases results, lacking map[string][]string) {
 	for _, what := range slices.Sorted(maps.Keys(lacking)) {
 		fmt.Printf("Left out, %s: %s\n", what, strings.Join(slices.Compact(slices.Sorted(slices.Values(lacking[what]))), ", "))
 	}
-	if crowded := slices.DeleteFunc(slices.Clone(cases), func(c *benchCase) bool { return !c.crowded }); len(crowded) > 0 {
-		fmt.Printf("Noise:   other programs took over a fifth of the CPUs in %d of %d cases\n", len(crowded), len(cases))
+	disturbed := slices.DeleteFunc(slices.Clone(cases), func(c *benchCase) bool { return !c.crowded && !c.skipped })
+	if len(disturbed) > 0 {
+		fmt.Printf("Noise:   other programs took over a fifth of the CPUs in %d of %d cases\n", len(disturbed), len(cases))
 	}
-	if svg, path := cases.plot(*cpusFlag), filepath.Join(*outFlag, "speedup.svg"); svg != "" && !filtered {
-		if err := os.WriteFile(path, []byte(svg), 0o666); err != nil {
+}
+
+func report(cases results, wanted choice) error {
+	svg := cases.plot(*cpusFlag)
+	if svg != "" && !wanted.filtered() && !wanted.key {
+		path := filepath.Join(*outFlag, "speedup.svg")
+		err := os.WriteFile(path, []byte(svg), 0o666)
+		if err != nil {
 			return err
 		}
 		fmt.Println("Plot:   ", shortPath(path))
 	}
 	switch {
-	case *longFlag:
+	case wanted.key:
+		cases.printKeyRatios(os.Stdout)
+	case wanted.long:
 		cases.printLong(os.Stdout)
-	case filtered:
+	case wanted.filtered():
 		cases.printContenders(os.Stdout)
-		cases.printRatios(os.Stdout)
+		cases.printKeyRatios(os.Stdout)
+		cases.printFurtherRatios(os.Stdout)
 	default:
 		cases.printSummary(os.Stdout)
 	}
 	return nil
-}
-
-func chosenCases(maker *work.Maker, fromAll bool) (results, error) {
-	wantedCase, errCases := regexp.Compile("(?i)" + strings.TrimSpace(*casesFlag))
-	wantedContender, errContenders := regexp.Compile("(?i)" + strings.TrimSpace(*onlyFlag))
-	if err := errors.Join(errCases, errContenders); err != nil {
-		return nil, err
-	}
-	newestC := "c-fork"
-	if *forkFlag == "" {
-		newestC = "c-library"
-	}
-	cases, matched := allCases(maker, *cpusFlag, newestC), false
-	if !fromAll {
-		cases = slices.DeleteFunc(cases, func(c *benchCase) bool { return c.table != summaryTable && c.table != scalingTable })
-	}
-	cases = slices.DeleteFunc(cases, func(c *benchCase) bool { return !wantedCase.MatchString(c.name) })
-	if len(cases) == 0 {
-		return nil, fmt.Errorf("no case matches %q", *casesFlag)
-	}
-	for _, c := range cases {
-		wanted := wantedContender
-		if !fromAll && c.table == summaryTable {
-			wanted = c.summaryContenders()
-		}
-		c.quitIfCrowded = !fromAll
-		matched = matched || slices.ContainsFunc(c.contenders, wanted.MatchString)
-		c.contenders = slices.DeleteFunc(slices.Clone(c.contenders), func(name string) bool {
-			return name != c.contenders[0] && !wanted.MatchString(name)
-		})
-	}
-	if !matched {
-		return nil, fmt.Errorf("no contender of those cases matches %q", *onlyFlag)
-	}
-	return cases, nil
 }
 
 func showProgress(text string) {
@@ -147,7 +143,7 @@ func fit(text string) string {
 	return text
 }
 
-func printSetUp() error {
+func printSetUp(wanted choice) error {
 	pool, err := pthreadpool.New(pthreadpool.WithThreads(1))
 	if err != nil {
 		return err
@@ -158,6 +154,10 @@ func printSetUp() error {
 	}
 	fmt.Printf("Machine: %s/%s, %d CPUs, %s; %d threads, %v engine\nLibrary: %s\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), *cpusFlag, pool.Engine(), library)
-	fmt.Printf("Method:  medians of %d interleaved rounds of %v; every contender's output is checked\n", *roundsFlag, *sliceFlag)
+	rounds := fmt.Sprint(*roundsFlag)
+	if wanted.summary() {
+		rounds += " or more"
+	}
+	fmt.Printf("Method:  medians of %s interleaved rounds of %v; every contender's output is checked\n", rounds, *sliceFlag)
 	return pool.Close()
 }

@@ -14,68 +14,84 @@ import (
 	"github.com/pthreadpool/pthreadpool/bench/contend"
 )
 
-// measure gives each contender a slice in each round, in random order. It adds
-// the contenders that it leaves out to lacking, under what they lack.
-func (c *benchCase) measure(rounds int, length time.Duration, constants *os.File, lacking map[string][]string) error {
-	s := slice{warmUp: length, budget: length, idle: c.idle, leastBatch: 20 * us}
-	switch {
-	case c.Measure == restingCPU:
-		s, rounds = slice{budget: 100 * us, idle: 150 * time.Millisecond}, min(rounds, leastRounds)
-	case c.Measure == shortRequests: // enough of them for a p99
-		s.budget = 20 * length
-	case c.Measure != medianTime: // Go's time slices last 10 ms, and its monitor is restless as long after a stop
-		s.budget, s.leastBatch = 4*length, 0
-	case c.idle > 0:
-		s.warmUp, s.budget, s.leastBatch = length/4, 2*length, 0
-	case c.Beside == fourBusy: // each slice waits for their time slices
+// meter measures cases.
+type meter struct {
+	length    time.Duration // of a plain slice
+	constants *os.File
+	lacking   map[string][]string // the contenders that were left out, under what they lack
+}
+
+// measure gives a case its first rounds.
+func (m *meter) measure(c *benchCase, rounds int) error {
+	if c.Measure == restingCPU || c.Beside == fourBusy { // each slice waits for a rest, or for the neighbours' time slices
 		rounds = min(rounds, leastRounds)
 	}
 	c.readings = map[string][]reading{}
 	// A process can be lucky in its addresses, so each contender has three in turn.
 	for third := range min(rounds, 3) {
-		c.crowded = c.crowded || !awaitFreeCPUs(min(c.processors, runtime.GOMAXPROCS(0)))
-		if c.crowded && c.quitIfCrowded {
-			return nil
-		}
-		if err := c.runRounds((rounds+2-third)/3, s, constants, lacking); err != nil {
-			return fmt.Errorf("%s: %w", c.name, err)
+		err := m.addRounds(c, (rounds+2-third)/3)
+		if err != nil || c.skipped {
+			return err
 		}
 		if third == 0 && rounds >= 12 && c.table != otherTable {
 			c.dropSlowerForms()
 		}
 	}
-	if ratio := c.ratios("serial", "c-serial").median(); strings.HasPrefix(c.name, "replay") && ratio > 1.5 {
+	ratio := c.ratios("serial", "c-serial").median()
+	if strings.HasPrefix(c.name, "replay") && ratio > 1.5 {
 		return fmt.Errorf("%s: serial C is %.1f times as fast as serial Go, so it cannot be doing the same work", c.name, ratio)
 	}
 	return nil
 }
 
-// awaitFreeCPUs tries for a moment to get four fifths of the time of that many CPUs.
+// addRounds runs more rounds of a case, on new processes.
+func (m *meter) addRounds(c *benchCase, rounds int) error {
+	crowded := c.crowded || !awaitFreeCPUs(min(c.processors, runtime.GOMAXPROCS(0)))
+	c.skipped = crowded && c.skipIfCrowded
+	if c.skipped {
+		return nil
+	}
+	c.crowded = crowded
+	start := time.Now()
+	err := m.runRounds(c, rounds)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.name, err)
+	}
+	c.roundTime = time.Since(start) / time.Duration(rounds)
+	return nil
+}
+
+// longestWait is how long awaitFreeCPUs tries.
+const longestWait = 600 * time.Millisecond
+
+// awaitFreeCPUs tries to get four fifths of the time of that many CPUs.
 func awaitFreeCPUs(threads int) bool {
 	const length = 30 * time.Millisecond
-	for range 20 {
+	for range longestWait / length {
 		var group sync.WaitGroup
 		before, end := cpuTime(), time.Now().Add(length)
 		for range threads {
 			group.Go(func() { keepBusy(end) })
 		}
-		if group.Wait(); cpuTime()-before > int64(length)*int64(threads)*4/5 {
+		group.Wait()
+		if cpuTime()-before > int64(length)*int64(threads)*4/5 {
 			return true
 		}
 	}
 	return false
 }
 
-func (c *benchCase) runRounds(rounds int, s slice, constants *os.File, lacking map[string][]string) error {
+func (m *meter) runRounds(c *benchCase, rounds int) error {
 	var processes []*process
 	for _, name := range c.contenders {
-		p, err := startProcess(name, c, constants)
+		p, err := startProcess(name, c, m.constants)
 		if errors.Is(err, contend.ErrLacking) {
+			what := err.Error()
 			if name == c.contenders[0] {
-				lacking[err.Error()] = append(lacking[err.Error()], c.name)
+				m.lacking[what] = append(m.lacking[what], c.name)
 				return nil
 			}
-			lacking[err.Error()] = append(lacking[err.Error()], strings.TrimSuffix(strings.TrimSuffix(name, "/static"), "/dynamic"))
+			m.lacking[what] = append(m.lacking[what], strings.TrimSuffix(strings.TrimSuffix(name, "/static"), "/dynamic"))
 			continue
 		} else if err != nil {
 			return err
@@ -83,23 +99,52 @@ func (c *benchCase) runRounds(rounds int, s slice, constants *os.File, lacking m
 		defer p.end()
 		processes = append(processes, p)
 	}
-	request := "time"
-	if c.Measure == restingCPU {
-		request = "rest"
-	}
 	for range rounds {
-		if request == "time" && c.times("serial").median() > 8*float64(s.budget) {
-			request = "once"
-		}
-		for _, n := range rand.Perm(len(processes)) {
-			p, r := processes[n], reading{}
-			if err := p.ask(request, s, &r.time, &r.p99, &r.allocations); err != nil {
-				return err
-			}
-			c.readings[p.name] = append(c.readings[p.name], r)
+		err := c.runRound(processes, c.slice(m.length))
+		if err != nil {
+			return err
 		}
 	}
 	return checkOutputs(processes)
+}
+
+// slice fits a slice of that length to what the case measures.
+func (c *benchCase) slice(length time.Duration) slice {
+	s := slice{warmUp: length, budget: length, idle: c.idle, leastBatch: 20 * us}
+	switch {
+	case c.Measure == restingCPU:
+		s = slice{budget: 100 * us, idle: 150 * time.Millisecond}
+	case c.Measure == shortRequests: // enough of them for a p99
+		s.budget = 20 * length
+	case c.Measure != medianTime: // Go's time slices last 10 ms, and its monitor is restless as long after a stop
+		s.budget, s.leastBatch = 4*length, 0
+	case c.idle > 0:
+		s.warmUp, s.budget, s.leastBatch = length/4, 2*length, 0
+	}
+	return s
+}
+
+// runRound gives each contender a slice, in random order. It times a round trip between
+// every two slices, since the cores can move within a round.
+func (c *benchCase) runRound(processes []*process, s slice) error {
+	request := "time"
+	if c.Measure == restingCPU {
+		request = "rest"
+	} else if c.times("serial").median() > 8*float64(s.budget) {
+		request = "once"
+	}
+	trip := timeRoundTrip()
+	for _, n := range rand.Perm(len(processes)) {
+		p, r := processes[n], reading{tripBefore: trip}
+		err := p.ask(request, s, &r.time, &r.p99, &r.allocations)
+		if err != nil {
+			return err
+		}
+		trip = timeRoundTrip()
+		r.tripAfter = trip
+		c.readings[p.name] = append(c.readings[p.name], r)
+	}
+	return nil
 }
 
 func checkOutputs(processes []*process) error {

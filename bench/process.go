@@ -41,7 +41,10 @@ type process struct {
 type slice struct{ warmUp, budget, idle, leastBatch time.Duration }
 
 // reading is the result of a slice. Times are in nanoseconds, and all is for one run.
-type reading struct{ time, p99, allocations float64 }
+type reading struct {
+	time, p99, allocations float64
+	tripBefore, tripAfter  float64 // a word's round trip between two threads, or 0 if unknown
+}
 
 func commandFor(name string, c *benchCase) (command *exec.Cmd, job []byte, err error) {
 	program, form, _ := strings.Cut(name, "/")

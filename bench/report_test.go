@@ -45,11 +45,11 @@ func TestTheIntervalIsThatOfTheSignTest(t *testing.T) {
 
 func TestOnlyWhatTheIntervalSupportsIsSaid(t *testing.T) {
 	for want, ratios := range map[string]series{
-		"0.90× win": {0.9, 0.9}, "1.00× tie": {0.97, 1}, "1.2× loss": {1.1, 1.2}, "? loss": {2, 3}, "? ?": {0.8, 1.2},
+		"0.90× win": {0.9, 0.9}, "1.00× tie": {0.97, 1}, "1.2× loss": {1.1, 1.2}, "~3.0× loss": {2, 3}, "~1.2× ~tie": {0.8, 1.2},
 	} {
 		ratios = slices.Repeat(ratios, 3)
 		assert.Equal(t, want, ratios.supported()+" "+ratios.verdict())
-		assert.Equal(t, "? ?", ratios[:5].supported()+" "+ratios[:5].verdict(), "too few rounds")
+		assert.Regexp(t, `^~\d\.\d× ~tie$`, ratios[:5].supported()+" "+ratios[:5].verdict(), "too few rounds")
 	}
 }
 
@@ -63,7 +63,7 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 		c.readings["serial"], c.readings[c.ourForm("ours")] = rounds(19.2e6), rounds(100e3)
 	}
 	r[0].readings["ours"], r[1].readings["ours"], r[2].readings["ours"] = rounds(150e3), rounds(200e3), rounds(100e3, 200e3)
-	r[3].crowded = true
+	r[3].readings, r[3].skipped = nil, true
 	var text strings.Builder
 	r.printSummary(&text)
 	const header = 8 // the set-up, the plot, and what was left out
@@ -72,7 +72,9 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 		assert.LessOrEqual(t, len([]rune(line)), 100, line)
 	}
 	assert.Regexp(t, `threads +12 +24 +48 +96 +192\n`, text.String())
-	assert.Contains(t, text.String(), "too noisy")
+	assert.Regexp(t, `after idle +19.2 ms +win +~192.0× +128.00× ~tie`, text.String())
+	assert.Regexp(t, `convolution( +busy){5}\n`, text.String())
+	assert.Contains(t, text.String(), "~ marks a wide interval")
 	assert.Contains(t, text.String(), "wins 11, ties 1 and loses 1; 2 cannot be told.\n")
 
 	picture := r.plot(192)

@@ -42,6 +42,9 @@ func (s series) spread() float64 {
 // widestSpread is the most that supports a figure, or a tie.
 const widestSpread = 1.3
 
+// wideMark comes before a figure or a verdict that the rounds do not support.
+const wideMark = "~"
+
 // verdict judges ratios of our time to another's. Under 1% does not repeat from run to run.
 func (s series) verdict() string {
 	switch low, high := s.interval(); {
@@ -52,7 +55,7 @@ func (s series) verdict() string {
 	case s.spread() <= widestSpread:
 		return "tie"
 	}
-	return "?"
+	return wideMark + "tie"
 }
 
 // text is the median and its interval.
@@ -60,10 +63,18 @@ func (s series) text(decimals int) string {
 	if s == nil {
 		return "-"
 	} else if len(s) < leastRounds {
-		return fmt.Sprintf("%.*f (?)", decimals, s.median())
+		return fmt.Sprintf("%s%.*f", wideMark, decimals, s.median())
 	}
 	low, high := s.interval()
 	return fmt.Sprintf("%.[1]*[2]f (%.[1]*[3]f-%.[1]*[4]f)", decimals, s.median(), low, high)
+}
+
+// textWithCount is for a series that has only some of the rounds.
+func (s series) textWithCount() string {
+	if s == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%s, n=%d", s.text(3), len(s))
 }
 
 // ourForm is the contender that stands for a form of this library, such as "ours"
@@ -111,10 +122,13 @@ func (c *benchCase) times(name string) series {
 	return c.figures(name, func(r reading) float64 { return r.time })
 }
 
-// allocations are for one loop, or one sort.
+// loops counts those of one run. A sort counts as one.
+func (c *benchCase) loops() int { return cmp.Or(len(slices.Concat(c.Requests...)), 1) }
+
+// allocations are for one loop.
 func (c *benchCase) allocations(name string) series {
-	loops := cmp.Or(len(slices.Concat(c.Requests...)), 1)
-	return c.figures(name, func(r reading) float64 { return r.allocations / float64(loops) })
+	loops := float64(c.loops())
+	return c.figures(name, func(r reading) float64 { return r.allocations / loops })
 }
 
 func (s series) over(other series) (ratios series) {

@@ -14,7 +14,7 @@ type results []*benchCase
 
 func (r results) in(tables ...table) results {
 	return slices.DeleteFunc(slices.Clone(r), func(c *benchCase) bool {
-		return len(c.readings) == 0 && !c.crowded || !slices.Contains(tables, c.table)
+		return len(c.readings) == 0 && !c.skipped || !slices.Contains(tables, c.table)
 	})
 }
 
@@ -45,18 +45,66 @@ func (s series) supported() string {
 	case s == nil:
 		return "-"
 	case s.spread() > widestSpread:
-		return "?"
+		return fmt.Sprintf("%s%.1f×", wideMark, s.median())
 	case s.spread() > 1.08:
 		return fmt.Sprintf("%.1f×", s.median())
 	}
 	return fmt.Sprintf("%.2f×", s.median())
 }
 
-func (c *benchCase) speedUp(kinds string) string {
-	if c.crowded {
-		return "?"
+// doubted marks what was measured among other programs, however narrow its interval.
+func (c *benchCase) doubted(text string) string {
+	if !c.crowded || text == "-" || strings.HasPrefix(text, wideMark) {
+		return text
 	}
-	return c.ratios("serial", kinds).supported()
+	return wideMark + text
+}
+
+// notRun stands for each figure of a case that never found the CPUs free.
+const notRun = "busy"
+
+func (c *benchCase) speedUp(kinds string) string {
+	if len(c.readings) == 0 {
+		return notRun
+	}
+	return c.doubted(c.ratios("serial", kinds).supported())
+}
+
+func (c *benchCase) serialTime() string {
+	times := c.times("serial")
+	switch {
+	case times == nil:
+		return notRun
+	case times.spread() > widestSpread:
+		return wideMark + duration(times.median())
+	}
+	return c.doubted(duration(times.median()))
+}
+
+// verdictOn is empty unless a rival of those kinds ran.
+func (c *benchCase) verdictOn(kinds string) string {
+	ratios := c.ratios("ours", kinds)
+	if kinds == "ours" || ratios == nil {
+		return ""
+	}
+	return c.doubted(ratios.verdict())
+}
+
+// worstVerdict is a loss, a tie, a win, or the mark alone if it cannot be told.
+func (c *benchCase) worstVerdict() string {
+	verdicts := []string{c.verdictOn("serial")}
+	for _, column := range c.summaryColumns() {
+		verdicts = append(verdicts, c.verdictOn(column.kinds))
+	}
+	switch {
+	case slices.Contains(verdicts, "loss"):
+		return "loss"
+	case anyWide(verdicts) || len(c.readings) == 0:
+		return wideMark
+	case slices.Contains(verdicts, "tie"):
+		return "tie"
+	}
+	return "win"
 }
 
 func duration(nanoseconds float64) string {
@@ -71,57 +119,45 @@ func duration(nanoseconds float64) string {
 	return fmt.Sprintf("%.3g ms", nanoseconds/1e6)
 }
 
-// summaryRows also counts the rows by our worst verdict in each.
-func (r results) summaryRows() (rows [][]string, verdicts map[string]int) {
-	rows, verdicts = [][]string{{"work", "serial"}}, map[string]int{}
+func (c *benchCase) summaryCells() []string {
+	cell := func(figure string, width int, kinds string) string {
+		return strings.TrimSpace(fmt.Sprintf("%-*s %s", width, figure, c.verdictOn(kinds)))
+	}
+	cells := []string{cell(c.serialTime(), 8, "serial")}
+	for _, column := range c.summaryColumns() {
+		cells = append(cells, cell(c.speedUp(column.kinds), 6, column.kinds))
+	}
+	return cells
+}
+
+func (r results) summaryRows() [][]string {
+	rows := [][]string{{"work", "serial"}}
 	for _, column := range new(benchCase).summaryColumns() {
 		rows[0] = append(rows[0], column.title)
 	}
 	for _, c := range r.in(summaryTable) {
-		if c.crowded {
-			rows = append(rows, append([]string{c.name}, slices.Repeat([]string{"?"}, len(rows[0])-1)...))
-			verdicts["?"]++
-			continue
-		}
-		var marks []string
-		marked := func(figure, kinds string) string {
-			ratios := c.ratios("ours", kinds)
-			if kinds == "ours" || ratios == nil {
-				return figure
-			}
-			marks = append(marks, ratios.verdict())
-			if figure == "?" && ratios.verdict() == "?" {
-				return figure
-			}
-			return fmt.Sprintf("%-7s %s", figure, ratios.verdict())
-		}
-		serial := "?"
-		if times := c.times("serial"); times.spread() <= widestSpread {
-			serial = duration(times.median())
-		}
-		row := []string{c.name, marked(serial, "serial")}
-		for _, column := range c.summaryColumns() {
-			row = append(row, marked(c.speedUp(column.kinds), column.kinds))
-		}
-		rows = append(rows, row)
-		worstFirst := []string{"loss", "?", "tie", "win"}
-		if n := slices.IndexFunc(worstFirst, func(v string) bool { return slices.Contains(marks, v) }); n >= 0 {
-			verdicts[worstFirst[n]]++
-		}
+		rows = append(rows, append([]string{c.name}, c.summaryCells()...))
 	}
-	return rows, verdicts
+	return rows
+}
+
+func (c *benchCase) scalingCells() (cells []string) {
+	for _, name := range c.contenders[1:] {
+		cells = append(cells, c.speedUp(name))
+	}
+	return cells
 }
 
 func (r results) scalingRows() (rows [][]string) {
 	for _, c := range r.in(scalingTable) {
-		titles, row := []string{"threads"}, []string{strings.TrimPrefix(c.name, "scaling: ")}
-		for _, name := range c.contenders[1:] {
-			titles, row = append(titles, strings.TrimPrefix(name, "ours/")), append(row, c.speedUp(name))
-		}
 		if rows == nil {
-			rows = append(rows, titles)
+			rows = [][]string{{"threads"}}
+			for _, name := range c.contenders[1:] {
+				rows[0] = append(rows[0], strings.TrimPrefix(name, "ours/"))
+			}
 		}
-		rows = append(rows, row)
+		name := strings.TrimPrefix(c.name, "scaling: ")
+		rows = append(rows, append([]string{name}, c.scalingCells()...))
 	}
 	return rows
 }
@@ -130,16 +166,19 @@ const summaryLegend = `Speed-up over serial code. Beside each other column, whet
 by the 95% interval. The best Go pool is hand-written, and but for the idle row may never sleep.`
 
 func (r results) printSummary(w io.Writer) {
-	rows, verdicts := r.summaryRows()
-	printTable(w, summaryLegend, rows, false)
+	printTable(w, summaryLegend, r.summaryRows(), false)
 	printTable(w, "This library's speed-up on fewer threads.", r.scalingRows(), false)
 	say(w, "\n")
-	if slices.ContainsFunc(rows, func(row []string) bool { return strings.Contains(strings.Join(row, ""), "?") }) {
-		say(w, "? means too noisy to tell. Stop other programs, or add rounds: make bench BENCHFLAGS='-rounds 45'\n")
+	if slices.ContainsFunc(r.in(summaryTable, scalingTable), (*benchCase).unclear) {
+		say(w, "%s marks a wide interval. Stop other programs, or add time: make bench BENCHFLAGS='-time 5m'\n", wideMark)
+	}
+	verdicts := map[string]int{}
+	for _, c := range r.in(summaryTable) {
+		verdicts[c.worstVerdict()]++
 	}
 	unclear := ""
-	if verdicts["?"] > 0 {
-		unclear = fmt.Sprintf("; %d cannot be told", verdicts["?"])
+	if verdicts[wideMark] > 0 {
+		unclear = fmt.Sprintf("; %d cannot be told", verdicts[wideMark])
 	}
 	say(w, "Against each row's fastest rival, this library wins %d, ties %d and loses %d%s.\n",
 		verdicts["win"], verdicts["tie"], verdicts["loss"], unclear)

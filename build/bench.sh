@@ -25,4 +25,5 @@ peer() {
 go build -tags "$(xnnpack_tag)" -o "$out/bench" .
 wait
 [ ! -t 2 ] || printf '\033[K' >&2
-exec "$out/bench" -out "$out" -bookworm "$(library_of bookworm)" -fork "$(library_of forky)" "$@"
+# The build counts towards make bench's 90 s.
+exec "$out/bench" -time "$((90 - SECONDS))s" -out "$out" -bookworm "$(library_of bookworm)" -fork "$(library_of forky)" "$@"

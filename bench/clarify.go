@@ -1,0 +1,56 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// extraRounds is how many rounds an unclear row gets at a time.
+const extraRounds = 5
+
+// clarify gives more rounds to the summary's unclear rows, until none is left or no more
+// rounds fit before the deadline.
+func (m *meter) clarify(cases results, deadline time.Time) error {
+	defer showProgress("")
+	for {
+		c := cases.nextToClarify(time.Until(deadline))
+		if c == nil {
+			return nil
+		}
+		showProgress("More rounds for " + c.name)
+		start := time.Now()
+		err := m.addRounds(c, extraRounds)
+		if err != nil {
+			return err
+		}
+		c.extraTime += time.Since(start)
+	}
+}
+
+// nextToClarify picks the unclear row that has had the least extra time, so that a row
+// that will never be clear cannot starve the others. It is nil if no row's rounds fit.
+func (r results) nextToClarify(left time.Duration) (next *benchCase) {
+	for _, c := range r.in(summaryTable, scalingTable) {
+		fits := longestWait+extraRounds*c.roundTime < left
+		if fits && c.unclear() && (next == nil || c.extraTime < next.extraTime) {
+			next = c
+		}
+	}
+	return next
+}
+
+// unclear says that the case's row would have a wide figure or verdict, or no figures.
+func (c *benchCase) unclear() bool {
+	if len(c.readings) == 0 {
+		return true
+	}
+	if c.table == scalingTable {
+		return anyWide(c.scalingCells())
+	}
+	return anyWide(c.summaryCells())
+}
+
+func anyWide(cells []string) bool {
+	return slices.ContainsFunc(cells, func(cell string) bool { return strings.Contains(cell, wideMark) })
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// ratio is one contender's time over another's, in the cases that match an expression.
+// The divisor may be an expression too, for the fastest of some kinds.
+type ratio struct{ cases, dividend, divisor string }
+
+// over makes a ratio for each of the dividends, which spaces separate.
+func over(divisor, cases, dividends string) (ratios []ratio) {
+	for dividend := range strings.FieldsSeq(dividends) {
+		ratios = append(ratios, ratio{cases, dividend, divisor})
+	}
+	return ratios
+}
+
+// newestLibrary is the fork, or without it the C library that loads.
+const newestLibrary = "c-fork|c-library"
+
+// keyRatios say what a loop costs, on both engines. The flag -key runs them alone.
+var keyRatios = slices.Concat(
+	over("fixed", "^decoder in cache$", "ours ours/go ours/dynamic ours/go/dynamic"),
+	over(newestLibrary, "^one tiny loop|^replay", "ours ours/go"),
+	over(newestLibrary, "^replay|layer in C$", "ours/handle ours/go/handle"),
+	over("ours", "^replay", "ours/for"),
+	over("ours/go", "^replay", "ours/go/for"),
+	over("serial", "^many callers$|^decoder, 300 µs after idle$", "ours ours/go"),
+)
+
+// furtherRatios are the others that the design turns on.
+var furtherRatios = slices.Concat(
+	over("fixed", "^decoder beyond cache$", "ours ours/go ours/dynamic ours/go/dynamic"),
+	over("serial", "^decoder, [39]0 µs after idle", "ours ours/go"),
+	over("serial", "^decoder, .* after idle", "ours/dynamic ours/go/dynamic"),
+	over("ours", "^one 300 µs|^32 heavy|^uneven|^quicksort", "serial"),
+	over("ours/go", "^one 300 µs|^32 heavy|^uneven|^quicksort", "serial"),
+	over(cRuntimes, "^replay", "ours ours/go"),
+	over("spinpark", "^100,000 empty", "ours ours/go"),
+	over(newestLibrary, "^2 empty|100 ns$|^p99", "ours ours/go"),
+	over("cpool", "^half-ported", "ours ours/lease"),
+	over("cpool", "^Go and C in turn", "ours/lend/alternate ours/lend/lease/alternate ours/handle/alternate"),
+	over(newestLibrary, "^replay", "ours/handle/alternate ours/lend/alternate ours/lend/lease/alternate"),
+	over("ours", "^Section", "ours/no-spin ours/no-spin/section"),
+	over("chunks/static", "^long and short", "ours ours/context ours/go/context ours/limit"),
+	over("chunks/dynamic", "^long and short", "ours ours/context ours/go/context ours/limit"),
+)
+
+// among returns the ratios that apply to the case.
+func (c *benchCase) among(ratios []ratio) []ratio {
+	return slices.DeleteFunc(slices.Clone(ratios), func(r ratio) bool {
+		return !regexp.MustCompile(r.cases).MatchString(c.name)
+	})
+}
+
+func (r results) printKeyRatios(w io.Writer) {
+	rows := r.ratioRows(keyRatios)
+	printTable(w, "The key ratios of times, with their 95% intervals. ours/go is the Go engine. Lower is better.", rows, true)
+	if len(rows) > 1 {
+		r.explainDistances(w)
+	}
+}
+
+func (r results) printFurtherRatios(w io.Writer) {
+	printTable(w, "Further ratios of times.", r.ratioRows(furtherRatios), true)
+}
+
+func (r results) explainDistances(w io.Writer) {
+	nearTrips, farTrips := r.roundTrips(near), r.roundTrips(far)
+	say(w, "\nLoops under %s also have their rounds on near and far cores apart. Far is a round trip of %s or more.\n",
+		duration(float64(shortLoop)), duration(float64(*farFlag)))
+	say(w, "Slices that began on near cores: %s. On far cores: %s.\n", describeTrips(nearTrips), describeTrips(farTrips))
+}
+
+func describeTrips(trips series) string {
+	if trips == nil {
+		return "none"
+	}
+	return fmt.Sprintf("%d, with a median round trip of %s", len(trips), duration(trips.median()))
+}
+
+func (r results) ratioRows(ratios []ratio) [][]string {
+	rows := [][]string{{"case", "ratio", "all rounds", "near cores", "far cores"}}
+	for _, c := range r {
+		for _, ratio := range c.among(ratios) {
+			rows = append(rows, c.rowsOfRatio(ratio.dividend, c.best(ratio.divisor))...)
+		}
+	}
+	return rows
+}
+
+// rowsOfRatio has no row unless both contenders ran.
+func (c *benchCase) rowsOfRatio(a, b string) [][]string {
+	if c.readings[a] == nil || c.readings[b] == nil {
+		return nil
+	}
+	title, onNear, onFar := a+" ÷ "+b, "", ""
+	if c.hasShortLoops() {
+		onNear = c.ratiosAt(near, a, b).textWithCount()
+		onFar = c.ratiosAt(far, a, b).textWithCount()
+	}
+	rows := [][]string{{c.title(), title, c.ratios(a, b).text(3), onNear, onFar}}
+	if c.Measure == shortRequests {
+		p99s := c.p99s(a).over(c.p99s(b))
+		rows = append(rows, []string{c.title(), "short ones' p99: " + title, p99s.text(3), "", ""})
+	}
+	return rows
+}
