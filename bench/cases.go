@@ -108,7 +108,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: append(slices.Clone(replays), "crossing")},
 		{name: "replay alexnet", Job: one(m.Replay("alexnet")), contenders: replays},
 		{name: "replay vgg-a", Job: one(m.Replay("vgg-a")), contenders: replays},
-		{name: "Winograd layer in C", Job: one(m.Winograd(18, 128, 384)), contenders: layersInC},
+		{name: "Winograd layer in C", Job: one(m.Winograd(18, 48, 192)), contenders: layersInC},
 		{name: "pooling layer in C", Job: one(m.Pooling(80, 64)), contenders: layersInC},
 		{name: "half-ported MobileNet", Job: one(m.MobileNet(256, 2)), contenders: halfPorted},
 		{name: "half-ported, 100 µs layers", Job: one(m.MobileNet(128, 1)), contenders: halfPorted},
