@@ -66,7 +66,10 @@ func (p *Pool) For(ctx context.Context, dims []Dim, kernel func(tile Tile) error
 	if ctx == context.Background() { // which has neither an end nor labels
 		ctx = nil
 	}
-	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags), Merged: body.dynamic > 0}
+	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags)}
+	if body.dynamic > 0 {
+		job.Kind = sched.Merged
+	}
 	p.inner().Describe(&job, ctx)
 	if err := job.Contexts.Err(); err != nil {
 		return err
@@ -106,22 +109,37 @@ func (b *general) arrange(dims []Dim) (tiles int, err error) {
 func dimName(field string, axis int) string { return fmt.Sprintf("the %s of dims[%d]", field, axis) }
 
 func (b general) Run(block sched.Block, place int) (int, error) {
+	if b.dynamic > 0 {
+		return b.runMerged(block, place)
+	}
 	tile := Tile{Thread: place}
 	b.seek(&tile, block.First)
+	fastest := &b.axes[b.order[0]]
+	start, size := &tile.Start[b.order[0]], &tile.Size[b.order[0]]
 	for next := block.First; ; {
-		if b.dynamic > 0 {
-			next += b.widen(&tile, block.End-next)
-		} else {
-			next++
-		}
 		// Move on before the call: copying a Tile that was just written stalls the CPU.
 		current := tile
-		if b.dynamic == 0 {
-			b.step(&tile)
+		next++
+		if fastest.Range-*start > fastest.Tile {
+			*start += fastest.Tile
+			*size = fastest.Size(*start)
 		} else {
-			b.seek(&tile, next)
+			b.step(&tile)
 		}
-		if err := b.kernel(current); err != nil || block.Over(next) {
+		err := b.kernel(current)
+		if err != nil || block.Over(next) {
+			return next, err
+		}
+	}
+}
+
+func (b *general) runMerged(block sched.Block, place int) (int, error) {
+	tile := Tile{Thread: place}
+	for next := block.First; ; {
+		b.seek(&tile, next)
+		next += b.widen(&tile, block.End-next)
+		err := b.kernel(tile)
+		if err != nil || block.Over(next) {
 			return next, err
 		}
 	}

@@ -22,7 +22,7 @@ func (p *Pool) Range(n int, kernel func(start, end int), flags ...Flags) {
 	} else if n < 0 {
 		panic(fmt.Errorf("pthreadpool: n is %d, but must not be negative", n))
 	}
-	job := sched.Job{Tiles: n, Flags: combineFlags(flags), Merged: true}
+	job := sched.Job{Tiles: n, Flags: combineFlags(flags), Kind: sched.Merged}
 	p.inner().Describe(&job, nil)
 	panicked, _ := sched.RunParts(p.scheduler(), kernel, &job)
 	p.endLoop(&job, panicked)

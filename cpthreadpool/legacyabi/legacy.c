@@ -46,8 +46,35 @@ static inline size_t clipped(const struct axis *axis, size_t at) {
 	return axis->range - at < axis->tile ? axis->range - at : axis->tile;
 }
 
+// What one thread has claimed of a loop, and may claim without asking Go.
+struct claims {
+	size_t end;
+	uint64_t *word;
+	size_t most, until;
+};
+
+// Claims the block that follows the last, and returns its size, or 0 if Go must decide.
+static inline size_t claim(struct claims *claims) {
+	if (claims->end >= claims->until) {
+		return 0;
+	}
+	uint64_t seen = __atomic_load_n(claims->word, __ATOMIC_SEQ_CST);
+	size_t first = (uint32_t)seen, left = (seen >> 32 & 0x3FFFFFFF) - first;
+	if (first != claims->end || left == 0) {
+		return 0;
+	}
+	size_t size = left > 1 ? left / 2 : 1;
+	size = size < claims->most ? size : claims->most;
+	if (!__atomic_compare_exchange_n(claims->word, &seen, seen + size, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
+		return 0;
+	}
+	claims->end += size;
+	return size;
+}
+
 // Each caller passes a constant rank, for which the compiler unrolls the rest.
-static inline __attribute__((always_inline)) void walk(const struct loop *loop, int rank, size_t first, size_t count) {
+static inline __attribute__((always_inline)) void walk(const struct loop *loop, int rank, size_t first, size_t count,
+                                                       struct claims *claims) {
 	const struct axis *axes = loop->axes;
 	size_t at[4] = {0};
 	for (int n = rank - 1; n >= 0; n--) {
@@ -57,7 +84,7 @@ static inline __attribute__((always_inline)) void walk(const struct loop *loop, 
 	}
 #define CALL(shape, ...) ((legacy_pthreadpool_function_##shape##_t)loop->function)(loop->argument, __VA_ARGS__)
 #define SIZE(n) clipped(&axes[n], at[n])
-	for (; count > 0; count--) {
+	while (count > 0) {
 		if (rank == 1) {
 			loop->tiled ? CALL(1d_tiled, at[0], SIZE(0)) : CALL(1d, at[0]);
 		} else if (rank == 2) {
@@ -72,29 +99,34 @@ static inline __attribute__((always_inline)) void walk(const struct loop *loop, 
 			at[n] = 0;
 		}
 		at[n] += axes[n].tile;
+		count = count > 1 ? count - 1 : claim(claims);
 	}
 }
 
-static void run_tiles(const struct loop *loop, size_t first, size_t count, uintptr_t kind) {
+static void run_tiles(const struct loop *loop, size_t first, size_t count, struct claims *claims, uintptr_t kind) {
 	uintptr_t before = inside();
 	set_inside(before | kind);
 	if (loop->rank == 1) {
-		walk(loop, 1, first, count);
+		walk(loop, 1, first, count, claims);
 	} else if (loop->rank == 2) {
-		walk(loop, 2, first, count);
+		walk(loop, 2, first, count, claims);
 	} else if (loop->rank == 3) {
-		walk(loop, 3, first, count);
+		walk(loop, 3, first, count, claims);
 	} else {
-		walk(loop, 4, first, count);
+		walk(loop, 4, first, count, claims);
 	}
 	set_inside(before);
 }
 
-void legacyabi_run_block(uintptr_t loop, size_t first, size_t count) {
-	run_tiles((const struct loop *)loop, first, count, IN_TILE);
+size_t legacyabi_run_blocks(uintptr_t loop, size_t offset, size_t first, size_t end, uint64_t *word, size_t most, size_t until) {
+	struct claims claims = {end, word, most, until};
+	run_tiles((const struct loop *)loop, offset + first, end - first, &claims, IN_TILE);
+	return claims.end;
 }
 
-static void run_tile_of_real_pool(void *loop, size_t tile) { run_tiles(loop, tile, 1, IN_TILE | IN_TILE_OF_REAL_POOL); }
+static void run_tile_of_real_pool(void *loop, size_t tile) {
+	run_tiles(loop, tile, 1, &(struct claims){0}, IN_TILE | IN_TILE_OF_REAL_POOL);
+}
 
 static _Noreturn void reject(const struct loop *loop, const char *argument, const char *problem) {
 	fprintf(stderr, "pthreadpool: %s: %s %s\n", loop->name, argument, problem);
@@ -149,7 +181,7 @@ static void run_serially(struct loop *loop, size_t tiles, uint32_t flags) {
 	if (flags & DISABLE_DENORMALS) {
 		SET_FLOAT_MODE(mode | FLUSH_BITS);
 	}
-	run_tiles(loop, 0, tiles, IN_TILE);
+	run_tiles(loop, 0, tiles, &(struct claims){0}, IN_TILE);
 	if (flags & DISABLE_DENORMALS) {
 		SET_FLOAT_MODE(mode);
 	}

@@ -6,11 +6,7 @@ package legacyabi
 #cgo CFLAGS: -pthread
 #cgo LDFLAGS: -pthread
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-void legacyabi_run_block(uintptr_t loop, size_t first, size_t count);
+#include "blocks.h"
 */
 import "C"
 
@@ -57,7 +53,7 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 	if view == nil {
 		return
 	}
-	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags)}
+	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags), Kind: sched.Foreign}
 	view.Describe(&job, nil)
 	job.GiveWay = false
 	if inRealPool {
@@ -100,15 +96,23 @@ func (b cLoop) Run(block sched.Block, _ int) (int, error) {
 	}()
 	tile := block.First
 	for over := false; !over; over = block.Over(tile) {
-		step := block.End - tile
-		if b.canEnd {
-			step = 1
-		}
-		C.legacyabi_run_block(b.loop, b.offset+C.size_t(tile), C.size_t(step))
-		tile += step
+		tile = b.runFrom(tile, &block)
 	}
 	returned = true
 	return tile, nil
+}
+
+// runFrom makes one call of C, and returns the first tile that it did not run.
+func (b cLoop) runFrom(tile int, block *sched.Block) int {
+	if b.canEnd { // only Go can ask a context
+		C.legacyabi_run_blocks(b.loop, b.offset, C.size_t(tile), C.size_t(tile+1), nil, 0, 0)
+		return tile + 1
+	}
+	claims := block.Claims()
+	end := C.legacyabi_run_blocks(b.loop, b.offset, C.size_t(tile), C.size_t(block.End),
+		(*C.uint64_t)(claims.Word), C.size_t(claims.Most), C.size_t(claims.Until))
+	block.ExtendTo(int(end))
+	return int(end)
 }
 
 // crash panics where nothing can recover. To go on would skip frames of C, whose locks

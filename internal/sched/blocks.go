@@ -7,6 +7,16 @@ import (
 
 // This file decides the sizes of shares and blocks. That affects speed alone.
 
+// Kind is how a Body runs a block, which decides how large blocks should be.
+type Kind uint8
+
+// The kinds.
+const (
+	Tiled   Kind = iota // it calls the kernel for each tile
+	Merged              // it hands the whole block to one call of the kernel
+	Foreign             // like Tiled, but each block costs a call into another language
+)
+
 // cut says how a loop's tiles form shares and blocks. It counts in units, which are single
 // tiles unless there are too many for a share's bounds.
 type cut struct {
@@ -14,16 +24,17 @@ type cut struct {
 	minBlock, maxBlock int32
 	places             uint16
 	unitBits           uint8 // a unit has 1<<unitBits tiles
-	timed              bool  // blocks are also bounded by the time that they take
+	timed              bool  // blocks, and calls of a Foreign body, are bounded by the time that they take
 }
 
 const maxUnitBits = 24
 
-func (c *cut) set(tiles, places int, merged bool) {
+func (c *cut) set(tiles, places int, kind Kind) {
 	c.tiles, c.places = tiles, uint16(places)
 	c.unitBits = uint8(max(bits.Len(uint(tiles))-maxUnitBits, 0))
-	least, most := blockSizes(int(c.units()/uint32(places)), merged)
-	c.minBlock, c.maxBlock, c.timed = int32(least), int32(most), !merged && most > 1
+	least, most := blockSizes(int(c.units()/uint32(places)), kind == Merged)
+	c.minBlock, c.maxBlock = int32(least), int32(most)
+	c.timed = kind == Tiled && most > 1 || kind == Foreign && tiles > places
 }
 
 // tracksEmptyShares is false where a thread has only one other share to try, which

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func planOf(tiles, places int, merged bool) *plan {
+func planOf(tiles, places int, kind Kind) *plan {
 	p := new(plan)
-	p.cut.set(tiles, places, merged)
+	p.cut.set(tiles, places, kind)
 	return p
 }
 
@@ -19,9 +19,9 @@ func TestAShareOfFastTilesTakesFewClaims(t *testing.T) {
 	l := firstRecord(newScheduler(2, 0))
 	for _, c := range []struct {
 		tiles, claims int
-		merged        bool
-	}{{16, 8, false}, {128, 8, false}, {100_000, 107, false}, {192, 2, true}, {100_000, 34, true}} {
-		p, claims := planOf(c.tiles, 2, c.merged), 0
+		kind          Kind
+	}{{16, 8, Tiled}, {128, 8, Tiled}, {100_000, 107, Tiled}, {192, 2, Merged}, {100_000, 34, Merged}} {
+		p, claims := planOf(c.tiles, 2, c.kind), 0
 		l.deal(p)
 		for {
 			first, end := l.shares[1].claim(p.cut.minBlock, p.cut.maxBlock, true)
@@ -49,7 +49,7 @@ func TestRacingThievesLeaveAShareItsFirstTileAlone(t *testing.T) {
 		await(func() bool { return arrivals.Load() >= 2*times })
 	}
 	const rounds = 50_000
-	p := planOf(64, 2, false)
+	p := planOf(64, 2, Tiled)
 	l.deal(p)
 	var thieves sync.WaitGroup
 	for thief := range 2 {

@@ -50,14 +50,19 @@ func (b *Block) overIf(slowPath func(*Block, int) bool, next int) bool {
 }
 
 func (b *Block) mustReturn(next int) bool {
+	r := b.runner
 	if next == b.End {
-		r := b.runner
 		if r == nil || !r.claim() || r.first != next {
 			return true
 		}
 		b.End = r.end
 	}
-	return b.Stopped()
+	for c := &b.contexts; !c.Empty(); c = c.rest { // Contexts.Err would be a further call for each tile
+		if c.first.Err() != nil {
+			return true
+		}
+	}
+	return r != nil && r.loop.stopped.Load() != 0
 }
 
 // Stopped reports whether the loop has failed or was cancelled.

@@ -13,10 +13,9 @@ type Job struct {
 	Limit    int // on its threads, the caller included; 0 for none
 	Contexts Contexts
 	CanEnd   bool // one of the contexts may end
+	Kind     Kind
 
-	// Merged says that the Body hands a whole block to one call of the kernel.
-	Merged bool
-	// CutIfSerial cuts such a loop into blocks even on one thread, so that it can stop.
+	// CutIfSerial cuts a Merged loop into blocks even on one thread, so that it can stop.
 	CutIfSerial bool
 	// GiveWay lets other goroutines have the pool's processors now and then.
 	GiveWay bool
@@ -79,7 +78,7 @@ func (s *Scheduler) enterLoop() *loop {
 // run is a loop as its caller sees it.
 func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *fault.PanicError, err error) {
 	p := plan{body: body, flags: l.scheduler.flagsFor(job), canEnd: job.CanEnd}
-	p.cut.set(job.Tiles, places, job.Merged)
+	p.cut.set(job.Tiles, places, job.Kind)
 	if !job.Contexts.Empty() {
 		l.contexts, p.hasContexts = job.Contexts, true
 	}

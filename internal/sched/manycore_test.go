@@ -92,7 +92,7 @@ func TestManyCoreModel(t *testing.T) {
 // The threads of a loop whose shares are all empty take turns, each to try one share.
 func TestTriesAtEmptySharesGrowWithTheThreads(t *testing.T) {
 	for _, threads := range []int{2, 3, 64, 1024} {
-		l, c := firstRecord(newScheduler(threads, 0)), &planOf(threads, threads, false).cut
+		l, c := firstRecord(newScheduler(threads, 0)), &planOf(threads, threads, Tiled).cut
 		from, tries := make([]int, threads), 0
 		for place := range from {
 			from[place] = place

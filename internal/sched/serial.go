@@ -14,7 +14,7 @@ func runSerial[B Body](s *Scheduler, body *B, job *Job) (panicked *fault.PanicEr
 	if job.CanEnd {
 		block.signal = alwaysRaised
 	}
-	if job.Merged && job.CutIfSerial {
+	if job.Kind == Merged && job.CutIfSerial {
 		_, size = blockSizes(job.Tiles, true)
 		size = min(size, job.Tiles-job.Tiles/2)
 	}
