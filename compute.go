@@ -23,13 +23,7 @@ import (
 //
 //go:noinline
 func (p *Pool) Compute1D(rangeI int, kernel func(i int), flags ...Flags) {
-	run(p, &loop1D[noArgument]{kernel: kernel}, count1D(kernel != nil, rangeI), flags)
-}
-
-type loop1D[A any] struct {
-	kernel   func(i int)
-	function func(A, int)
-	argument A
+	p.runFunc(items(kernel), count1D(kernel != nil, rangeI), sched.Tiled, flags)
 }
 
 // count1D is mustCount in a form that inlines.
@@ -40,36 +34,52 @@ func count1D(hasKernel bool, rangeI int) int {
 	return rangeI
 }
 
-func (b loop1D[A]) Run(block sched.Block, _ int) (int, error) {
-	// Items can be so small that every jump shows. So here that branch is outside
-	// the loop, and the loop is unrolled.
-	if b.kernel != nil {
-		for i := block.First; ; i += 4 {
-			if b.kernel(i); block.Over(i + 1) {
-				return i + 1, nil
-			}
-			if b.kernel(i + 1); block.Over(i + 2) {
-				return i + 2, nil
-			}
-			if b.kernel(i + 2); block.Over(i + 3) {
-				return i + 3, nil
-			}
-			if b.kernel(i + 3); block.Over(i + 4) {
-				return i + 4, nil
-			}
-		}
-	}
+// items is the body of Compute1D. Items can be so small that every jump shows, so this shape
+// has a body for each form of kernel, and their loops are unrolled.
+type items func(i int)
+
+func (kernel items) Run(block sched.Block, _ int) (int, error) {
 	for i := block.First; ; i += 4 {
-		if b.function(b.argument, i); block.Over(i + 1) {
+		kernel(i)
+		if block.Over(i + 1) {
 			return i + 1, nil
 		}
-		if b.function(b.argument, i+1); block.Over(i + 2) {
+		kernel(i + 1)
+		if block.Over(i + 2) {
 			return i + 2, nil
 		}
-		if b.function(b.argument, i+2); block.Over(i + 3) {
+		kernel(i + 2)
+		if block.Over(i + 3) {
 			return i + 3, nil
 		}
-		if b.function(b.argument, i+3); block.Over(i + 4) {
+		kernel(i + 3)
+		if block.Over(i + 4) {
+			return i + 4, nil
+		}
+	}
+}
+
+type loop1D[A any] struct {
+	function func(A, int)
+	argument A
+}
+
+func (b loop1D[A]) Run(block sched.Block, _ int) (int, error) {
+	for i := block.First; ; i += 4 {
+		b.function(b.argument, i)
+		if block.Over(i + 1) {
+			return i + 1, nil
+		}
+		b.function(b.argument, i+1)
+		if block.Over(i + 2) {
+			return i + 2, nil
+		}
+		b.function(b.argument, i+2)
+		if block.Over(i + 3) {
+			return i + 3, nil
+		}
+		b.function(b.argument, i+3)
+		if block.Over(i + 4) {
 			return i + 4, nil
 		}
 	}

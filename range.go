@@ -11,21 +11,41 @@ import (
 //
 //	kernel(0, n)
 //
-// The pool chooses the parts, which are never empty and differ from run to run: two
-// for each thread if n is small, and about 32 if it is large. Each costs one atomic
-// operation. If a few indices take most of the time, [Pool.Compute1D] spreads them better.
+// The pool chooses the parts, which are never empty: two for each thread if n is small, and
+// about 32 if it is large. Each costs one atomic operation. If a few indices take most of the
+// time, [Pool.Compute1D] spreads them better. If the kernel needs wide parts, use [Pool.Split].
+//
+// Parts start at multiples of the largest power of two, up to 64, that leaves each thread 8 of
+// them. So a kernel's vector body meets whole vectors, and only the last part has a tail. The
+// cuts still differ from run to run, and change the bits of any result that depends on them.
 //
 //go:noinline
 func (p *Pool) Range(n int, kernel func(start, end int), flags ...Flags) {
-	if kernel == nil {
+	checkRange(kernel != nil, n)
+	p.runFunc(parts(kernel), n, sched.Aligned, flags)
+}
+
+func checkRange(hasKernel bool, n int) {
+	if !hasKernel {
 		panic(errNilKernel)
-	} else if n < 0 {
+	}
+	if n < 0 {
 		panic(fmt.Errorf("pthreadpool: n is %d, but must not be negative", n))
 	}
-	job := sched.Job{Tiles: n, Flags: combineFlags(flags), Kind: sched.Merged}
-	p.inner().Describe(&job, nil)
-	panicked, _ := sched.RunParts(p.scheduler(), kernel, &job)
-	p.endLoop(&job, panicked)
+}
+
+// parts is the body of Range, whose kernel takes a whole block in one call.
+type parts func(start, end int)
+
+func (kernel parts) Run(block sched.Block, _ int) (int, error) {
+	for start := block.First; ; {
+		end := block.End
+		kernel(start, end)
+		if block.Over(end) {
+			return end, nil
+		}
+		start = end
+	}
 }
 
 // Do runs tasks in parallel, and returns once all have. It is a loop with a tile for

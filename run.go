@@ -67,6 +67,14 @@ func run[B sched.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flag
 	p.endLoop(&job, panicked)
 }
 
+// runFunc is run for a body of a function type.
+func (p *Pool) runFunc(body sched.Body, tiles int, kind sched.Kind, flags []Flags) {
+	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags), Kind: kind}
+	p.inner().Describe(&job, nil)
+	panicked, _ := sched.RunFunc(p.scheduler(), body, &job)
+	p.endLoop(&job, panicked)
+}
+
 func (p *Pool) endLoop(job *sched.Job, panicked *PanicError) {
 	s := p.scheduler()
 	if s != nil {

@@ -3,6 +3,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Runs tiles offset + first to offset + end, and then the blocks that it can claim from word, as
-// the scheduler's Claims describes. It returns the end of the last, less offset.
-size_t legacyabi_run_blocks(uintptr_t loop, size_t offset, size_t first, size_t end, uint64_t *word, size_t most, size_t until);
+// The tiles that a thread has claimed and not yet run.
+struct legacyabi_progress {
+	size_t next, end;
+};
+
+// Runs those tiles, each with offset added to its number, and then the blocks that it can claim.
+// The other arguments are the scheduler's Claims.
+struct legacyabi_progress legacyabi_run_blocks(uintptr_t loop, size_t offset, struct legacyabi_progress progress,
+                                               uint32_t *signal, uint64_t *word, size_t most, size_t until);

@@ -46,37 +46,48 @@ static inline size_t clipped(const struct axis *axis, size_t at) {
 	return axis->range - at < axis->tile ? axis->range - at : axis->tile;
 }
 
-// What one thread has claimed of a loop, and may claim without asking Go.
+// One thread's tiles, and what it may claim without asking Go.
 struct claims {
-	size_t end;
+	size_t offset, next, end;
+	const uint32_t *signal;
 	uint64_t *word;
 	size_t most, until;
 };
 
-// Claims the block that follows the last, and returns its size, or 0 if Go must decide.
-static inline size_t claim(struct claims *claims) {
+static const uint32_t never_raised = 0;
+
+// Claims the block that follows the last, unless that is for Go to do.
+static inline bool claim(struct claims *claims) {
 	if (claims->end >= claims->until) {
-		return 0;
+		return false;
 	}
 	uint64_t seen = __atomic_load_n(claims->word, __ATOMIC_SEQ_CST);
 	size_t first = (uint32_t)seen, left = (seen >> 32 & 0x3FFFFFFF) - first;
 	if (first != claims->end || left == 0) {
-		return 0;
+		return false;
 	}
-	size_t size = left > 1 ? left / 2 : 1;
-	size = size < claims->most ? size : claims->most;
+	size_t half = left > 1 ? left / 2 : 1;
+	size_t size = half < claims->most ? half : claims->most;
 	if (!__atomic_compare_exchange_n(claims->word, &seen, seen + size, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
-		return 0;
+		return false;
 	}
 	claims->end += size;
-	return size;
+	return true;
+}
+
+// Follows a tile, and reports whether to run the next.
+static inline bool advance(struct claims *claims) {
+	claims->next++;
+	if (__atomic_load_n(claims->signal, __ATOMIC_RELAXED) != 0) {
+		return false;
+	}
+	return claims->next < claims->end || claim(claims);
 }
 
 // Each caller passes a constant rank, for which the compiler unrolls the rest.
-static inline __attribute__((always_inline)) void walk(const struct loop *loop, int rank, size_t first, size_t count,
-                                                       struct claims *claims) {
+static inline __attribute__((always_inline)) void walk(const struct loop *loop, int rank, struct claims *claims) {
 	const struct axis *axes = loop->axes;
-	size_t at[4] = {0};
+	size_t at[4] = {0}, first = claims->offset + claims->next;
 	for (int n = rank - 1; n >= 0; n--) {
 		size_t slower = n > 0 ? first / axes[n].count : 0;
 		at[n] = (first - slower * axes[n].count) * axes[n].tile;
@@ -84,7 +95,7 @@ static inline __attribute__((always_inline)) void walk(const struct loop *loop, 
 	}
 #define CALL(shape, ...) ((legacy_pthreadpool_function_##shape##_t)loop->function)(loop->argument, __VA_ARGS__)
 #define SIZE(n) clipped(&axes[n], at[n])
-	while (count > 0) {
+	do {
 		if (rank == 1) {
 			loop->tiled ? CALL(1d_tiled, at[0], SIZE(0)) : CALL(1d, at[0]);
 		} else if (rank == 2) {
@@ -99,34 +110,34 @@ static inline __attribute__((always_inline)) void walk(const struct loop *loop, 
 			at[n] = 0;
 		}
 		at[n] += axes[n].tile;
-		count = count > 1 ? count - 1 : claim(claims);
-	}
+	} while (advance(claims));
 }
 
-static void run_tiles(const struct loop *loop, size_t first, size_t count, struct claims *claims, uintptr_t kind) {
+static struct legacyabi_progress run_tiles(const struct loop *loop, struct claims claims, uintptr_t kind) {
 	uintptr_t before = inside();
 	set_inside(before | kind);
 	if (loop->rank == 1) {
-		walk(loop, 1, first, count, claims);
+		walk(loop, 1, &claims);
 	} else if (loop->rank == 2) {
-		walk(loop, 2, first, count, claims);
+		walk(loop, 2, &claims);
 	} else if (loop->rank == 3) {
-		walk(loop, 3, first, count, claims);
+		walk(loop, 3, &claims);
 	} else {
-		walk(loop, 4, first, count, claims);
+		walk(loop, 4, &claims);
 	}
 	set_inside(before);
+	return (struct legacyabi_progress){claims.next, claims.end};
 }
 
-size_t legacyabi_run_blocks(uintptr_t loop, size_t offset, size_t first, size_t end, uint64_t *word, size_t most, size_t until) {
-	struct claims claims = {end, word, most, until};
-	run_tiles((const struct loop *)loop, offset + first, end - first, &claims, IN_TILE);
-	return claims.end;
+struct legacyabi_progress legacyabi_run_blocks(uintptr_t loop, size_t offset, struct legacyabi_progress progress,
+                                               uint32_t *signal, uint64_t *word, size_t most, size_t until) {
+	struct claims claims = {offset, progress.next, progress.end, signal, word, most, until};
+	return run_tiles((const struct loop *)loop, claims, IN_TILE);
 }
 
-static void run_tile_of_real_pool(void *loop, size_t tile) {
-	run_tiles(loop, tile, 1, &(struct claims){0}, IN_TILE | IN_TILE_OF_REAL_POOL);
-}
+static struct claims only(size_t first, size_t end) { return (struct claims){.next = first, .end = end, .signal = &never_raised}; }
+
+static void run_tile_of_real_pool(void *loop, size_t tile) { run_tiles(loop, only(tile, tile + 1), IN_TILE | IN_TILE_OF_REAL_POOL); }
 
 static _Noreturn void reject(const struct loop *loop, const char *argument, const char *problem) {
 	fprintf(stderr, "pthreadpool: %s: %s %s\n", loop->name, argument, problem);
@@ -181,7 +192,7 @@ static void run_serially(struct loop *loop, size_t tiles, uint32_t flags) {
 	if (flags & DISABLE_DENORMALS) {
 		SET_FLOAT_MODE(mode | FLUSH_BITS);
 	}
-	run_tiles(loop, 0, tiles, &(struct claims){0}, IN_TILE);
+	run_tiles(loop, only(0, tiles), IN_TILE);
 	if (flags & DISABLE_DENORMALS) {
 		SET_FLOAT_MODE(mode);
 	}

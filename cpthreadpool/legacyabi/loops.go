@@ -73,7 +73,7 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 
 // runAll runs a C loop as one job, or as several if its tiles are too many for an int.
 func runAll(s *sched.Scheduler, loop C.uintptr_t, tiles C.size_t, job *sched.Job) {
-	body := cLoop{loop: loop, canEnd: job.CanEnd}
+	body := cLoop{loop: loop}
 	for ; body.offset < tiles; body.offset += C.size_t(job.Tiles) {
 		job.Tiles = int(min(tiles-body.offset, math.MaxInt))
 		_, _ = sched.Run(s, &body, job) // the body cannot fail, and C hears of no context's end
@@ -84,7 +84,6 @@ func runAll(s *sched.Scheduler, loop C.uintptr_t, tiles C.size_t, job *sched.Job
 type cLoop struct {
 	loop   C.uintptr_t // on the C caller's stack; as a pointer, cgo would check it in every call
 	offset C.size_t    // of tile 0, since size_t counts further than int
-	canEnd bool
 }
 
 func (b cLoop) Run(block sched.Block, _ int) (int, error) {
@@ -102,17 +101,15 @@ func (b cLoop) Run(block sched.Block, _ int) (int, error) {
 	return tile, nil
 }
 
-// runFrom makes one call of C, and returns the first tile that it did not run.
+// runFrom makes one call of C, and returns the first tile that it did not run. If a context can
+// end, the signal is always raised, so that is one tile: only Go can ask a context.
 func (b cLoop) runFrom(tile int, block *sched.Block) int {
-	if b.canEnd { // only Go can ask a context
-		C.legacyabi_run_blocks(b.loop, b.offset, C.size_t(tile), C.size_t(tile+1), nil, 0, 0)
-		return tile + 1
-	}
 	claims := block.Claims()
-	end := C.legacyabi_run_blocks(b.loop, b.offset, C.size_t(tile), C.size_t(block.End),
-		(*C.uint64_t)(claims.Word), C.size_t(claims.Most), C.size_t(claims.Until))
-	block.ExtendTo(int(end))
-	return int(end)
+	signal := (*C.uint32_t)(unsafe.Pointer(claims.Signal)) // C reads the atomic's only field
+	progress := C.legacyabi_run_blocks(b.loop, b.offset, C.struct_legacyabi_progress{C.size_t(tile), C.size_t(block.End)},
+		signal, (*C.uint64_t)(claims.Word), C.size_t(claims.Most), C.size_t(claims.Until))
+	block.ExtendTo(int(progress.end))
+	return int(progress.next)
 }
 
 // crash panics where nothing can recover. To go on would skip frames of C, whose locks

@@ -4,14 +4,14 @@ import "sync/atomic"
 
 // This file is how a caller waits for a helper that is in its last block.
 
-// awaitHelper returns once the helper at place has left, or the caller has helped an inner
-// loop, or for no reason.
+// awaitHelper returns once the helper at place has left, or tiles were given back, or the caller
+// has helped an inner loop. It may also return for no reason.
 func (l *loop) awaitHelper(place int, helpInner bool) {
 	s, share := l.scheduler, &l.shares[place]
 	var inner position
 	searched := s.alerts.Load() - 1 // the value of alerts at the latest search
 	mustWait := func() bool {
-		if !share.working() {
+		if !share.working() || l.tilesWereGivenBack() {
 			return false
 		}
 		alerts := s.alerts.Load()
@@ -21,7 +21,11 @@ func (l *loop) awaitHelper(place int, helpInner bool) {
 		}
 		return inner.loop == nil
 	}
-	if mustWait() && !s.idle.spinAsCaller(mustWait) {
+	stillWaiting := mustWait() && !SpinWhile(mustWait, idleAfter)
+	if stillWaiting {
+		l.reportIdle()
+	}
+	if stillWaiting && !s.idle.spinAsCaller(mustWait) {
 		s.listSleepingCaller(l)
 		searched = s.alerts.Load() - 1 // an inner loop that was still in the queue has raised no alert
 		l.caller.sleepWhile(place, mustWait)

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"math"
 	"math/bits"
 	"time"
 )
@@ -13,12 +14,15 @@ type Kind uint8
 // The kinds.
 const (
 	Tiled   Kind = iota // it calls the kernel for each tile
-	Merged              // it hands the whole block to one call of the kernel
 	Foreign             // like Tiled, but each block costs a call into another language
+	Merged              // it hands the whole block to one call of the kernel
+	Aligned             // like Merged, and blocks start at multiples of a vector's length
 )
 
+func (k Kind) merged() bool { return k >= Merged }
+
 // cut says how a loop's tiles form shares and blocks. It counts in units, which are single
-// tiles unless there are too many for a share's bounds.
+// tiles unless the loop is Aligned or has too many for a share's word.
 type cut struct {
 	tiles              int
 	minBlock, maxBlock int32
@@ -27,12 +31,27 @@ type cut struct {
 	timed              bool  // blocks, and calls of a Foreign body, are bounded by the time that they take
 }
 
-const maxUnitBits = 24
+const (
+	maxUnitCountBits = 24
+
+	// An Aligned loop's unit is the largest power of two, up to 64, that leaves each thread 8.
+	maxAlignmentBits = 6
+	minAlignedUnits  = 8
+)
 
 func (c *cut) set(tiles, places int, kind Kind) {
 	c.tiles, c.places = tiles, uint16(places)
-	c.unitBits = uint8(max(bits.Len(uint(tiles))-maxUnitBits, 0))
-	least, most := blockSizes(int(c.units()/uint32(places)), kind == Merged)
+	unitBits := max(bits.Len(uint(tiles))-maxUnitCountBits, 0)
+	if kind == Aligned {
+		largest := uint32(min(tiles/minAlignedUnits, math.MaxInt32)) / uint32(places)
+		unitBits = max(unitBits, min(bits.Len32(largest)-1, maxAlignmentBits))
+	}
+	c.unitBits = uint8(unitBits)
+	share := int(c.units() / uint32(places))
+	least, most := 1, maxTiledBlock(share)
+	if kind.merged() {
+		least, most = mergedBlockSizes(share, c.unitBits)
+	}
 	c.minBlock, c.maxBlock = int32(least), int32(most)
 	c.timed = kind == Tiled && most > 1 || kind == Foreign && tiles > places
 }
@@ -56,21 +75,33 @@ func (c *cut) tilesOf(firstUnit, endUnit int32) (first, end int) {
 // blockSize is half of what is left of a share, so that the threads finish together.
 func blockSize(left, least, most int32) int32 { return min(max(left/2, least), most, left) }
 
-// blockSizes bound the blocks of a share of the given size. A merged block is one call of the
-// kernel, which starts the prefetcher cold, so those are larger. The others stay small
-// enough that a few heavy tiles of a huge loop still spread.
-func blockSizes(share int, merged bool) (least, most int) {
-	if merged {
-		most = max(share/32, 96)
-		if small := share - share/4; small <= most {
-			return small, small
-		}
-		return most - most/2, most
-	}
+// maxTiledBlock is small enough that a run of a few slow tiles falls into several blocks.
+func maxTiledBlock(share int) int {
 	if share <= 8 {
-		return 1, 1
+		return 1
 	}
-	return 1, min(share-share/2, max(share/32, 16), 512)
+	return min(max(share/32, 4), 512)
+}
+
+// mergedBlockSizes are larger, since each call of such a kernel starts the prefetcher cold. A
+// small share is two blocks, of three quarters and one.
+func mergedBlockSizes(share int, unitBits uint8) (least, most int) {
+	const usualTiles = 96
+	most = max(share/32, (usualTiles-1)>>unitBits+1)
+	threeQuarters := share - share/4
+	if threeQuarters <= most {
+		return threeQuarters, threeQuarters
+	}
+	return most - most/2, most
+}
+
+// serialBlockSize is the size in tiles of the blocks of a merged loop that has one thread, but
+// must be able to stop.
+func serialBlockSize(tiles int, kind Kind) int {
+	var c cut
+	c.set(tiles, 1, kind)
+	half := int32(c.units() - c.units()/2)
+	return int(min(c.maxBlock, half)) << c.unitBits
 }
 
 // firstLimit bounds a thread's first block.
@@ -97,12 +128,15 @@ type pace struct {
 const untimedQuota = 128
 
 func (p *pace) begin(c *cut) {
-	p.most, p.tiles, p.quota = c.firstLimit(), 0, untimedQuota
-	p.since = 0
+	p.restart(c)
+	p.began = p.since
+}
+
+func (p *pace) restart(c *cut) {
+	p.most, p.tiles, p.quota, p.since = c.firstLimit(), 0, untimedQuota, 0
 	if c.timed {
 		p.quota, p.since = 1, now()
 	}
-	p.began = p.since
 }
 
 // due counts a block's tiles, and reports whether it is time to measure.

@@ -20,7 +20,7 @@ func TestAShareOfFastTilesTakesFewClaims(t *testing.T) {
 	for _, c := range []struct {
 		tiles, claims int
 		kind          Kind
-	}{{16, 8, Tiled}, {128, 8, Tiled}, {100_000, 107, Tiled}, {192, 2, Merged}, {100_000, 34, Merged}} {
+	}{{16, 8, Tiled}, {128, 18, Tiled}, {100_000, 107, Tiled}, {192, 2, Merged}, {100_000, 34, Merged}} {
 		p, claims := planOf(c.tiles, 2, c.kind), 0
 		l.deal(p)
 		for {

@@ -59,10 +59,14 @@ func (b *Block) mustReturn(next int) bool {
 	}
 	for c := &b.contexts; !c.Empty(); c = c.rest { // Contexts.Err would be a further call for each tile
 		if c.first.Err() != nil {
-			return true
+			return b.mustStop()
 		}
 	}
-	return r != nil && r.loop.stopped.Load() != 0
+	if r == nil {
+		return false
+	}
+	signal := r.loop.signal.Load()
+	return signal != 0 && r.heed(signal, next)
 }
 
 // Stopped reports whether the loop has failed or was cancelled.
@@ -76,22 +80,7 @@ func (b *Block) mustStop() bool {
 	if cancelled {
 		b.runner.loop.stop()
 	}
-	return b.runner.loop.stopped.Load() != 0
-}
-
-// Parts is the Body of a kernel that takes a whole block in one call.
-type Parts func(first, end int)
-
-// Run implements Body.
-func (kernel Parts) Run(block Block, _ int) (int, error) {
-	for first := block.First; ; {
-		end := block.End
-		kernel(first, end)
-		if block.Over(end) {
-			return end, nil
-		}
-		first = end
-	}
+	return b.runner.loop.stopped()
 }
 
 // boxes holds one heap cell for each type of Body that a record has run, so that

@@ -15,7 +15,7 @@ type Job struct {
 	CanEnd   bool // one of the contexts may end
 	Kind     Kind
 
-	// CutIfSerial cuts a Merged loop into blocks even on one thread, so that it can stop.
+	// CutIfSerial cuts a loop of merged tiles into blocks even on one thread, so that it can stop.
 	CutIfSerial bool
 	// GiveWay lets other goroutines have the pool's processors now and then.
 	GiveWay bool
@@ -38,8 +38,9 @@ func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *f
 	})
 }
 
-// RunParts is Run for Parts, which fit in an interface and so need no box.
-func RunParts(s *Scheduler, body Parts, job *Job) (panicked *fault.PanicError, err error) {
+// RunFunc is Run for a Body of a function type. That fits in an interface, so it needs no
+// box, which would cost each helper a cache miss.
+func RunFunc(s *Scheduler, body Body, job *Job) (panicked *fault.PanicError, err error) {
 	places := s.placesFor(job)
 	if places < 2 {
 		return runSerial(s, &body, job)
@@ -89,19 +90,33 @@ func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *
 	finished := false
 	defer func() {
 		if !finished { // a kernel called runtime.Goexit
+			l.stop()
 			l.awaitHelpers(places, false)
 		}
 		emptyBox()
 		panicked, err = l.end(&p)
 	}()
-	l.runner.begin(l, 0, &p.cut)
-	tiles := l.runner.work(&p, l.counters)
-	untaken := l.awaitHelpers(places, true)
-	if tiles == job.Tiles || untaken == places-1 {
-		l.counters.alone.Add(1)
-	}
+	l.workAsCaller(&p)
 	finished = true
 	return nil, nil
+}
+
+// workAsCaller returns once every tile has ended, or the loop has stopped and has no helper.
+func (l *loop) workAsCaller(p *plan) {
+	r, places := &l.runner, int(p.cut.places)
+	r.begin(l, 0, &p.cut)
+	tiles := r.work(p, l.counters)
+	untaken := l.withdrawOffers(places) // first, so that no worker comes in vain while the caller waits
+	for !l.awaitHelpers(places, true) {
+		l.offerAgain(p)
+		r.begin(l, 0, &p.cut)
+		r.take()
+		tiles += r.work(p, l.counters)
+		l.withdrawOffers(places)
+	}
+	if tiles == p.cut.tiles || untaken == places-1 && l.stopped() {
+		l.counters.alone.Add(1)
+	}
 }
 
 func (s *Scheduler) flagsFor(job *Job) Flags {
@@ -111,28 +126,35 @@ func (s *Scheduler) flagsFor(job *Job) Flags {
 	return job.Flags | s.Flags
 }
 
-// awaitHelpers follows the caller's last block. It returns once no helper is in the loop and
-// none can join it, and says how many offers nobody had taken.
-func (l *loop) awaitHelpers(places int, helpInner bool) (untaken int) {
-	// The offers go first, so that no worker comes in vain while the caller waits.
+// withdrawOffers ends the offers that no helper has taken, and counts them.
+func (l *loop) withdrawOffers(places int) (untaken int) {
 	for place := 1; place < places; place++ {
-		if l.shares[place].withdraw() {
+		if l.shares[place].withdraw(l.stopped()) {
 			untaken++
-		}
-	}
-	for place := 1; place < places; place++ {
-		share := &l.shares[place]
-		for share.offered() {
-			l.awaitHelper(place, helpInner)
-			share.withdraw() // a helper that is called away leaves the offer standing
 		}
 	}
 	return untaken
 }
 
+// awaitHelpers reports true once no helper is in the loop and none can join it. It reports
+// false if there are tiles to run again.
+func (l *loop) awaitHelpers(places int, helpInner bool) (done bool) {
+	for place := 1; place < places; place++ {
+		share := &l.shares[place]
+		for share.offered() {
+			if l.tilesWereGivenBack() || share.hasTiles() && !l.stopped() {
+				return false
+			}
+			l.awaitHelper(place, helpInner)
+			share.withdraw(l.stopped()) // a helper that is called away leaves the offer standing
+		}
+	}
+	return true
+}
+
 // end makes the record fit for the next loop, and releases it.
 func (l *loop) end(p *plan) (panicked *fault.PanicError, err error) {
-	if l.stopped.Load() != 0 {
+	if l.signal.Load() != 0 && l.signal.Swap(0)&stopBit != 0 {
 		panicked, err = l.takeFailure()
 	}
 	if p.hasContexts {

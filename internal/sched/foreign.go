@@ -1,5 +1,7 @@
 package sched
 
+import "sync/atomic"
+
 // A Foreign body is written in C. Returning to Go for each block would cost a short loop several
 // per cent, so it may claim the blocks that follow its own by itself.
 
@@ -12,15 +14,18 @@ type Claims struct {
 	Most int
 	// Until is the tile from which it must leave the claiming to Over again.
 	Until int
+	// Signal must be read after each tile. Unless it is 0, the Body must ask Over before the next.
+	Signal *atomic.Uint32
 }
 
-// Claims returns the zero value if the Body may claim nothing. It must call ExtendTo afterwards.
+// Claims has an Until of 0 if the Body may claim nothing. The Body must call ExtendTo afterwards.
 func (b *Block) Claims() Claims {
-	r := b.runner
-	if r == nil || r.from != r.place || !r.cut.timed || r.cut.unitBits > 0 {
-		return Claims{}
+	claims, r := Claims{Signal: b.signal}, b.runner
+	if r != nil && r.from == r.place && r.cut.timed && r.cut.unitBits == 0 {
+		claims.Word, claims.Most = &r.loop.shares[r.place].word, int(r.pace.most)
+		claims.Until = r.first + r.pace.quota - r.pace.tiles
 	}
-	return Claims{Word: &r.loop.shares[r.place].word, Most: int(r.pace.most), Until: r.first + r.pace.quota - r.pace.tiles}
+	return claims
 }
 
 // ExtendTo notes that the Body has claimed the tiles up to end.

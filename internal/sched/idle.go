@@ -16,10 +16,6 @@ const (
 	// sectionSpin is how long workers stay awake in a section that issues no loop.
 	sectionSpin = 10 * time.Millisecond
 
-	// callerMinSpin is how long a caller waits awake for a helper, whatever the
-	// setting: about the time that it takes one to leave.
-	callerMinSpin = 5 * time.Microsecond
-
 	// giveWayInterval bounds what giving way costs, one wake-up each time, to about 5%.
 	giveWayInterval = time.Millisecond
 )
@@ -92,9 +88,6 @@ func (p *idlePolicy) claimPermits() {
 
 // spinAsCaller reports false if mustWait still holds after a caller's spin.
 func (p *idlePolicy) spinAsCaller(mustWait func() bool) bool {
-	if SpinWhile(mustWait, callerMinSpin) {
-		return true
-	}
 	spin := p.scheduler.Spin
 	if p.inSection() {
 		spin = max(spin, DefaultSpin) // no longer: the helper may be waiting for this very processor
@@ -115,7 +108,7 @@ func (p *idlePolicy) giveWay() {
 	allAwake := func() bool { return !s.asleep.anyBelow(s.usable()) }
 	if !p.inSection() && s.usable() > 1 && s.usable() >= runtime.GOMAXPROCS(0) && allAwake() {
 		p.givingWay.Store(true)
-		SpinWhile(allAwake, callerMinSpin)
+		SpinWhile(allAwake, idleAfter)
 		runtime.Gosched()
 	}
 	end := now()

@@ -18,7 +18,7 @@ type loop struct {
 	emptied   bitset        // shares that are known to have no tiles left
 	vacant    bitset        // places that no helper holds
 	mark      *marks.Mark   // the caller's
-	stopped   atomic.Uint32 // 1 once no further tile may start
+	signal    atomic.Uint32 // the bits below; every thread reads it after each tile
 	caller    sleeper
 	_         [cpu.LineSize]byte
 
@@ -42,6 +42,13 @@ type loop struct {
 	_        [cpu.LineSize]byte
 }
 
+// The bits of a loop's signal.
+const (
+	stopBit      = 1 << iota // no further tile may start
+	idleBit                  // a thread has nothing to do
+	givenBackBit             // a share has tiles again, and the caller has not yet made new offers
+)
+
 func newLoop(s *Scheduler) *loop {
 	l := &loop{scheduler: s, shares: make([]share, s.Threads), emptied: newBitset(s.Threads), vacant: newBitset(s.Threads)}
 	for place := 1; place < s.Threads; place++ {
@@ -51,7 +58,8 @@ func newLoop(s *Scheduler) *loop {
 	return l
 }
 
-func (l *loop) stop() { l.stopped.Store(1) }
+func (l *loop) stop()         { l.signal.Or(stopBit) }
+func (l *loop) stopped() bool { return l.signal.Load()&stopBit != 0 }
 
 // fail lets no further tile start, and keeps the first panic and the first error.
 func (l *loop) fail(panicked *fault.PanicError, err error) {
@@ -74,6 +82,5 @@ func (l *loop) takeFailure() (panicked *fault.PanicError, err error) {
 		err = l.contexts.Err()
 	}
 	l.panicked, l.err = nil, nil
-	l.stopped.Store(0)
 	return panicked, err
 }

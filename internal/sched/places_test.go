@@ -35,7 +35,7 @@ func TestOnlyOneHelperJoinsAnOfferAndOnlyWhileItStands(t *testing.T) {
 		assert.False(t, l.shares[2].join(), "past the loop's places")
 		assert.True(t, l.shares[1].join())
 		assert.False(t, l.shares[1].join())
-		assert.False(t, l.shares[1].withdraw())
+		assert.False(t, l.shares[1].withdraw(true))
 		l.shares[1].abandon()
 	})
 	assert.False(t, l.shares[1].join(), "after the loop")

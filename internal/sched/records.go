@@ -70,6 +70,7 @@ func (r *records) search(last *int) *loop {
 		l = newLoop(r.scheduler)
 		l.spare, l.counters = true, &r.spares.counters
 	}
+	l.uses.Add(1)
 	return l
 }
 
@@ -80,11 +81,10 @@ func (r *records) create(index int) {
 }
 
 func (r *records) release(l *loop) {
+	l.uses.Add(1)
 	if l.spare {
 		r.releaseSpare(l)
-		return
 	}
-	l.uses.Add(1)
 }
 
 func (r *records) releaseSpare(l *loop) {

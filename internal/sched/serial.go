@@ -14,9 +14,8 @@ func runSerial[B Body](s *Scheduler, body *B, job *Job) (panicked *fault.PanicEr
 	if job.CanEnd {
 		block.signal = alwaysRaised
 	}
-	if job.Kind == Merged && job.CutIfSerial {
-		_, size = blockSizes(job.Tiles, true)
-		size = min(size, job.Tiles-job.Tiles/2)
+	if job.Kind.merged() && job.CutIfSerial {
+		size = serialBlockSize(job.Tiles, job.Kind)
 	}
 	if s != nil {
 		s.serial.begun.Add(1)

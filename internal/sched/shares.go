@@ -40,6 +40,13 @@ func unpack(word uint64) (first, end int32) {
 func (s *share) offered() bool { return atomic.LoadUint64(&s.word)&offeredBit != 0 }
 func (s *share) working() bool { return atomic.LoadUint64(&s.word)&workingBit != 0 }
 
+func (s *share) hasTiles() bool { return hasTiles(atomic.LoadUint64(&s.word)) }
+
+func hasTiles(word uint64) bool {
+	first, end := unpack(word)
+	return first < end
+}
+
 // deal gives the caller its first block, and offers a share to each other place.
 func (l *loop) deal(p *plan) {
 	c := &p.cut
@@ -47,15 +54,19 @@ func (l *loop) deal(p *plan) {
 	taken := blockSize(end, c.minBlock, c.firstLimit())
 	l.shares[0].word = pack(taken, end) // no other thread is in the loop before the first offer
 	for place := 1; place < int(c.places); place++ {
-		share := &l.shares[place]
-		word := pack(c.share(place)) | offeredBit
-		share.plan = *p
-		atomic.SwapUint64(&share.word, word)
+		first, end := c.share(place)
+		l.shares[place].offer(p, first, end)
 	}
 	if c.tracksEmptyShares() {
 		l.emptied.clear() // only now, since a quick helper may have found a share that was not yet dealt
 	}
 	l.runner.first, l.runner.end = c.tilesOf(0, taken)
+}
+
+// offer is called by the caller, on a share that has no offer.
+func (s *share) offer(p *plan, first, end int32) {
+	s.plan = *p
+	atomic.SwapUint64(&s.word, pack(first, end)|offeredBit)
 }
 
 // join reports whether there was an offer. If so the helper is in the loop until it leaves.
@@ -73,11 +84,12 @@ func (s *share) finish() {
 // abandon is how a helper leaves before that. The offer stands, with whatever tiles are left.
 func (s *share) abandon() { atomic.AndUint64(&s.word, ^uint64(workingBit)) }
 
-// withdraw ends an offer unless a helper is working on it, and reports whether it did.
-func (s *share) withdraw() bool {
+// withdraw ends an offer and reports whether it did. It does not while a helper is working on the
+// share, nor while that has tiles that are still to run.
+func (s *share) withdraw(stopped bool) bool {
 	for {
 		seen := atomic.LoadUint64(&s.word)
-		if seen&(offeredBit|workingBit) != offeredBit {
+		if seen&(offeredBit|workingBit) != offeredBit || hasTiles(seen) && !stopped {
 			return false
 		}
 		if atomic.CompareAndSwapUint64(&s.word, seen, 0) {
@@ -125,6 +137,9 @@ func (l *loop) nextShare(c *cut, empty, place int) int {
 		}
 		if next == place {
 			return -1
+		}
+		if next == 0 && c.tiles == int(c.places) { // the caller took its only tile as it dealt
+			continue
 		}
 		if !maySkip || !l.emptied.has(next) {
 			return next

@@ -17,6 +17,8 @@ type runner struct {
 	from       int // the share that it claims from, or -1 once it has found all empty
 	first, end int // the block that it claimed last
 	steals     int
+
+	interrupted bool // the Body has returned from the middle of a block, to answer a signal
 }
 
 func (r *runner) begin(l *loop, place int, c *cut) {
@@ -39,7 +41,7 @@ func (r *runner) work(p *plan, tally *counters) (tiles int) {
 	if p.flags&DisableDenormals != 0 {
 		defer cpu.DisableDenormals().Restore()
 	}
-	block := Block{signal: &l.stopped, runner: r}
+	block := Block{signal: &l.signal, runner: r}
 	if p.canEnd {
 		block.signal, block.contexts = alwaysRaised, l.contexts
 	}
@@ -50,9 +52,23 @@ func (r *runner) work(p *plan, tally *counters) (tiles int) {
 		if err != nil {
 			l.fail(nil, err)
 		}
+		if r.interrupted {
+			r.answer(p)
+		}
 	}
 	returned = true
 	return tiles
+}
+
+// heed reports whether a signal makes the Body return before the tile next.
+func (r *runner) heed(signal uint32, next int) bool {
+	if signal&stopBit != 0 {
+		return true
+	}
+	if r.mustAnswer(signal, next) {
+		r.first, r.interrupted = next, true
+	}
+	return r.interrupted
 }
 
 // claim follows a block. It takes the next, and reports whether there was one.
@@ -91,7 +107,7 @@ func (r *runner) help(at position, mark *marks.Mark, tally *counters) {
 	p := share.plan
 	mark.Outer = l.mark
 	defer func() { // also if a kernel calls runtime.Goexit
-		if r.from < 0 || l.stopped.Load() != 0 {
+		if r.from < 0 || l.stopped() {
 			share.finish()
 		} else {
 			share.abandon()

@@ -28,6 +28,8 @@ type worker struct {
 	yieldRound uint32        // the latest in which it has yielded
 	permit     permit
 
+	mayReportIdle bool // its latest loop may have tiles to give back
+
 	counters               counters
 	serving, busy, resting stopwatch
 	_                      [cpu.LineSize]byte
@@ -82,7 +84,12 @@ func (w *worker) serve() {
 		if w.yieldDue() {
 			w.yield()
 		}
-		if w.id >= s.usable() || !s.idle.maySpin(&w.permit, w.clock, w.clock-lastWork) {
+		idle := w.clock - lastWork
+		maySpin := w.id < s.usable() && s.idle.maySpin(&w.permit, w.clock, idle)
+		if w.mayReportIdle && (idle >= idleAfter || !maySpin) {
+			w.reportIdle(idle)
+		}
+		if !maySpin {
 			w.sleep()
 			w.clock = now()
 			lastWork = w.clock
@@ -130,6 +137,7 @@ func (w *worker) afterLoop() {
 	clearLabels() // also those that a kernel set
 	w.clock = now()
 	w.busy.stop(w.clock)
+	w.mayReportIdle = w.runner.cut.timed && !w.leaving
 	if w.leaving {
 		w.leaving = false
 		w.moveTo(position{})
