@@ -55,3 +55,26 @@ func TestNestedDoReachesEveryThread(t *testing.T) {
 		testenv.RequireWorks(t, pool)
 	})
 }
+
+func TestDoRecursesDeeplyOnEitherSide(t *testing.T) {
+	const depth = 12_000
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		for _, threads := range []int{2, 8} {
+			for side := range 2 {
+				pool := engine.New(threads)
+				var leaves atomic.Int32
+				var recurse func(left int)
+				recurse = func(left int) {
+					if left == 0 {
+						return
+					}
+					tasks := slices.Repeat([]func(){func() { leaves.Add(1) }}, 2)
+					tasks[side] = func() { recurse(left - 1) }
+					pool.Do(tasks...)
+				}
+				recurse(depth)
+				assert.EqualValues(t, depth, leaves.Load())
+			}
+		}
+	})
+}

@@ -10,6 +10,7 @@
 // [Default] is a pool for the whole program, and [New] makes one of your own.
 //
 //   - [Pool.Range] splits one range as the pool sees fit. Start with it.
+//   - [Pool.Split] gives each thread one part, for kernels that need wide ones.
 //   - [Pool.Do] forks and joins a few tasks, and [Reduce] combines results in a fixed order.
 //   - [Pool.For] takes up to six dimensions, a context and errors.
 //   - The Compute methods are the six loop shapes that NNPACK and caffe2 kernels were

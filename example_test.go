@@ -1,6 +1,7 @@
 package pthreadpool_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"expvar"
@@ -44,7 +45,7 @@ func ExamplePool_Compute1D() {
 func ExamplePool_Do() {
 	var sort func(data []int)
 	sort = func(data []int) {
-		if len(data) < 2048 { // too little work to share
+		if len(data) < 2048 { // under some tens of microseconds, a task does not repay its call of Do
 			slices.Sort(data)
 			return
 		}
@@ -67,6 +68,23 @@ func ExamplePool_Do() {
 	sort(data)
 	fmt.Println(slices.IsSorted(data))
 	// Output: true
+}
+
+// A histogram is too large a result for Reduce, so each part keeps one.
+func ExamplePool_Split() {
+	pool, pixels := pthreadpool.Default(), bytes.Repeat([]byte{0, 7, 7, 255}, 100_000)
+	counts := pthreadpool.Scratch[int](pool, 256)
+	pool.Split(len(pixels), 4096, func(part, start, end int) {
+		for _, pixel := range pixels[start:end] {
+			counts[part][pixel]++
+		}
+	})
+	sevens := 0
+	for _, histogram := range counts {
+		sevens += histogram[7]
+	}
+	fmt.Println(sevens)
+	// Output: 200000
 }
 
 func ExampleNew() {

@@ -23,10 +23,11 @@ func Untiled(n int) Dim { return Dim{length: n, tile: 1} }
 // Tiled is a dimension from 0 to n in tiles of the given size. The last is clipped.
 func Tiled(n, tile int) Dim { return Dim{length: n, tile: tile} }
 
-// Dynamic is a dimension from 0 to n whose tiles are multiples of the given
-// size, as large as the balance between threads allows. The last is clipped.
-// Sizes differ from run to run, and a serial loop has one tile. It costs one call of the
-// kernel for each block, where the other kinds cost one for each tile.
+// Dynamic is a dimension from 0 to n whose tiles are multiples of the given size. The last is
+// clipped. The pool merges neighbouring tiles: into two calls of the kernel for each thread if
+// the loop has few tiles, into calls of about a hundred tiles if it has more, and into about 32
+// calls for each thread if it has thousands. So sizes differ from run to run, and a serial loop
+// is one call. For one call on each thread, use [Pool.Split].
 func Dynamic(n, tile int) Dim { return Dim{length: n, tile: tile, dynamic: true} }
 
 // Tile is the part of a [Pool.For] loop that one kernel call covers.

@@ -51,6 +51,10 @@ func (kernel parts) Run(block sched.Block, _ int) (int, error) {
 // Do runs tasks in parallel, and returns once all have. It is a loop with a tile for
 // each task, and has a loop's rules and costs: tasks must not wait for each other, and
 // may call Do themselves. Go allocates the list of tasks unless you pass a slice.
+//
+// A call costs a few hundred nanoseconds. So stop a recursion where a task takes less than
+// about 20 µs, and run the rest serially, as the example does. With tiny tasks, two threads
+// are slower than one.
 func (p *Pool) Do(tasks ...func()) {
 	for n, task := range tasks {
 		if task == nil {

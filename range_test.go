@@ -34,6 +34,24 @@ func TestRangeCoversEachIndexOnceInFewParts(t *testing.T) {
 	})
 }
 
+func TestRangeStartsItsPartsAtWholeVectors(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		for _, c := range []struct{ threads, n, multiple int }{
+			{2, 4864, 64}, {2, 4867, 64}, {2, 1024, 64}, {2, 1023, 32}, {2, 192, 8}, {2, 32, 2}, {7, 4864, 64}, {7, 1000, 16}, {1, 1000, 64},
+		} {
+			pool := engine.New(c.threads).WithContext(t.Context()) // which is cut even on one thread
+			var calls atomic.Int32
+			for range 20 {
+				pool.Range(c.n, func(start, _ int) {
+					calls.Add(1)
+					assert.Zero(t, start%c.multiple, "%+v", c)
+				})
+			}
+			assert.Greater(t, int(calls.Load()), 20*c.threads)
+		}
+	})
+}
+
 func TestRangeReachesMaxInt(t *testing.T) {
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
 		var covered, squares atomic.Uint64 // squares telescope only if the parts fit together

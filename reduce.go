@@ -24,8 +24,12 @@ const reduceGroups = 1024
 // The grouping depends on rangeI and tileI alone, so the result has the same
 // bits on any pool, nil included. Consecutive tiles form at most 1024 groups of
 // nearly equal size. Each group is combined from left to right, and so are the
-// groups' results. Reduce allocates those results and nothing else, and
-// guarantees what every loop does. On a view whose context has ended, it returns initial.
+// groups' results. It guarantees what every loop does. On a view whose context has ended,
+// it returns initial.
+//
+// On one thread it combines the groups' results as it goes. On more, or if a context can end, it
+// holds them all until the end, and allocates room for those and nothing else. If each result is
+// large, as a histogram is, use [Pool.Split] and keep one for each part.
 func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 	kernel func(i, sizeI int) T, combine func(left, right T) T, flags ...Flags,
 ) T {
@@ -33,12 +37,25 @@ func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 		panic(errors.New("pthreadpool: combine is nil"))
 	}
 	body := reduction[T]{i: axis(rangeI, tileI), kernel: kernel, combine: combine}
-	body.results = make([]T, min(mustCount(kernel != nil, &body.i), reduceGroups))
-	run(p, &body, len(body.results), flags)
+	body.groups = min(mustCount(kernel != nil, &body.i), reduceGroups)
+	job := sched.Job{Tiles: body.groups, Flags: combineFlags(flags)}
+	p.inner().Describe(&job, nil)
+	// Combine may change initial in place, which must wait until no context can cancel the result.
+	body.asItGoes = p.ActiveThreads() == 1 && !job.CanEnd
+	if body.asItGoes {
+		job.Limit, body.results = 1, []T{initial}
+	} else {
+		body.results = make([]T, body.groups)
+	}
+	panicked, _ := sched.Run(p.scheduler(), &body, &job)
+	p.endLoop(&job, panicked)
+	if body.asItGoes {
+		return body.results[0]
+	}
 	if p.inner().Contexts().Err() != nil {
 		return initial
 	}
-	panicked := sched.OnCaller(p.scheduler(), combineFlags(flags), func() {
+	panicked = sched.OnCaller(p.scheduler(), job.Flags, func() {
 		for _, result := range body.results {
 			initial = combine(initial, result)
 		}
@@ -54,11 +71,14 @@ type reduction[T any] struct {
 	i       shape.Axis
 	kernel  func(i, sizeI int) T
 	combine func(left, right T) T
-	results []T
+	groups  int
+
+	asItGoes bool // the groups run in order, and the only result is their total so far
+	results  []T
 }
 
 func (b reduction[T]) Run(block sched.Block, _ int) (int, error) {
-	size, larger := b.i.Count/len(b.results), b.i.Count%len(b.results)
+	size, larger := b.i.Count/b.groups, b.i.Count%b.groups
 	firstOf := func(group int) int { return group*size + min(group, larger) }
 	valueOf := func(tile int) T { return b.kernel(tile*b.i.Tile, b.i.Size(tile*b.i.Tile)) }
 	for group := block.First; ; {
@@ -67,8 +87,13 @@ func (b reduction[T]) Run(block sched.Block, _ int) (int, error) {
 		for tile := first + 1; tile < end && !block.Stopped(); tile++ {
 			result = b.combine(result, valueOf(tile))
 		}
-		b.results[group] = result
-		if group++; block.Over(group) {
+		if b.asItGoes {
+			b.results[0] = b.combine(b.results[0], result)
+		} else {
+			b.results[group] = result
+		}
+		group++
+		if block.Over(group) {
 			return group, nil
 		}
 	}

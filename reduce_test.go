@@ -1,6 +1,7 @@
 package pthreadpool_test
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"runtime"
@@ -86,4 +87,40 @@ func TestReduceFaults(t *testing.T) {
 			}, add)
 		}).Value)
 	})
+}
+
+func TestReduceOnOneThreadCombinesAsItGoes(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		for _, pool := range []*pp.Pool{nil, engine.New(1), engine.New(3).WithLimit(1)} {
+			live, most := 0, 0
+			kernel := func(_, size int) int {
+				live++
+				most = max(most, live)
+				return size
+			}
+			combine := func(left, right int) int {
+				live--
+				return left + right
+			}
+			assert.Equal(t, 5007, pp.Reduce(pool, 5000, 1, 7, kernel, combine))
+			assert.Equal(t, 2, most, "a group's result, and its next tile's")
+		}
+	})
+}
+
+func TestACancelledReduceLeavesItsInitialValueUntouched(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	kernel := func(i, _ int) []int {
+		if i == 50 {
+			cancel()
+		}
+		return []int{1}
+	}
+	addInPlace := func(left, right []int) []int {
+		left[0] += right[0]
+		return left
+	}
+	var serial *pp.Pool
+	assert.Equal(t, []int{7}, pp.Reduce(serial.WithContext(ctx), 100, 1, []int{7}, kernel, addInPlace))
 }

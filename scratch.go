@@ -9,7 +9,7 @@ import (
 )
 
 // Scratch returns a slice of n zero elements for each [Tile.Thread] of the pool's
-// loops. Each slice starts on a 64-byte boundary, shares no cache line with other
+// loops, or each part of [Pool.Split]. Each slice starts on a 64-byte boundary, shares no cache line with other
 // data, and has a capacity of n. Tile.Thread is unique only within one loop, so
 // loops that overlap or nest each need their own.
 //

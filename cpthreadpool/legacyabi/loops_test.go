@@ -251,3 +251,10 @@ func TestAPanicOrGoexitUnderCEndsTheProgram(t *testing.T) {
 		})
 	}
 }
+
+func TestAFewAdjacentHeavyItemsSpreadOnAHandle(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		handle := legacyabi.Handle(engine.New(2))
+		testenv.AssertHeavyItemsSpread(t, func(n int, item func(int)) { cloops.Each(handle, n, item) })
+	})
+}

@@ -2,11 +2,7 @@
 // that it tells whether a wait would be a wait for the goroutine itself.
 package marks
 
-import (
-	"sync/atomic"
-
-	"github.com/pthreadpool/pthreadpool/internal/cpu"
-)
+import "github.com/pthreadpool/pthreadpool/internal/cpu"
 
 // Kind is a set of things that a goroutine can be inside.
 type Kind uint8
@@ -47,9 +43,10 @@ type Mark struct {
 // one atomic operation if the goroutine had no mark, and otherwise none.
 func Enter(kind Kind, owner *Owner) *Mark {
 	id := goroutineID()
-	s := findStack(id)
+	bucket := bucketOf(id)
+	s := bucket.find(id)
 	if s == nil {
-		s = takeStack(id)
+		s = bucket.take(id)
 	}
 	if s.depth == len(s.marks) {
 		s.marks = append(s.marks, &Mark{stack: s})
@@ -72,8 +69,9 @@ func EnterFor(other *Mark) *Mark {
 func (m *Mark) Leave() {
 	m.Outer, m.Loop, m.owner = nil, nil, nil
 	s := m.stack
-	if s.depth--; s.depth == 0 {
-		s.goroutine.Store(0)
+	s.depth--
+	if s.depth == 0 {
+		s.release()
 	}
 }
 
@@ -88,55 +86,10 @@ func Inside(kinds Kind, owner *Owner) bool {
 }
 
 func innermost() *Mark {
-	if s := findStack(goroutineID()); s != nil {
-		return s.top()
-	}
-	return nil
-}
-
-// stack holds the marks of one goroutine, since Go has no goroutine-local
-// storage. Once it is empty, any goroutine of its bucket may take it over.
-type stack struct {
-	goroutine atomic.Uintptr // 0 for none
-	next      *stack         // in the bucket
-	marks     []*Mark        // those past depth are kept for reuse
-	depth     int
-	_         [cpu.LineSize]byte
-}
-
-const bucketBits = 8
-
-var buckets [1 << bucketBits]atomic.Pointer[stack]
-
-func bucketOf(id uintptr) *atomic.Pointer[stack] {
-	const goldenRatio = 0x9E3779B9 // Fibonacci hashing
-	return &buckets[uint32(id)*goldenRatio>>(32-bucketBits)]
-}
-
-func (s *stack) top() *Mark {
-	if s.depth == 0 {
+	id := goroutineID()
+	s := bucketOf(id).find(id)
+	if s == nil {
 		return nil
 	}
-	return s.marks[s.depth-1]
-}
-
-func findStack(id uintptr) *stack {
-	s := bucketOf(id).Load()
-	for s != nil && s.goroutine.Load() != id {
-		s = s.next
-	}
-	return s
-}
-
-func takeStack(id uintptr) *stack {
-	bucket := bucketOf(id)
-	for {
-		first := bucket.Load()
-		for s := first; s != nil; s = s.next {
-			if s.goroutine.Load() == 0 && s.goroutine.CompareAndSwap(0, id) {
-				return s
-			}
-		}
-		bucket.CompareAndSwap(first, &stack{next: first})
-	}
+	return s.top()
 }

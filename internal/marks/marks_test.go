@@ -9,7 +9,7 @@ import (
 )
 
 func TestMarksBelongToOneGoroutineAndOneOwner(t *testing.T) {
-	var owners [2000]Owner // far more goroutines than buckets
+	var owners [6000]Owner // more goroutines than the buckets keep stacks for
 	var entered, done sync.WaitGroup
 	entered.Add(len(owners))
 	for n := range owners {
@@ -77,4 +77,20 @@ func TestATaskOfACLoopIsInsideEveryLoan(t *testing.T) {
 		assert.False(t, Wait(Loan, &lent, func() {}))
 	})
 	done.Wait()
+}
+
+func TestABurstLeavesNoStackOrMarkThatIsNotKept(t *testing.T) {
+	var b bucket
+	var stacks []*stack
+	for id := range uintptr(100) {
+		stacks = append(stacks, b.take(id+1))
+	}
+	for n, s := range stacks {
+		assert.Same(t, s, b.find(uintptr(n+1)))
+		s.marks = make([]*Mark, maxKeptMarks+1)
+		s.release()
+		assert.Nil(t, b.find(uintptr(n+1)))
+	}
+	assert.Nil(t, b.overflow)
+	assert.Nil(t, b.kept[0].Load().marks)
 }
