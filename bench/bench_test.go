@@ -88,22 +88,36 @@ func Benchmark(b *testing.B) {
 	}
 }
 
+// requireSerialWork compares each Go contender's output with the first one's.
+func requireSerialWork(t *testing.T, c *benchCase) {
+	var outputs []contend.Output
+	eachGoContender(t, c, func(name string, contender contend.Contender) {
+		outputs = append(outputs, contender.Check())
+		require.NotZero(t, outputs[0])
+		require.True(t, outputs[0].Equals(outputs[len(outputs)-1]), "%s in %s: %v", name, c.name, outputs)
+	})
+}
+
 func TestEveryGoContenderDoesTheSerialWork(t *testing.T) {
 	for _, name := range []string{"decoder in cache", "replay squeezenet", "half-ported, 100 µs layers", "uneven tiles", "nested loops",
-		"Winograd layer in C", "pooling layer in C", "many callers", "quicksort of 100,000", "Section: decoder in cache", "Go and C in turn, 16 × 1 µs each"} {
+		"Winograd layer in C", "pooling layer in C", "many callers", "quicksort of 100,000", "Section: decoder in cache", "Go and C in turn, 16 × 1 µs each",
+		"8 heavy of 200", "Go and C in turn, 100 µs each"} {
 		c := named(name)
 		c.contenders = append([]string{"serial"}, c.contenders...)
-		var outputs []contend.Output
-		eachGoContender(t, &c, func(name string, contender contend.Contender) {
-			outputs = append(outputs, contender.Check())
-			require.NotZero(t, outputs[0])
-			assert.True(t, outputs[0].Equals(outputs[len(outputs)-1]), "%s in %s: %v", name, c.name, outputs)
-		})
+		requireSerialWork(t, &c)
 	}
 }
 
+func TestEveryContenderMultipliesByColumns(t *testing.T) {
+	c := named("int8 product by columns")
+	product := c.Requests[0][0]
+	product.Depth = 16 // of its rows, for speed
+	c.Requests = [][]work.Loop{{product}}
+	requireSerialWork(t, &c)
+}
+
 func TestAProcessWithOtherOutputFailsTheRun(t *testing.T) {
-	for _, names := range [][2]string{{"decoder in cache", "convolution"}, {"uneven tiles", "32 heavy of 1,032, end"}} {
+	for _, names := range [][2]string{{"decoder in cache", "convolution"}, {"uneven tiles", "8 heavy of 200"}} {
 		var processes []*process
 		for _, name := range []string{names[0], names[0], names[1]} {
 			c := named(name)

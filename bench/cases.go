@@ -85,13 +85,17 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		inGo     = slices.Concat(ours, goPeers)
 		runtimes = append(bothForms("c-openmp", "c-tbb"), "c-serial", "fixed")
 		tiles    = slices.Concat(inGo, runtimes, []string{"c-bookworm", newestC})
-		dynamic  = []string{"ours/dynamic", "ours/go/dynamic"}
-		products = slices.Concat(ours, dynamic, goPeers, runtimes, bothForms("c-bookworm", newestC))
+		split    = []string{"ours/split", "ours/go/split"}
+		cuts     = append([]string{"ours/dynamic", "ours/go/dynamic"}, split...)
+		products = slices.Concat(ours, cuts, goPeers, runtimes, bothForms("c-bookworm", newestC))
 		replays  = slices.Concat(tiles, []string{"ours/legacy", "ours/for", "ours/go/for", "ours/handle", "ours/go/handle",
 			"ours/handle/alternate", "ours/lend/alternate", "ours/lend/lease/alternate"})
 		halfPorted = slices.Concat(ours[:2], goPeers, []string{"waitgroup/dynamic/serial-c", "spinpark/dynamic/serial-c", "cpool", "ours/lease"})
 		layersInC  = []string{"serial", "ours/handle", "ours/go/handle", "c-bookworm", newestC}
-		disturbed  = slices.Concat(ours, dynamic, goPeers, []string{"fixed"})
+		disturbed  = slices.Concat(ours, cuts, goPeers, []string{"fixed"})
+		strips     = slices.Concat(ours, split, []string{"waitgroup/static", "errgroup/static", "conc/static", "channel/static", "spinpark/static", "fixed"})
+		heavy      = slices.Concat(ours, []string{"ours/handle", "ours/go/handle", newestC})
+		onViews    = []string{"ours/handle/context", "ours/go/handle/context"}
 
 		small       = m.Decoder(192, 192, 512, 192)
 		large       = m.Decoder(1024, 1024, 1024, 2816, 1024, 1024, 1024, 2816, 1024, 1024, 1024, 2816, 1024)
@@ -99,7 +103,6 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		tiny        = m.Uniform(16, us)
 		medium      = m.Uniform(16, 10*us)
 	)
-	heavy := func(from int) contend.Job { return one(m.Skewed(1032, from, from+32, 10*us)) }
 	cases := []*benchCase{
 		{name: "decoder in cache", Job: one(small), contenders: products},
 		{name: "decoder beyond cache", Job: one(large), contenders: products},
@@ -108,11 +111,11 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: append(slices.Clone(replays), "crossing")},
 		{name: "replay alexnet", Job: one(m.Replay("alexnet")), contenders: replays},
 		{name: "replay vgg-a", Job: one(m.Replay("vgg-a")), contenders: replays},
-		{name: "Winograd layer in C", Job: one(m.Winograd(18, 48, 192)), contenders: layersInC},
+		{name: "Winograd layer in C", Job: one(m.Winograd(18, 48, 192)), contenders: slices.Concat(layersInC, onViews)},
 		{name: "pooling layer in C", Job: one(m.Pooling(80, 64)), contenders: layersInC},
 		{name: "half-ported MobileNet", Job: one(m.MobileNet(256, 2)), contenders: halfPorted},
 		{name: "half-ported, 100 µs layers", Job: one(m.MobileNet(128, 1)), contenders: halfPorted},
-		{name: "uneven tiles", Job: heavy(261), contenders: tiles},
+		{name: "uneven tiles", Job: one(m.Skewed(1032, 261, 293, 10*us)), contenders: tiles},
 		{name: "nested loops", Job: many(threads+1, contend.Nested, slices.Repeat(m.Convolution(12, 48, 192), 2)), contenders: tiles},
 		{name: "many callers", Job: many(4*threads, contend.Callers, m.Lasting(2000*us, small)), Measure: meanTime,
 			contenders: append(slices.Clone(inGo), "cpool")},
@@ -128,9 +131,9 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "decoder in cache, beside allocation", Job: one(small), Beside: allocating, Measure: meanTime, contenders: disturbed},
 		{name: "decoder beyond cache, beside allocation", Job: one(large), Beside: allocating, Measure: meanTime, contenders: disturbed},
 		{name: "one 300 µs loop after idle", Job: one(m.Uniform(64, 300*us/64)), idle: pause, contenders: tiles},
-		{name: "32 heavy of 1,032, start", Job: heavy(0), contenders: tiles},
-		{name: "32 heavy of 1,032, middle", Job: heavy(500), contenders: tiles},
-		{name: "32 heavy of 1,032, end", Job: heavy(1000), contenders: tiles},
+		{name: "int8 product by columns", Job: one(m.Columns(4096, 16384)), contenders: strips},
+		{name: "8 heavy of 200", Job: one(m.Moving(200, 8, 100*us, 0, 37, 70, 100, 151, 192)), contenders: heavy},
+		{name: "64 heavy of 100,000", Job: one(m.Moving(100_000, 64, 20*us, 0, 18_500, 35_000, 50_000, 75_500, 99_936)), contenders: heavy},
 		{name: "100,000 empty items", Job: one(m.Empty(100_000)), contenders: tiles},
 		{name: "2 empty items", Job: one(m.Empty(2)), contenders: tiles},
 		{name: "16 × 100 ns", Job: one(m.Uniform(16, 100)), contenders: tiles},
@@ -142,6 +145,8 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 
 		{name: "Go and C in turn, 16 × 1 µs each", table: otherTable, Job: one(slices.Repeat(tiny, 2)),
 			contenders: []string{"cpool", "ours/lend/alternate", "ours/lend/lease/alternate", "ours/handle/alternate", "ours/handle"}},
+		{name: "Go and C in turn, 100 µs each", table: otherTable, Job: one(slices.Repeat(m.Uniform(20*threads, 5*us), 2)), Measure: meanTime,
+			contenders: []string{"serial", "cpool", "ours/lend/alternate", "ours/lend/lease/alternate"}},
 		{name: "Section: decoder in cache", table: otherTable, Job: one(m.Lasting(1000*us, small)),
 			contenders: []string{"serial", "ours", "ours/no-spin", "ours/no-spin/section"}},
 		{name: "quicksort of 100,000", table: otherTable, Job: contend.Job{Sort: 100_000}, contenders: append(slices.Clone(ours), "waitgroup")},

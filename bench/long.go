@@ -20,7 +20,7 @@ var (
 	cColumns = []column{{"serial C", "c-serial"}, {"C 2021", "c-bookworm"}, {"C fork", "c-fork"}, {"loaded C library", "c-library|cpool"},
 		{"OpenMP", "c-openmp"}, {"oneTBB", "c-tbb"}, {"cpthreadpool", "crossing"}}
 	ourColumns = []column{{"Go engine", "ours/go"}, {"Dynamic", "ours/dynamic"}, {"Dynamic, Go engine", "ours/go/dynamic"},
-		{"Legacy", "ours/legacy"}, {"For", "ours/for"}}
+		{"Split", "ours/split"}, {"Split, Go engine", "ours/go/split"}, {"Legacy", "ours/legacy"}, {"For", "ours/for"}}
 )
 
 func (r results) printLong(w io.Writer) {

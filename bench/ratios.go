@@ -25,26 +25,32 @@ const newestLibrary = "c-fork|c-library"
 
 // keyRatios say what a loop costs, on both engines. The flag -key runs them alone.
 var keyRatios = slices.Concat(
-	over("fixed", "^decoder in cache$", "ours ours/go ours/dynamic ours/go/dynamic"),
+	over("fixed", "^decoder in cache$", "ours ours/go ours/dynamic ours/go/dynamic ours/split ours/go/split"),
 	over(newestLibrary, "^one tiny loop|^replay", "ours ours/go"),
 	over(newestLibrary, "^replay|layer in C$", "ours/handle ours/go/handle"),
 	over("ours", "^replay", "ours/for"),
 	over("ours/go", "^replay", "ours/go/for"),
 	over("serial", "^many callers$|^decoder, 300 µs after idle$", "ours ours/go"),
+	over("serial", " heavy of ", "ours ours/go ours/handle ours/go/handle c-fork c-library"),
+	over("cpool", "^Go and C in turn, 100 µs", "ours/lend/lease/alternate"),
+	over("ours/handle", "^Winograd", "ours/handle/context"),
+	over("ours/go/handle", "^Winograd", "ours/go/handle/context"),
 )
 
 // furtherRatios are the others that the design turns on.
 var furtherRatios = slices.Concat(
-	over("fixed", "^decoder beyond cache$", "ours ours/go ours/dynamic ours/go/dynamic"),
+	over("fixed", "^decoder beyond cache$", "ours ours/go ours/dynamic ours/go/dynamic ours/split ours/go/split"),
+	over("serial", "^int8", "ours ours/go ours/split ours/go/split fixed"),
 	over("serial", "^decoder, [39]0 µs after idle", "ours ours/go"),
 	over("serial", "^decoder, .* after idle", "ours/dynamic ours/go/dynamic"),
-	over("ours", "^one 300 µs|^32 heavy|^uneven|^quicksort", "serial"),
-	over("ours/go", "^one 300 µs|^32 heavy|^uneven|^quicksort", "serial"),
+	over("ours", "^one 300 µs|^uneven|^quicksort", "serial"),
+	over("ours/go", "^one 300 µs|^uneven|^quicksort", "serial"),
 	over(cRuntimes, "^replay", "ours ours/go"),
 	over("spinpark", "^100,000 empty", "ours ours/go"),
 	over(newestLibrary, "^2 empty|100 ns$|^p99", "ours ours/go"),
 	over("cpool", "^half-ported", "ours ours/lease"),
-	over("cpool", "^Go and C in turn", "ours/lend/alternate ours/lend/lease/alternate ours/handle/alternate"),
+	over("cpool", "^Go and C in turn", "ours/lend/alternate"),
+	over("cpool", "^Go and C in turn, 16", "ours/lend/lease/alternate ours/handle/alternate"),
 	over(newestLibrary, "^replay", "ours/handle/alternate ours/lend/alternate ours/lend/lease/alternate"),
 	over("ours", "^Section", "ours/no-spin ours/no-spin/section"),
 	over("chunks/static", "^long and short", "ours ours/context ours/go/context ours/limit"),

@@ -2,6 +2,7 @@ package main
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -31,10 +32,13 @@ func TestTheKeyRunMeasuresEveryKeyRatioOnBothEngines(t *testing.T) {
 		}
 	}
 	rows := cases.ratioRows(keyRatios)[1:]
-	require.Len(t, rows, 32)
-	for n := 0; n < len(rows); n += 2 {
-		assert.Equal(t, rows[n][0], rows[n+1][0])
-		assert.Equal(t, strings.ReplaceAll(rows[n][1], "ours", "ours/go"), rows[n+1][1])
+	require.Len(t, rows, 47)
+	for _, row := range rows {
+		if !strings.Contains(row[1], "ours/go") && !strings.Contains(row[1], "lend") { // Lend needs the native engine
+			twin := slices.Clone(row)
+			twin[1] = strings.ReplaceAll(row[1], "ours", "ours/go")
+			assert.Contains(t, rows, twin)
+		}
 	}
 	var long strings.Builder
 	cases.printLong(&long)

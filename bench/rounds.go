@@ -80,7 +80,7 @@ func (s series) textWithCount() string {
 // ourForm is the contender that stands for a form of this library, such as "ours"
 // or "ours/go". Kernels that exist only in C reach it through a handle.
 func (c *benchCase) ourForm(name string) string {
-	if c.InC() && !strings.HasSuffix(name, "/handle") {
+	if c.InC() && !slices.Contains(c.contenders, name) {
 		return name + "/handle"
 	}
 	return name

@@ -7,6 +7,7 @@ import (
 
 	pp "github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/bench/work"
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
 const nnpackFlags = pp.DisableDenormals
@@ -41,11 +42,12 @@ func ours(name words, job Job, operators operators) (runner, error) {
 		fork:  func(left, right func()) { pool.Do(left, right) },
 		close: func() { cancel(); check(pool.Close()) },
 	}
+	view := pool
+	if name.has("context") {
+		view = pool.WithContext(ctx)
+	}
 	r.prepare = func(request int, loops []work.Kernels) func() {
-		view := pool
-		if name.has("context") {
-			view = pool.WithContext(ctx)
-		}
+		view := view
 		if name.has("limit") && request == 0 { // the long request leaves a thread to the short ones
 			view = pool.WithLimit(max(job.Threads-1, 1))
 		}
@@ -64,7 +66,7 @@ func ours(name words, job Job, operators operators) (runner, error) {
 		return run
 	}
 	if name.has("handle") || name.has("lend") {
-		return withCKernels(r, pool, name)
+		return withCKernels(r, view, name)
 	}
 	return r, nil
 }
@@ -87,6 +89,13 @@ func ourLoop(ctx context.Context, pool *pp.Pool, name words, k *work.Kernels, op
 			return nil
 		}
 		return func() { check(pool.For(context.Background(), dims, kernel)) }
+	case name.has("split"): // of a product
+		grain := 1
+		if k.Shape == work.Columns { // each row writes the outputs again, so parts must share no cache line
+			grain = cpu.LineSize / 4
+		}
+		kernel := func(_, start, end int) { k.Two(start, end) }
+		return func() { pool.Split(k.RangeI, grain, kernel) }
 	}
 	switch k.Shape {
 	case work.Tiled1D:
@@ -95,7 +104,7 @@ func ourLoop(ctx context.Context, pool *pp.Pool, name words, k *work.Kernels, op
 		return func() { pool.Compute2D(k.RangeI, k.RangeJ, k.Two, nnpackFlags) }
 	case work.Tiled2D:
 		return func() { pool.Compute2DTiled(k.RangeI, k.RangeJ, k.TileI, k.TileJ, k.Four, nnpackFlags) }
-	case work.Product:
+	case work.Product, work.Columns:
 		return func() { pool.Range(k.RangeI, k.Two) }
 	case work.Convolution:
 		return func() { pool.Compute2D(k.RangeI, k.RangeJ, k.Two) }

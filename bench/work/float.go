@@ -21,6 +21,24 @@ func portableRows(out, matrix, vector []float32) {
 	}
 }
 
+// multiplyColumns computes columns first to end, by adding each row's strip to them.
+func (k *Kernels) multiplyColumns(first, end int) {
+	out, matrix := k.Out[first:end], asInt8(k.Matrix)
+	whole := len(out) &^ 7
+	clear(out)
+	for row, scale := range k.In[:k.Depth] {
+		strip := matrix[row*k.RangeI:][first:end]
+		addScaled(out[:whole], strip, scale)
+		portableAddScaled(out[whole:], strip[whole:], scale)
+	}
+}
+
+func portableAddScaled(out []float32, weights []int8, scale float32) {
+	for i, weight := range weights[:len(out)] {
+		out[i] += scale * float32(weight)
+	}
+}
+
 // convolve computes one group of channels of one row. The input is already
 // padded, and Width is a multiple of 4.
 func (k *Kernels) convolve(row, g int) {

@@ -105,3 +105,26 @@ value:
 	JNZ    fourPixels
 	VZEROUPPER
 	RET
+
+// func avx2AddScaled(out []float32, weights []int8, scale float32)
+TEXT ·avx2AddScaled(SB), NOSPLIT, $0-52
+	MOVQ         out_base+0(FP), DI
+	MOVQ         out_len+8(FP), CX
+	MOVQ         weights_base+24(FP), SI
+	VBROADCASTSS scale+48(FP), Y0
+	XORL         AX, AX
+	JMP          test
+	PCALIGN      $32
+
+eight:
+	VPMOVSXBD   (SI)(AX*1), Y1
+	VCVTDQ2PS   Y1, Y1
+	VFMADD213PS (DI)(AX*4), Y0, Y1
+	VMOVUPS     Y1, (DI)(AX*4)
+	ADDQ        $8, AX
+
+test:
+	CMPQ AX, CX
+	JB   eight
+	VZEROUPPER
+	RET

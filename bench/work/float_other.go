@@ -2,4 +2,4 @@
 
 package work
 
-var rows, patch = portableRows, portablePatch
+var rows, patch, addScaled = portableRows, portablePatch, portableAddScaled

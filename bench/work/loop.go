@@ -13,6 +13,7 @@ const (
 	Plain2D
 	Tiled2D
 	Product     // a matrix of RangeI rows times a vector; the kernel takes any block of rows
+	Columns     // a vector times an int8 matrix of Depth rows and RangeI columns; the kernel takes any strip of columns
 	Convolution // 2D, over the output's rows and its groups of 16 channels; NHWC, with ReLU
 	Depthwise   // XNNPACK's 3 × 3 convolution of each channel, with RangeI rows of output
 
@@ -35,7 +36,7 @@ type Loop struct {
 	From, To int
 	Steps    uint64 // of spin for each cell, times 65536
 
-	Depth                 int // a matrix's columns, or an image's channels
+	Depth                 int // a vector's length, or an image's channels
 	Width, Window, Stride int // of a convolution; Width is the output's
 	Input, Weights        int // offsets in the constants, unless negative
 }
@@ -53,7 +54,7 @@ func (l *Loop) Tiles() int {
 // Outputs counts the values that the loop writes.
 func (l *Loop) Outputs() int {
 	switch l.Shape {
-	case Product:
+	case Product, Columns:
 		return l.RangeI
 	case Convolution:
 		return l.RangeI * l.Width * l.RangeJ * group
@@ -97,6 +98,8 @@ func (k *Kernels) bind() {
 		k.Four = func(i, j, sizeI, sizeJ int) { Tile(l, i, j, sizeI, sizeJ) }
 	case Product:
 		k.Two = k.multiply
+	case Columns:
+		k.Two = k.multiplyColumns
 	case Convolution:
 		k.Two = k.convolve
 	}
@@ -113,7 +116,7 @@ func (k *Kernels) Run(first, end int) {
 		for i := first * k.TileI; first < end; first, i = first+1, i+k.TileI {
 			k.Two(i, min(k.TileI, k.RangeI-i))
 		}
-	case Product:
+	case Product, Columns:
 		k.Two(first, end)
 	default:
 		k.runRows(first, end)

@@ -63,6 +63,14 @@ func (m *Maker) Skewed(items, from, to int, each time.Duration) []Loop {
 	return []Loop{{Shape: Items, RangeI: items, RangeJ: 1, TileI: 1, TileJ: 1, From: from, To: to, Steps: m.steps(float64(each))}}
 }
 
+// Moving is Skewed loops in turn, whose heavy items start at each of the positions.
+func (m *Maker) Moving(items, heavy int, each time.Duration, positions ...int) (loops []Loop) {
+	for _, from := range positions {
+		loops = append(loops, m.Skewed(items, from, from+heavy, each)...)
+	}
+	return loops
+}
+
 // Replay is the recorded loops of a network.
 func (m *Maker) Replay(network string) (loops []Loop) {
 	shapes := map[string]Shape{"1d_tiled": Tiled1D, "2d": Plain2D, "2d_tiled": Tiled2D}
@@ -111,6 +119,13 @@ func (m *Maker) Lasting(length time.Duration, decoder []Loop) []Loop {
 		loops[n].Input = Previous
 	}
 	return loops
+}
+
+// Columns is a vector times an int8 matrix. Any bytes will do as its weights, so
+// they are those of the first constants.
+func (m *Maker) Columns(rows, columns int) []Loop {
+	m.values(max((rows*columns+3)/4-len(m.constants), 0), 1)
+	return []Loop{{Shape: Columns, RangeI: columns, RangeJ: 1, TileI: 1, TileJ: 1, Depth: rows, Input: m.values(rows, 1)}}
 }
 
 // Convolution is a 3 × 3 layer whose output is a square. Its side is a multiple of 4.

@@ -34,6 +34,10 @@ func mapFloats(file, count, protection, flags int) ([]float32, error) {
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(bytes))), len(bytes)/4), err
 }
 
+func asInt8(values []float32) []int8 {
+	return unsafe.Slice((*int8)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+}
+
 // Bind gives each loop its data and its closure. The outputs lie one after another,
 // and are never freed.
 func Bind(loops []Loop, constants []float32) ([]Kernels, error) {

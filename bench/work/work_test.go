@@ -22,9 +22,9 @@ func TestReplaysHaveTheRecordedLoops(t *testing.T) {
 func TestKernelsMatchTheirDefinitions(t *testing.T) {
 	const side, inputs, outputs = 8, 5, 32
 	m := NewMaker()
-	kernels, err := Bind(slices.Concat(m.Decoder(64, 288, 32), m.Convolution(side, inputs, outputs)), m.constants)
+	kernels, err := Bind(slices.Concat(m.Decoder(64, 288, 32), m.Convolution(side, inputs, outputs), m.Columns(7, 45)), m.constants)
 	require.NoError(t, err)
-	fastRows, fastPatch := rows, patch
+	fastRows, fastPatch, fastAddScaled := rows, patch, addScaled
 	for range 2 {
 		Erase(kernels)
 		for n := range kernels {
@@ -51,9 +51,17 @@ func TestKernelsMatchTheirDefinitions(t *testing.T) {
 			}
 			require.InDelta(t, max(want, 0), got, 1e-4)
 		}
-		rows, patch = portableRows, portablePatch
+		k = kernels[3]
+		for i, got := range k.Out {
+			var want float32
+			for row, x := range k.In[:k.Depth] {
+				want += x * float32(asInt8(k.Matrix)[row*k.RangeI+i])
+			}
+			require.InDelta(t, want, got, 1e-3)
+		}
+		rows, patch, addScaled = portableRows, portablePatch, portableAddScaled
 	}
-	rows, patch = fastRows, fastPatch
+	rows, patch, addScaled = fastRows, fastPatch, fastAddScaled
 }
 
 func TestQuicksortSorts(t *testing.T) {
