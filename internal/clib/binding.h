@@ -23,8 +23,13 @@ enum gopool_symbol {
 	GOPOOL_SYMBOLS
 };
 
-// The original's flag YIELD_WORKERS and the Google fork's DONT_SPIN_WORKERS. Each ignores the other's.
-#define GOPOOL_NO_SPIN (2 | 4)
+// The original's flag against spinning. The Google fork ignores it, and spins only briefly.
+#define GOPOOL_YIELD_WORKERS 2
+
+// The fork's flag against spinning, for pools on an executor only. Where the fork waits on
+// condition variables, a thread of its own that sees this flag goes to sleep without a
+// second look at the pool. It can then sleep through a loop, or through pthreadpool_destroy.
+#define GOPOOL_DONT_SPIN_WORKERS 4
 
 // A loop's ranges, then its tiles; or a tile's starts, then its sizes.
 struct gopool_numbers {
@@ -61,12 +66,13 @@ bool gopool_executor_passed(void);
 void *gopool_create(void *create, size_t threads);
 void gopool_destroy(void *destroy, void *pool);
 size_t gopool_get_threads_count(void *get_threads_count, void *pool);
+void gopool_set_threads_count(void *set_threads_count, void *pool, size_t threads);
 void gopool_loop(void *loop, int symbol, void *pool, void *function, void *argument,
                  struct gopool_numbers numbers, uint32_t flags);
 void gopool_go_loop(void *loop, int symbol, void *pool, uintptr_t kernel,
                     struct gopool_numbers numbers, uint32_t flags);
 size_t gopool_threads_count_in_loop(void *parallelize_1d, void *get_threads_count, void *pool, size_t items);
-void gopool_end_spinning(void *parallelize_1d, void *pool);
+void gopool_empty_loop(void *parallelize_1d, void *pool, uint32_t flags);
 
 // executor.c
 struct gopool_inbox {

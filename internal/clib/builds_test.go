@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -195,4 +196,22 @@ func TestTheEndOfALendCallsTheExecutorsWorkersBack(t *testing.T) {
 		require.NoError(t, cpthreadpool.FromHandle(handle).Parallelize1D(10, func(int) {}, 0))
 	}))
 	testenv.RequireWorks(t, pool)
+}
+
+func TestPoolsWorkAndCloseWhereTheFlagAgainstSpinningLosesWakeUps(t *testing.T) {
+	if !isolated(t) {
+		return
+	}
+	t.Setenv("PTHREADPOOL_LIBRARY", standIn(t, "-DEXECUTOR", "-DSEES_GCD", "-DOVERSLEEPS")) // as the fork on macOS
+	pool := testenv.Native(t).New(runtime.NumCPU()+1, pp.WithThreadName("worker"))
+	testenv.RequireWorks(t, pool)
+	require.NoError(t, pool.Close())
+
+	// Without names, no last term replaces the borrower's flags.
+	pool = testenv.Native(t).New(2)
+	const dontSpinWorkers = 4
+	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+		require.NoError(t, cpthreadpool.FromHandle(handle).Parallelize1D(10, func(int) {}, dontSpinWorkers))
+	}))
+	require.NoError(t, pool.Close())
 }

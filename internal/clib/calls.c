@@ -11,6 +11,10 @@ size_t gopool_get_threads_count(void *get_threads_count, void *pool) {
 	return ((size_t(*)(void *))get_threads_count)(pool);
 }
 
+void gopool_set_threads_count(void *set_threads_count, void *pool, size_t threads) {
+	((size_t(*)(void *, size_t))set_threads_count)(pool, threads);
+}
+
 // Every loop takes a pool, a function, its argument, and then the given types.
 #define LOOP(...) ((void (*)(void *, void *, void *, __VA_ARGS__))loop)
 #define PAIR size_t, size_t
@@ -66,6 +70,7 @@ size_t gopool_threads_count_in_loop(void *loop, void *get_threads_count, void *p
 
 static void do_nothing(void *argument, size_t item) { (void)argument, (void)item; }
 
-void gopool_end_spinning(void *loop, void *pool) {
-	LOOP(size_t, uint32_t)(pool, do_nothing, NULL, 2, GOPOOL_NO_SPIN); // one item would not reach the workers
+// Idle threads obey the flags of the pool's last loop, which this replaces.
+void gopool_empty_loop(void *loop, void *pool, uint32_t flags) {
+	LOOP(size_t, uint32_t)(pool, do_nothing, NULL, 2, flags); // one item would not reach the workers
 }

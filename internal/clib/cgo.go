@@ -110,13 +110,24 @@ func cThreadsCountInLoop(pool unsafe.Pointer, items int) int {
 	return int(C.gopool_threads_count_in_loop(loaded[Parallelize1D], loaded[symGetThreadsCount], pool, C.size_t(items)))
 }
 
-func cEndSpinning(pool unsafe.Pointer) { C.gopool_end_spinning(loaded[Parallelize1D], pool) }
+// cEndSpinning is for a pool on an executor.
+func cEndSpinning(pool unsafe.Pointer) {
+	C.gopool_empty_loop(loaded[Parallelize1D], pool, C.GOPOOL_DONT_SPIN_WORKERS)
+}
+
+// cClearFlags first restores the count, since a pool of one thread ignores a loop's flags.
+func cClearFlags(pool unsafe.Pointer, threads int) {
+	if Has(SetThreadsCount) {
+		C.gopool_set_threads_count(loaded[SetThreadsCount], pool, C.size_t(threads))
+	}
+	C.gopool_empty_loop(loaded[Parallelize1D], pool, 0)
+}
 
 func cDriverStart(pool unsafe.Pointer, threads int, entry handle) (unsafe.Pointer, error) {
 	var driver *C.struct_gopool_driver
 	var flags C.uint32_t
 	if threads > runtime.NumCPU() { // threads that spun in C would keep the others from getting there
-		flags = C.GOPOOL_NO_SPIN
+		flags = C.GOPOOL_YIELD_WORKERS
 	}
 	code := C.gopool_driver_start(&driver, C.struct_gopool_drive{
 		parallelize_1d: loaded[Parallelize1D], set_threads_count: loaded[SetThreadsCount],

@@ -62,7 +62,7 @@ static void run_term(struct gopool_driver *driver) {
 	driver->running = driver->wanted;
 	pthread_mutex_unlock(&driver->mutex);
 	if (drive->set_threads_count != NULL) { // C code may have lowered it
-		((size_t(*)(void *, size_t))drive->set_threads_count)(drive->pool, drive->threads);
+		gopool_set_threads_count(drive->set_threads_count, drive->pool, drive->threads);
 	}
 	gopool_loop(drive->parallelize_1d, GOPOOL_PARALLELIZE_1D, drive->pool, enter, driver,
 	            (struct gopool_numbers){{drive->threads}}, drive->flags);
@@ -90,7 +90,7 @@ static void *drive(void *argument) {
 		} else {
 			driver->quiet_at = 0;
 			pthread_mutex_unlock(&driver->mutex);
-			gopool_end_spinning(driver->drive.parallelize_1d, driver->drive.pool);
+			gopool_empty_loop(driver->drive.parallelize_1d, driver->drive.pool, GOPOOL_YIELD_WORKERS);
 			pthread_mutex_lock(&driver->mutex);
 		}
 	}

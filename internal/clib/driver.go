@@ -10,6 +10,7 @@ import (
 // That loop holds the pool's mutex. Its methods do not wait, except Stop.
 type Driver struct {
 	c     unsafe.Pointer
+	pool  *Pool
 	entry handle
 }
 
@@ -20,7 +21,7 @@ type Term uintptr
 // and their pthread_t. One that returns during the term may take another's place, and
 // call it again. Enter must neither panic nor call runtime.Goexit.
 func (p *Pool) NewDriver(enter func(term Term, thread uintptr)) (*Driver, error) {
-	d := &Driver{entry: entries.insert(enter)}
+	d := &Driver{pool: p, entry: entries.insert(enter)}
 	var err error
 	onPlainThread(func() { d.c, err = cDriverStart(p.handle, p.threads, d.entry) })
 	if err != nil {
@@ -50,6 +51,11 @@ func (d *Driver) QuietAfter(delay time.Duration) {
 func (d *Driver) Stop() {
 	cDriverStop(d.c)
 	entries.remove(d.entry)
+	if d.pool.owned && HasExecutor() {
+		// The pool is destroyed next. That can hang if a borrower's last loop had
+		// the flag GOPOOL_DONT_SPIN_WORKERS.
+		cClearFlags(d.pool.handle, d.pool.threads)
+	}
 }
 
 // RestorePreemption must be called by a thread that C created, each time that it

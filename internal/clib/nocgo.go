@@ -44,6 +44,7 @@ func cDriverStart(unsafe.Pointer, int, handle) (unsafe.Pointer, error) {
 	return nil, errUnsupportedBuild
 }
 func cEndSpinning(unsafe.Pointer)                     {}
+func cClearFlags(unsafe.Pointer, int)                 {}
 func cDriverWant(unsafe.Pointer, Term, bool)          {}
 func cDriverQuietAfter(unsafe.Pointer, time.Duration) {}
 func cDriverStop(unsafe.Pointer)                      {}

@@ -18,11 +18,6 @@ static bool await(atomic_bool *flag) {
 	return atomic_load(flag);
 }
 
-static void run_two_items(struct gopool_trial library, void *pool, void (*item)(void *, size_t), void *argument) {
-	gopool_loop(library.parallelize_1d, GOPOOL_PARALLELIZE_1D, pool, item, argument, (struct gopool_numbers){{2}},
-	            GOPOOL_NO_SPIN);
-}
-
 // A thread that is not the pool's may end long after the trial, so this is static.
 static struct {
 	pthread_t caller;
@@ -46,7 +41,8 @@ static void meet(void *unused, size_t item) {
 bool gopool_owns_threads(struct gopool_trial library, void *pool_of_two) {
 	worker.caller = pthread_self();
 	if (pthread_key_create(&worker.key, set) == 0) {
-		run_two_items(library, pool_of_two, meet, NULL);
+		gopool_loop(library.parallelize_1d, GOPOOL_PARALLELIZE_1D, pool_of_two, meet, NULL, (struct gopool_numbers){{2}},
+		            GOPOOL_YIELD_WORKERS);
 	}
 	gopool_destroy(library.destroy, pool_of_two);
 	return atomic_load(&worker.ended);
@@ -87,8 +83,6 @@ static int one_thread(void *unused) {
 	return 1;
 }
 
-static void do_nothing(void *unused, size_t item) { (void)unused, (void)item; }
-
 // Where the fork waits on condition variables, a task that has run out of work returns
 // with a mutex locked, and the next loop waits for that for ever.
 static void *try_executor(void *unused) {
@@ -96,7 +90,7 @@ static void *try_executor(void *unused) {
 	void *pool = ((void *(*)(struct gopool_executor *, void *, size_t))executor.library.create_v2)(&methods, NULL, 2);
 	if (pool != NULL) {
 		for (int loop = 0; loop < 2; loop++) {
-			run_two_items(executor.library, pool, do_nothing, NULL);
+			gopool_empty_loop(executor.library.parallelize_1d, pool, GOPOOL_DONT_SPIN_WORKERS);
 			finish_task();
 		}
 		gopool_destroy(executor.library.destroy, pool);

@@ -7,8 +7,10 @@
 //   EXECUTOR     it has pthreadpool_create_v2
 //   KEEPS_MUTEX  an executor's task returns with a mutex that the next loop needs
 //   SPINS_ON     an executor's task stays until a loop asks it not to spin
+//   OVERSLEEPS   after a loop asks them not to spin, a pool's own threads miss every wake-up
 #include <pthread.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 struct executor {
@@ -59,6 +61,7 @@ static struct pool *new_pool(size_t threads, size_t workers) {
 	pthread_mutex_init(&pool->mutex, NULL);
 	pthread_cond_init(&pool->changed, NULL);
 	pool->threads = threads;
+	pool->may_spin = 1;
 	pool->workers = calloc(threads, sizeof *pool->workers);
 	for (size_t n = 0; n < workers; n++) {
 		pthread_create(&pool->workers[n], NULL, work, pool);
@@ -117,18 +120,30 @@ static void await_workers(struct pool *pool) {
 	pthread_mutex_unlock(&pool->mutex);
 }
 
+static int oversleeps(struct pool *pool) {
+#ifdef OVERSLEEPS
+	return !pool->executor && !pool->may_spin;
+#else
+	(void)pool;
+	return 0;
+#endif
+}
+
 void pthreadpool_parallelize_1d(struct pool *pool, void (*function)(void *, size_t), void *argument, size_t range,
                                 uint32_t flags) {
 	pool = borrowed ? borrowed : pool;
 	pthread_mutex_lock(&pool->one_loop);
 	pthread_mutex_lock(&pool->mutex);
 	pool->function = function, pool->argument = argument, pool->range = range;
-	pool->loops++;
 	pool->may_spin = !(flags & 4);
-	pool->busy = pool->executor ? 1 : pool->threads - 1;
+	int alone = oversleeps(pool);
+	if (!alone) {
+		pool->loops++;
+		pool->busy = pool->executor ? 1 : pool->threads - 1;
+	}
 	pthread_cond_broadcast(&pool->changed);
 	pthread_mutex_unlock(&pool->mutex);
-	for (size_t thread = 0; thread < (pool->executor ? pool->threads : 1); thread++) {
+	for (size_t thread = 0; thread < (pool->executor || alone ? pool->threads : 1); thread++) {
 		run_share(pool, thread);
 	}
 	if (pool->executor) {
@@ -142,6 +157,10 @@ void pthreadpool_parallelize_1d(struct pool *pool, void (*function)(void *, size
 }
 
 void pthreadpool_destroy(struct pool *pool) {
+	if (oversleeps(pool)) {
+		fputs("pthreadpool_destroy would wait for ever\n", stderr);
+		abort();
+	}
 	pthread_mutex_lock(&pool->mutex);
 	pool->stop = 1;
 	pthread_cond_broadcast(&pool->changed);
