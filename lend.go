@@ -15,19 +15,25 @@ import (
 
 // Lend calls use with the pool's pthreadpool_t, for C libraries such as XNNPACK to run
 // their loops on. Workers finish the blocks of tiles that they are in before they join a
-// C loop, and go back to their Go loops afterwards. Go loops that start meanwhile run on their callers.
+// C loop, and go back to their Go loops afterwards. A Go loop that starts meanwhile runs in
+// order on its caller, and workers join it once no Lend is left.
 //
 // The workers move to C and back. That costs 50 µs or more, so put a run of C calls in
 // one Lend. On Google's fork of the library, [WithExecutor] or hooks keep them in Go, and
 // Lend costs a few microseconds.
 //
-// Calls of Lend may nest, and up to 8 overlap, though the C library runs one loop at a
-// time. Further ones queue, holding no thread.
+// On Google's fork, calls of Lend take turns, also through pools that share the handle: one
+// borrower's loop changes the thread count by which another sizes its memory. On older libraries
+// several overlap. On any, one borrower must not wait for another. A call that waits holds no thread.
+//
+// A Lend inside another Lend of the pool, or in one of its tiles, takes no turn. Neither does a
+// call from a thread that C created, if the pool is wrapped or one loan has lasted a second.
 //
 // The handle stays the same until [Pool.Close], so C code may keep it, but must not
 // destroy it. A pool that was ever lent is freed only by Close. Never use the handle
-// inside one of this pool's kernels: that deadlocks. A thread count that C code sets on
-// it limits C loops alone, and the next Go loop may undo it.
+// inside one of this pool's kernels: that deadlocks. Do not lower its thread count with
+// pthreadpool_set_threads_count: the fork's _dynamic loops then lose or repeat tiles. Make a
+// smaller pool with [WithThreads].
 //
 // A C loop outside Lend works, but may wait until the workers next leave Go. They do once
 // idle, and otherwise every 10 ms, or every few blocks if those take longer, unless they

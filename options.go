@@ -81,7 +81,7 @@ func WithEngine(e Engine) Option {
 // In return, C code must not call pthreadpool_release_executor_threads while another thread
 // uses the handle: the library takes no lock there, and may crash. XNNPACK calls it after a
 // run, if its runtime was made with XNN_FLAG_DONT_SPIN_WORKERS or XNN_FLAG_YIELD_WORKERS.
-// Give it neither flag, or use the handle only inside Lend, with no two calls overlapping.
+// Calls of Lend take turns, so this matters only if C code also uses the handle outside Lend.
 //
 // It needs Linux, [EngineNative] on Google's fork of the library, at most GOMAXPROCS threads,
 // and a pool made after package initialisation. Otherwise it changes nothing.

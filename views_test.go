@@ -397,3 +397,22 @@ func TestATurnSurvivesContextsThatEndAsItComes(t *testing.T) {
 		pp.LegacyCompute1D(pool, func(int, int) { assert.EqualValues(t, tiles.Load(), unguarded) }, 0, 1)
 	})
 }
+
+func TestAbandonedWaitsForATurnLeaveNoGoroutine(t *testing.T) {
+	if !testenv.Isolated(t) {
+		return
+	}
+	pool := new(pp.Pool)
+	pp.LegacyCompute1D(pool, func(_, _ int) {
+		before := runtime.NumGoroutine()
+		testenv.Returns(func() {
+			for range 300 {
+				ctx, cancel := context.WithTimeout(t.Context(), 50*time.Microsecond)
+				other := pool.WithContext(ctx)
+				pp.LegacyCompute1D(other, func(_, _ int) { t.Error("a tile ran out of turn") }, 0, 1)
+				cancel()
+			}
+		})
+		testenv.Await(t, "no waiter is left", func() bool { return runtime.NumGoroutine() <= before })
+	}, 0, 1)
+}

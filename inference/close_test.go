@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 	"unsafe"
 
 	"github.com/stretchr/testify/assert"
@@ -219,4 +221,39 @@ func TestAnOperatorOnAWorkerDoesNotWaitForWhatItsRunIsInside(t *testing.T) {
 	}, "subgraph")).Run(t.Context()))
 	assert.EqualValues(t, 2, tiles.Load())
 	testenv.Await(t, "the outer environment has closed", func() bool { return exits.Load() == 1 })
+}
+
+// In a bubble, so that the seconds take none.
+func TestCloseGivesUpOnARunThatStandsStillAndFinishesLater(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		env, exits := watchedEnvironment(t, inference.Options{IntraOpThreads: 2})
+		sleep := func(context.Context, *pthreadpool.Pool) error {
+			time.Sleep(1500 * time.Millisecond)
+			return nil
+		}
+		session, err := env.NewSession(inference.Sequential, []inference.Operator{
+			{Name: "first", Run: sleep}, {Name: "second", Run: sleep},
+			{Name: "long loop", Run: func(_ context.Context, pool *pthreadpool.Pool) error {
+				pool.Do(func() { time.Sleep(time.Minute) })
+				return nil
+			}},
+			{Name: "waiting", Run: func(ctx context.Context, _ *pthreadpool.Pool) error {
+				<-ctx.Done()
+				return ctx.Err()
+			}},
+		})
+		require.NoError(t, err)
+		ctx, cancel := context.WithCancel(t.Context())
+		go func() { assert.ErrorIs(t, session.Run(ctx), context.Canceled) }()
+		synctest.Wait()
+
+		start := time.Now()
+		require.ErrorContains(t, env.Close(), "no operator has begun or ended")
+		assert.InDelta(t, 65, time.Since(start).Seconds(), 0.3, "2 s after the last operator began")
+		assert.Zero(t, exits.Load())
+		cancel()
+		synctest.Wait()
+		assert.EqualValues(t, 1, exits.Load())
+		assert.NoError(t, env.Close())
+	})
 }

@@ -68,6 +68,8 @@ type Environment struct {
 	closed atomic.Bool
 	runs   bubble.WaitGroup
 
+	operatorEvents atomic.Uint64 // counts the beginnings and ends of operators
+
 	closingLater, closing sync.Once
 	closeErr              error
 }
@@ -142,37 +144,4 @@ func (e *Environment) beginRun() bubble.Work {
 		return nil
 	}
 	return e.runs.Add()
-}
-
-// Close makes later runs fail, waits for those in progress, and ends the pools' threads.
-// Until then the runs have both pools, and their operators may still Lend and run other
-// sessions of e. To cut them short, end their contexts.
-//
-// Where it would wait for itself, Close returns at once and finishes later: inside an
-// operator, a kernel, a Lend or a hook of these pools, or where one of those is waiting for
-// the caller, as in [pthreadpool.Pool.Close]. A goroutine that an operator starts is not
-// inside it. Close may be called again.
-func (e *Environment) Close() (err error) {
-	if e.IntraOp() == nil {
-		return nil
-	}
-	e.mu.Lock()
-	e.closed.Store(true)
-	e.mu.Unlock()
-	const everyUse = marks.Operator | marks.Kernel | marks.Worker | marks.Loan | marks.Hook
-	if !marks.Wait(everyUse, e.owner, func() { err = e.closePools() }) {
-		e.closingLater.Do(func() {
-			go func() { _ = e.closePools() }() // a later Close still gets the error
-		})
-	}
-	return err
-}
-
-func (e *Environment) closePools() error {
-	e.runs.Wait()
-	e.closing.Do(func() {
-		e.cleanup.Stop()
-		e.closeErr = errors.Join(e.interOp.close(), e.intraOp.Close())
-	})
-	return e.closeErr
 }

@@ -85,6 +85,8 @@ func (n *node) call(ctx context.Context, env *Environment) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	env.operatorEvents.Add(1)
+	defer env.operatorEvents.Add(1)
 	defer marks.Enter(marks.Operator, env.owner).Leave()
 	if err := n.run(ctx, env.intraOp); err != nil {
 		return fmt.Errorf("inference: operator %q: %w", n.name, err)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
@@ -56,27 +57,24 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags), Kind: sched.Foreign}
 	view.Describe(&job, nil)
 	job.GiveWay = false
+	concurrent := uintptr(handle)&concurrentBit != 0
+	var turn pool.Turn
 	if inRealPool {
 		// Whoever has this pool's turn, or another's that a worker would ask for,
 		// may be waiting in C for the real pool. Package marks cannot see that.
 		job.Limit = 1
-		runAll(view.Scheduler(), loop, tiles, &job)
-		return
+	} else if !concurrent {
+		turn = view.TakeTurn()
 	}
-	turn := view.TakeTurn()
-	runAll(view.Scheduler(), loop, tiles, &job) // it returns, or the program ends
-	turn.End()
-	if s := view.Scheduler(); s != nil {
-		s.AfterLoop(&job)
-	}
-}
-
-// runAll runs a C loop as one job, or as several if its tiles are too many for an int.
-func runAll(s *sched.Scheduler, loop C.uintptr_t, tiles C.size_t, job *sched.Job) {
-	body := cLoop{loop: loop}
+	s := view.Scheduler()
+	body := cLoop{loop: loop, asksEachTile: !concurrent}
 	for ; body.offset < tiles; body.offset += C.size_t(job.Tiles) {
 		job.Tiles = int(min(tiles-body.offset, math.MaxInt))
-		_, _ = sched.Run(s, &body, job) // the body cannot fail, and C hears of no context's end
+		_, _ = sched.Run(s, &body, &job) // the body cannot fail, and C hears of no context's end
+	}
+	turn.End() // a panic in a tile ends the program, so this needs no defer
+	if s != nil {
+		s.AfterLoop(&job)
 	}
 }
 
@@ -84,6 +82,8 @@ func runAll(s *sched.Scheduler, loop C.uintptr_t, tiles C.size_t, job *sched.Job
 type cLoop struct {
 	loop   C.uintptr_t // on the C caller's stack; as a pointer, cgo would check it in every call
 	offset C.size_t    // of tile 0, since size_t counts further than int
+
+	asksEachTile bool // whether a context has ended
 }
 
 func (b cLoop) Run(block sched.Block, _ int) (int, error) {
@@ -101,10 +101,9 @@ func (b cLoop) Run(block sched.Block, _ int) (int, error) {
 	return tile, nil
 }
 
-// runFrom makes one call of C, and returns the first tile that it did not run. If a context can
-// end, the signal is always raised, so that is one tile: only Go can ask a context.
+// runFrom makes one call of C, and returns the first tile that it did not run.
 func (b cLoop) runFrom(tile int, block *sched.Block) int {
-	claims := block.Claims()
+	claims := block.Claims(b.asksEachTile)
 	signal := (*C.uint32_t)(unsafe.Pointer(claims.Signal)) // C reads the atomic's only field
 	progress := C.legacyabi_run_blocks(b.loop, b.offset, C.struct_legacyabi_progress{C.size_t(tile), C.size_t(block.End)},
 		signal, (*C.uint64_t)(claims.Word), C.size_t(claims.Most), C.size_t(claims.Until))

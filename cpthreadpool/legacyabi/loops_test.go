@@ -44,6 +44,7 @@ func eachKind(t *testing.T, test func(t *testing.T, pool unsafe.Pointer)) {
 	testenv.EachPool(t, func(t *testing.T, pool *pthreadpool.Pool) {
 		test(t, legacyabi.Handle(pool))
 		test(t, legacyabi.Handle(pool.WithContext(t.Context())))
+		test(t, legacyabi.ConcurrentHandle(pool.WithContext(t.Context())))
 	})
 }
 

@@ -8,4 +8,4 @@ import (
 	"github.com/pthreadpool/pthreadpool"
 )
 
-func handleFor(*pthreadpool.Pool) unsafe.Pointer { return nil }
+func handleFor(*pthreadpool.Pool, bool) unsafe.Pointer { return nil }

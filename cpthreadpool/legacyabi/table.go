@@ -19,13 +19,14 @@ import (
 
 // A handle is an address in a range that is reserved and never readable. So Go's
 // collector ignores it, and a library that takes it for a pthreadpool_t faults at once.
-// Addresses are used in rotation. Their two lowest bits say what a handle does once its
+// Addresses are used in rotation. Their three lowest bits say what a handle does once its
 // entry is gone.
 const (
-	addressSpace = 1 << (20 + bits.UintSize/8) // 256 MiB, or 16 MiB of a 32-bit process
-	handleBit    = 1                           // no real pool has an odd address
-	contextBit   = 2                           // its entry lasts until a context ends
-	addressStep  = 4
+	addressSpace  = 1 << (20 + bits.UintSize/8) // 256 MiB, or 16 MiB of a 32-bit process
+	handleBit     = 1                           // no real pool has an odd address
+	contextBit    = 2                           // its entry lasts until a context ends
+	concurrentBit = 4                           // its loops take no turns
+	addressStep   = 8
 )
 
 // maxLabelled bounds the handles that differ only in labels, such as a request's number.
@@ -48,12 +49,12 @@ var table struct {
 	next      [2]int // offsets into addresses, for handles without and with contextBit
 }
 
-func handleFor(p *pthreadpool.Pool) unsafe.Pointer {
+func handleFor(p *pthreadpool.Pool, concurrent bool) unsafe.Pointer {
 	if p == nil {
 		return nil
 	}
 	view := (*pool.Pool)(p)
-	t := termsOf(view)
+	t := termsOf(view, concurrent)
 	if view.Base() == nil && t.ends == nil {
 		return nil
 	}
@@ -70,7 +71,7 @@ func handleFor(p *pthreadpool.Pool) unsafe.Pointer {
 }
 
 func insert(t terms, from *pool.Pool) *entry {
-	e := &entry{terms: t, handle: freeAddress(t.ends != nil)}
+	e := &entry{terms: t, handle: freeAddress(t.ends != nil, t.concurrent)}
 	e.view.Store(t.sharedView(from))
 	table.byTerms[t] = e
 	table.byHandle.Store(e.handle, e)
@@ -84,7 +85,7 @@ func insert(t terms, from *pool.Pool) *entry {
 	return e
 }
 
-func freeAddress(withContext bool) unsafe.Pointer {
+func freeAddress(withContext, concurrent bool) unsafe.Pointer {
 	if table.addresses == nil {
 		addresses, err := unix.Mmap(-1, 0, addressSpace, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
 		if err != nil {
@@ -95,6 +96,9 @@ func freeAddress(withContext bool) unsafe.Pointer {
 	next, lowBits := &table.next[0], handleBit
 	if withContext {
 		next, lowBits = &table.next[1], handleBit|contextBit
+	}
+	if concurrent {
+		lowBits |= concurrentBit
 	}
 	for { // memory runs out long before the addresses do
 		*next = (*next + addressStep) % addressSpace

@@ -13,10 +13,11 @@ import (
 
 // terms are all in which the loops of two views can differ. They are comparable.
 type terms struct {
-	base   weak.Pointer[pool.Pool]
-	limit  int
-	ends   any    // nil, or an end for the contexts that can
-	labels string // keys and values, each followed by a separator
+	base       weak.Pointer[pool.Pool]
+	limit      int
+	concurrent bool   // its loops take no turns
+	ends       any    // nil, or an end for the contexts that can
+	labels     string // keys and values, each followed by a separator
 }
 
 // end is a list, in a form that compares by value.
@@ -27,8 +28,8 @@ type end struct {
 
 const separator = "\x00\xff"
 
-func termsOf(view *pool.Pool) terms {
-	t := terms{base: weak.Make(view.Base()), limit: view.Limit()}
+func termsOf(view *pool.Pool, concurrent bool) terms {
+	t := terms{base: weak.Make(view.Base()), limit: view.Limit(), concurrent: concurrent}
 	for ctx := range view.Contexts().All() {
 		if done := ctx.Done(); done != nil {
 			t.ends = end{done, t.ends}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/pthreadpool/pthreadpool"
 )
@@ -31,13 +32,15 @@ func newModel(features, units, classes int) *model {
 // classify knows nothing of requests: the limit and the context come with the pool.
 func (m *model) classify(pool *pthreadpool.Pool, inputs [][]float32) ([]int, error) {
 	classes := make([]int, len(inputs))
+	rows := slices.Concat(inputs...)
+	normalize(pool, rows, m.features)
 	// Tile.Thread is unique within one loop, so each request has its own scratch space.
 	// The view's limit keeps that small.
 	activations := pthreadpool.Scratch[float32](pool, len(m.hidden))
 	dims := []pthreadpool.Dim{pthreadpool.Untiled(len(inputs))}
 	err := pool.For(context.Background(), dims, func(tile pthreadpool.Tile) error {
 		n := tile.Start[0]
-		classes[n] = m.classOf(inputs[n], activations[tile.Thread])
+		classes[n] = m.classOf(rows[n*m.features:][:m.features], activations[tile.Thread])
 		return nil
 	})
 	return classes, err

@@ -96,8 +96,8 @@ func TestExpvarShowsThatARequestKeptToItsLimit(t *testing.T) {
 	_, _, err := call(t.Context(), "POST", url+"/classify", "["+strings.Repeat("[1],", 999)+"[1]]")
 	require.NoError(t, err)
 	stats := publishedStats(t, url)
-	assert.EqualValues(t, 1, stats.SerialLoops)
-	assert.Equal(t, []uint64{1000, 0, 0}, stats.TilesByThread)
+	assert.EqualValues(t, 2, stats.SerialLoops)
+	assert.Equal(t, []uint64{2000, 0, 0}, stats.TilesByThread)
 }
 
 func TestWorkStopsOnceTheClientHasGone(t *testing.T) {
@@ -109,12 +109,12 @@ func TestWorkStopsOnceTheClientHasGone(t *testing.T) {
 		_, _, err := call(ctx, "POST", url+"/classify", "["+strings.Repeat("[1],", inputs-1)+"[1]]")
 		assert.ErrorIs(t, err, context.Canceled)
 	})
-	testenv.Await(t, "the loop runs", func() bool { return publishedStats(t, url).RunningLoops == 1 })
+	testenv.Await(t, "the second loop runs", func() bool { return publishedStats(t, url).Loops == 2 })
 	leave()
 	request.Wait()
 	testenv.Await(t, "the loop ends", func() bool { return publishedStats(t, url).RunningLoops == 0 })
 	tiles := publishedStats(t, url).TilesByThread
-	assert.Less(t, tiles[0]+tiles[1], uint64(inputs))
+	assert.Less(t, tiles[0]+tiles[1], uint64(2*inputs))
 }
 
 func TestABadRequestIsToldWhy(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
 // queue is the goroutines of one bubble that hold or want one lock.
@@ -14,7 +16,7 @@ type queue struct {
 
 type queueKey struct {
 	bubble string
-	lock   *sync.Mutex
+	lock   *marks.Owner
 }
 
 var (
@@ -22,11 +24,11 @@ var (
 	queues   = map[queueKey]*queue{}
 )
 
-// Queue lets one goroutine of the caller's bubble at a time go on to lock, until it
-// calls leave. A wait for a mutex stops the bubble's clock, which would keep a holder
-// that sleeps from ever waking. A wait here does not. It ends early, with a nil result,
+// Queue lets one goroutine of the caller's bubble at a time go on to a lock, until it
+// calls leave. A wait for a lock from outside stops the bubble's clock, which would keep a
+// holder that sleeps from ever waking. A wait here does not. It ends early, with a nil result,
 // once done is closed, and with wait false there is none.
-func Queue(lock *sync.Mutex, wait bool, done <-chan struct{}) (leave func()) {
+func Queue(lock *marks.Owner, wait bool, done <-chan struct{}) (leave func()) {
 	key := queueKey{name(), lock}
 	q := join(key, 1)
 	leave = func() {

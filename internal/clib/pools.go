@@ -82,6 +82,7 @@ type sharedPool struct {
 	handle    unsafe.Pointer
 	threads   int
 	owner     *marks.Owner
+	tickets   *Tickets
 	uses      int
 	releasing int // the uses that have called ReleaseSoon, but not Release
 }
@@ -141,10 +142,11 @@ func Adopt(handle unsafe.Pointer) *Pool {
 // use registers a handle. One that is new may have the address of a destroyed pool,
 // whose wrapper was never closed.
 func use(handle unsafe.Pointer, threads int, owner *marks.Owner, isNew bool) *sharedPool {
+	tickets := newTickets()
 	pools.Lock()
 	defer pools.Unlock()
 	if isNew || pools.byHandle[handle] == nil {
-		pools.byHandle[handle] = &sharedPool{handle: handle, threads: threads, owner: owner}
+		pools.byHandle[handle] = &sharedPool{handle: handle, threads: threads, owner: owner, tickets: tickets}
 	}
 	pools.byHandle[handle].uses++
 	return pools.byHandle[handle]
@@ -172,6 +174,12 @@ func (p *Pool) Threads() int { return p.threads }
 
 // Owner is the same for all uses of one handle, since they wait for the same threads.
 func (p *Pool) Owner() *marks.Owner { return p.owner }
+
+// Tickets are the same for all uses of one handle too.
+func (p *Pool) Tickets() *Tickets { return p.tickets }
+
+// Owned reports whether this use made the pool, and did not adopt it.
+func (p *Pool) Owned() bool { return p.owned }
 
 // HasOtherUses reports whether another Go pool uses the handle too.
 func (p *Pool) HasOtherUses() bool {

@@ -199,7 +199,7 @@ func TestABorrowerMayReleaseTheExecutorsThreads(t *testing.T) {
 }
 
 // On an executor this would crash, which is why a pool has none unless it asks.
-func TestByDefaultABorrowerMayReleaseThreadsDuringAnothersLoop(t *testing.T) {
+func TestByDefaultAKeptHandleMayReleaseThreadsDuringALoop(t *testing.T) {
 	if testenv.NeedNative(t); !testenv.HasExecutor() {
 		t.Skip("this library has no executor")
 	}
@@ -207,14 +207,13 @@ func TestByDefaultABorrowerMayReleaseThreadsDuringAnothersLoop(t *testing.T) {
 		return
 	}
 	pool := testenv.Native(t).New(2)
+	kept, _ := borrow(t, pool)
 	inLoop, released := &meeting{t: t, size: 3}, &meeting{t: t, size: 3}
 	var releaser sync.WaitGroup
 	releaser.Go(func() {
-		assert.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
-			inLoop.attend(2)
-			testc.ReleaseExecutorThreads(handle)
-			released.attend(2)
-		}))
+		inLoop.attend(2)
+		testc.ReleaseExecutorThreads(kept.Handle())
+		released.attend(2)
 	})
 	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
 		foreignLoop(handle, 2, func(i int) {

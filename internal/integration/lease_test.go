@@ -21,28 +21,6 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-func TestEightLendsOverlapAndFurtherOnesQueue(t *testing.T) {
-	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
-		eight := &meeting{t: t, size: 8}
-		var inside, most atomic.Int32
-		var done sync.WaitGroup
-		for range 40 {
-			done.Go(func() {
-				assert.NoError(t, pool.Lend(func(unsafe.Pointer) {
-					defer inside.Add(-1)
-					if now := inside.Add(1); now > 8 {
-						most.Store(now)
-					}
-					eight.attend(0)
-					assert.NoError(t, pool.Lend(doNothing), "a nested one does not queue")
-				}))
-			})
-		}
-		done.Wait()
-		assert.Zero(t, most.Load())
-	})
-}
-
 func TestManyLendersHoldFewThreads(t *testing.T) {
 	if testenv.NeedNative(t); !testenv.Isolated(t, "GOMAXPROCS=2") {
 		return

@@ -112,11 +112,11 @@ func TestLendsWaitForWorkersEndsWithTheContext(t *testing.T) {
 
 func TestLendsWaitInTheQueueEndsWithTheContext(t *testing.T) {
 	eachCPool(t, func(t *testing.T, pool *pp.Pool) {
-		for range 2 { // the second round needs all eight places again
+		for range 2 { // the second round needs all the tickets again
 			var lent, lenders sync.WaitGroup
 			release := make(chan struct{})
-			lent.Add(8)
-			for range 8 {
+			lent.Add(mostLoans())
+			for range mostLoans() {
 				lenders.Go(func() { assert.NoError(t, pool.Lend(func(unsafe.Pointer) { lent.Done(); <-release })) })
 			}
 			lent.Wait()

@@ -42,13 +42,14 @@ type Lease struct {
 	closed    chan struct{}
 	away      atomic.Bool // the threads are in C; it changes under mu
 
-	mu     sync.Mutex
-	state  state
-	term   clib.Term
-	timer  *time.Timer
-	ready  bool // C threads can call Go
-	shared bool // C code may know the handle
-	loans  int  // Close holds one for ever
+	mu      sync.Mutex
+	state   state
+	term    clib.Term
+	timer   *time.Timer
+	ready   bool // C threads can call Go
+	shared  bool // C code may know the handle
+	loans   int  // those that are on or waiting; Close holds one for ever
+	closing bool
 
 	workers    map[uintptr]int // by pthread_t
 	present    []bool          // by worker: it has come for this term
@@ -56,6 +57,7 @@ type Lease struct {
 	stragglers int             // those of them that the others have stopped waiting for
 	leaveWait  time.Duration   // how long the others wait for them
 	settled    chan struct{}   // closed when leavingGo ends
+	backInC    chan struct{}   // closed when the term ends; nil unless a loan waits for that
 	exiting    *sync.WaitGroup // set for the last term, in which the threads only exit
 }
 
@@ -168,6 +170,10 @@ func (l *Lease) end() {
 	l.state = inC
 	l.away.Swap(true)
 	close(l.settled)
+	if l.backInC != nil {
+		close(l.backInC)
+		l.backInC = nil
+	}
 	l.driver.End(l.loans == 0)
 	if l.beginIfWanted(); l.state == inC && l.loans == 0 {
 		l.driver.QuietAfter(0)
@@ -175,7 +181,7 @@ func (l *Lease) end() {
 }
 
 func (l *Lease) onTimer() {
-	if l.state == inGo && l.stragglers == 0 && l.loans == 0 {
+	if l.state == inGo && l.stragglers == 0 {
 		l.leave()
 	} else {
 		l.stayForStragglers()
@@ -186,26 +192,30 @@ func (l *Lease) onTimer() {
 // another is in a long block. They try again once that one is out, and then wait twice as
 // long, since long blocks may never end close together.
 func (l *Lease) stayForStragglers() {
-	if l.state == leavingGo && l.loans == 0 {
+	if l.state == leavingGo && !l.closing {
 		l.state, l.stragglers, l.leaveWait = inGo, l.serving, min(2*l.leaveWait, time.Hour)
 		close(l.settled)
 	}
 }
 
 // Borrow sends the threads back to C until Return. Unless they are there, it returns a
-// channel that is closed once they have finished their blocks.
+// channel that is closed once they are.
 func (l *Lease) Borrow() (left <-chan struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.shared = true
-	if l.loans++; l.state == inGo {
+	l.loans++
+	if l.state == inGo && (l.stragglers == 0 || l.closing) {
 		l.leave()
 	}
-	if l.state == leavingGo {
-		return l.settled
+	if l.state == inC {
+		l.driver.QuietAfter(-1)
+		return nil
 	}
-	l.driver.QuietAfter(-1)
-	return nil
+	if l.backInC == nil {
+		l.backInC = make(chan struct{})
+	}
+	return l.backInC
 }
 
 // Return undoes one Borrow, whether or not its channel was closed.
@@ -213,7 +223,6 @@ func (l *Lease) Return() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.loans--
-	l.stayForStragglers()
 	if l.beginIfWanted(); l.state == inC && l.loans == 0 {
 		l.driver.QuietAfter(max(l.scheduler.SpinNow(), quietDelay))
 	}
@@ -221,7 +230,9 @@ func (l *Lease) Return() {
 
 // Close sends the threads back for good, and releases the pool. No loan may be on.
 func (l *Lease) Close() error {
-	if left := l.Borrow(); left != nil {
+	l.locked(func() { l.closing = true })()
+	left := l.Borrow()
+	if left != nil {
 		<-left
 	}
 	close(l.closed)

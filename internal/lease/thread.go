@@ -40,6 +40,13 @@ func (l *Lease) admit(term clib.Term, thread uintptr) (worker int, exiting *sync
 	return worker, l.exiting
 }
 
+// Excludes reports whether a thread is certainly none of the pool's.
+func (l *Lease) Excludes(thread uintptr) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.workers) >= l.scheduler.Threads-1 && l.workers[thread] == 0
+}
+
 func (l *Lease) isOn(term clib.Term) bool { return l.term == term && l.state != inC }
 
 func (l *Lease) serve(term clib.Term, worker int) {

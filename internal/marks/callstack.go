@@ -15,8 +15,8 @@ func InsideCallFromC() bool { return hasFrame(callFromC) }
 
 const callFromC = "runtime.cgocallback"
 
-// onCThread reports whether the goroutine began with a call from C.
-func onCThread() bool {
+// OnCThread reports whether the goroutine began with a call from C.
+func OnCThread() bool {
 	var first, goexit uintptr // every stack ends in runtime.goexit
 	walk(func(pc uintptr) { first, goexit = goexit, pc })
 	return isIn(first, callFromC)

@@ -34,6 +34,7 @@ type Mark struct {
 	Record int
 
 	kind  Kind
+	slots Slots // of a loan
 	owner *Owner
 	stack *stack
 	_     [cpu.LineSize]byte

@@ -5,14 +5,35 @@ import (
 	"sync"
 )
 
+// Slots is a set of the places that a pool has for loans.
+type Slots uint8
+
+// The number of slots, and the set of them all.
+const (
+	SlotCount       = 8
+	AllSlots  Slots = 1<<SlotCount - 1
+)
+
 // resource stands for all marks of one owner that have any of some kinds.
 type resource struct {
 	kinds Kind
 	owner *Owner
+	// A resource that is held has its loan's slots here. One that is wanted has none, unless
+	// the wait is for any one of these slots.
+	slots Slots
 }
 
-func (r resource) overlaps(other resource) bool {
-	return r.owner == other.owner && r.kinds&other.kinds != 0
+// blockedBy reports whether a wait for r cannot end while the given resources are held.
+func (r resource) blockedBy(held []resource) bool {
+	var overlaps bool
+	var taken Slots
+	for _, other := range held {
+		if r.owner == other.owner && r.kinds&other.kinds != 0 {
+			overlaps = true
+			taken |= other.slots
+		}
+	}
+	return overlaps && r.slots&^taken == 0
 }
 
 // edge says that a goroutine that is inside held waits until wanted is left.
@@ -31,11 +52,19 @@ var waits = struct {
 //
 // It takes a global lock, so call it only once a wait is certain.
 func Wait(kinds Kind, owner *Owner, block func()) (waited bool) {
-	wanted := resource{kinds, owner}
-	var heldBuffer, seenBuffer [8]resource
+	return wait(resource{kinds: kinds, owner: owner}, block)
+}
+
+// WaitForSlot is Wait for the end of any one loan that has a slot.
+func WaitForSlot(owner *Owner, block func()) (waited bool) {
+	return wait(resource{kinds: Loan, owner: owner, slots: AllSlots}, block)
+}
+
+func wait(wanted resource, block func()) (waited bool) {
+	var heldBuffer, stuckBuffer [8]resource
 	waits.Lock()
 	held := appendHeld(heldBuffer[:0])
-	if leadsTo(append(seenBuffer[:0], wanted), held) {
+	if wanted.blockedBy(addWaiting(append(stuckBuffer[:0], held...))) {
 		waits.Unlock()
 		return false
 	}
@@ -56,7 +85,7 @@ func Wait(kinds Kind, owner *Owner, block func()) (waited bool) {
 func appendHeld(held []resource) []resource {
 	held = appendChain(held, innermost())
 	isCTask := func(r resource) bool { return r.kinds&CTask != 0 }
-	if len(waits.loans) > 0 && (slices.ContainsFunc(held, isCTask) || onCThread()) {
+	if len(waits.loans) > 0 && (slices.ContainsFunc(held, isCTask) || OnCThread()) {
 		for _, loan := range waits.loans {
 			held = appendChain(held, loan)
 		}
@@ -66,26 +95,25 @@ func appendHeld(held []resource) []resource {
 
 func appendChain(held []resource, m *Mark) []resource {
 	for ; m != nil; m = m.Outer {
-		if r := (resource{m.kind, m.owner}); !slices.Contains(held, r) {
+		r := resource{m.kind, m.owner, m.slots}
+		if !slices.Contains(held, r) {
 			held = append(held, r)
 		}
 	}
 	return held
 }
 
-// leadsTo searches the edges, breadth first, from the resources in seen.
-func leadsTo(seen, held []resource) bool {
-	for n := 0; n < len(seen); n++ {
-		if slices.ContainsFunc(held, seen[n].overlaps) {
-			return true
-		}
+// addWaiting adds to stuck what is held by the goroutines that wait for it, directly or not.
+func addWaiting(stuck []resource) []resource {
+	for before := 0; before < len(stuck); {
+		before = len(stuck)
 		for e := range waits.edges {
-			if e.held.overlaps(seen[n]) && !slices.Contains(seen, e.wanted) {
-				seen = append(seen, e.wanted)
+			if e.wanted.blockedBy(stuck) && !slices.Contains(stuck, e.held) {
+				stuck = append(stuck, e.held)
 			}
 		}
 	}
-	return false
+	return stuck
 }
 
 func countEdges(held []resource, wanted resource, change int) {
@@ -98,8 +126,9 @@ func countEdges(held []resource, wanted resource, change int) {
 }
 
 // EnterLoan is Enter for a Loan, which it also lists for Wait.
-func EnterLoan(owner *Owner) *Mark {
+func EnterLoan(owner *Owner, slots Slots) *Mark {
 	m := Enter(Loan, owner)
+	m.slots = slots
 	waits.Lock()
 	defer waits.Unlock()
 	waits.loans = append(waits.loans, m)
@@ -112,5 +141,6 @@ func (m *Mark) LeaveLoan() {
 	defer waits.Unlock()
 	n := slices.Index(waits.loans, m)
 	waits.loans = slices.Delete(waits.loans, n, n+1)
+	m.slots = 0
 	m.Leave()
 }

@@ -12,10 +12,6 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
-// maxLoans bounds the calls of Lend that overlap. Each may hold a thread as it waits
-// for the C pool's mutex, while further ones queue in Go.
-const maxLoans = 8
-
 var (
 	errNoCPool = fmt.Errorf("pthreadpool: only a pool on the native engine has a C pool to lend: %w", errors.ErrUnsupported)
 	errClosed  = errors.New("pthreadpool: the pool is closed")
@@ -35,22 +31,28 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	if p.insideOwnKernel() {
 		return errLendInside
 	}
-	if p.queueForLoan() {
-		defer func() { <-c.loanQueue }()
-	}
-	if err := p.contexts.Err(); err != nil {
-		return err
-	}
 	inBubble := bubble.Inside()
 	if !inBubble {
 		c.scheduler.BeforeC()
 	}
-	defer marks.EnterLoan(owner).LeaveLoan()
+	ticket := p.takeTicket(inBubble)
+	defer ticket.giveBack()
+	if err := p.contexts.Err(); err != nil {
+		return err
+	}
+	defer marks.EnterLoan(owner, ticket.slots).LeaveLoan()
 	loan := c.addLoan()
 	if loan == nil {
 		return errClosed
 	}
 	defer loan.Done()
+	if c.lease != nil {
+		left := c.borrowThreads(inBubble)
+		defer c.returnThreads(inBubble)
+		if err := p.awaitWorkers(left, inBubble); err != nil {
+			return err
+		}
+	}
 	hadTasks, mayEndTasks := c.beginLoan(), false
 	defer func() { c.endLoan(mayEndTasks) }()
 	if c.executor != nil {
@@ -61,12 +63,6 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 			// If the network woke this goroutine, nothing may be polling it now, and so
 			// nothing would see the executor's pipe. A new goroutine wakes an idle processor.
 			sched.Hurry()
-		}
-	} else if c.lease != nil {
-		left := c.borrowThreads(inBubble)
-		defer c.returnThreads(inBubble)
-		if err := p.awaitWorkers(left, inBubble); err != nil {
-			return err
 		}
 	}
 	c.everLent.Do(c.cleanup.Stop)
@@ -82,10 +78,11 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	return nil
 }
 
+// beginLoan keeps the workers out of Go loops.
 func (w *workers) beginLoan() (hadTasks bool) {
 	w.ending.Lock()
 	defer w.ending.Unlock()
-	w.scheduler.Suspend()
+	w.scheduler.Reserve()
 	return w.hasTasks()
 }
 
@@ -94,7 +91,8 @@ func (w *workers) beginLoan() (hadTasks bool) {
 func (w *workers) endLoan(mayEndTasks bool) {
 	w.ending.Lock()
 	defer w.ending.Unlock()
-	if last := w.scheduler.Resume(); last && mayEndTasks && w.hasTasks() && !w.cPool.HasOtherUses() {
+	last := w.scheduler.Unreserve()
+	if last && mayEndTasks && w.hasTasks() && !w.cPool.HasOtherUses() {
 		w.cPool.EndSpinning()
 	}
 }
@@ -103,24 +101,13 @@ func (w *workers) hasTasks() bool {
 	return w.executor != nil && (w.executor.Pending() || w.scheduler.HasTasks())
 }
 
-// queueForLoan reports whether the call counts towards maxLoans. One that the others
-// are waiting for does not.
-func (p *Pool) queueForLoan() (counted bool) {
-	select {
-	case p.core.loanQueue <- struct{}{}:
-		return true
-	default:
+// Loans counts the loans that have ended, and reports whether any is on.
+func (p *Pool) Loans() (ended uint64, lent bool) {
+	if !p.Native() {
+		return 0, false
 	}
-	marks.Wait(marks.Loan, p.core.scheduler.Owner, func() {
-		p.contexts.Await(func(done <-chan struct{}) {
-			select {
-			case p.core.loanQueue <- struct{}{}:
-				counted = true
-			case <-done:
-			}
-		})
-	})
-	return counted
+	tickets := p.core.cPool.Tickets()
+	return tickets.Returned(), len(tickets.Free) < cap(tickets.Free)
 }
 
 // addLoan counts a loan in until Done, or returns nil if the pool is closed.

@@ -19,7 +19,7 @@ type Pool struct {
 	base     *Pool // what this is a view of, never a view itself; nil for a view of nil
 	core     *core
 	contexts sched.Contexts
-	turn     sync.Mutex
+	turn     turnLock
 	limit    int32 // 0 for none
 	isView   bool
 	identity marks.Owner // of the turn

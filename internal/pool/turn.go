@@ -25,13 +25,7 @@ func (p *Pool) TakeTurn() Turn {
 }
 
 func (p *Pool) takeTurnInBubble() Turn {
-	mutex := &p.Base().turn
-	leave := bubble.Queue(mutex, false, nil)
-	if leave == nil {
-		p.tryWait(func() {
-			p.contexts.Await(func(done <-chan struct{}) { leave = bubble.Queue(mutex, true, done) })
-		})
-	}
+	leave := p.queueInBubble(&p.Base().identity, p.tryWait)
 	if leave == nil {
 		return Turn{}
 	}
@@ -46,7 +40,7 @@ func (p *Pool) takeTurnInBubble() Turn {
 
 func (p *Pool) takeTurn() Turn {
 	base := p.Base()
-	taken := base.turn.TryLock()
+	taken := base.turn.tryLock()
 	if !taken {
 		p.tryWait(func() { taken = p.awaitTurn() })
 	}
@@ -65,29 +59,7 @@ func (p *Pool) tryWait(wait func()) {
 }
 
 func (p *Pool) awaitTurn() (taken bool) {
-	turn := &p.Base().turn
-	if p.contexts.Empty() || !bubble.Inside() && !p.contexts.CanEnd() {
-		turn.Lock()
-		return true
-	}
-	// A wait for a mutex cannot be cancelled, so another goroutine does the waiting.
-	p.contexts.Await(func(done <-chan struct{}) {
-		handOver, abandoned := make(chan struct{}), make(chan struct{})
-		go func() {
-			turn.Lock()
-			select {
-			case handOver <- struct{}{}:
-			case <-abandoned:
-				turn.Unlock()
-			}
-		}()
-		select {
-		case <-handOver:
-			taken = true
-		case <-done:
-			close(abandoned)
-		}
-	})
+	p.contexts.Await(func(done <-chan struct{}) { taken = p.Base().turn.lock(done) })
 	return taken
 }
 
@@ -95,7 +67,7 @@ func (p *Pool) awaitTurn() (taken bool) {
 func (t Turn) End() {
 	if t.pool != nil {
 		t.mark.Leave()
-		t.pool.turn.Unlock()
+		t.pool.turn.unlock()
 	}
 	if t.leaveQueue != nil {
 		t.leaveQueue()

@@ -20,8 +20,7 @@ type workers struct {
 	lease     *lease.Lease   // if the workers are cPool's threads
 	group     *threads.Group // if they are goroutines or a host's threads
 	executor  *clib.Executor // if cPool runs on the group
-	loanQueue chan struct{}
-	ending    sync.Mutex // no loan begins while another ends
+	ending    sync.Mutex     // no loan begins while another ends
 
 	mu         sync.Mutex
 	closed     bool
@@ -33,7 +32,7 @@ type workers struct {
 }
 
 func newWorkers(config sched.Config) *workers {
-	return &workers{scheduler: sched.New(config), loanQueue: make(chan struct{}, maxLoans)}
+	return &workers{scheduler: sched.New(config)}
 }
 
 // OnGroup starts a pool on threads from hooks, or on goroutines if those are zero.
@@ -99,9 +98,9 @@ func (p *Pool) Close() (err error) {
 	}
 	c, s := p.core, p.core.scheduler
 	c.cleanup.Stop()
-	s.Suspend()
+	s.RunSerially()
 	// A worker's tile may need something that the caller's own tile holds.
-	insideLoop := marks.Inside(marks.Kernel, s.Owner) && s.Busy()
+	insideLoop := marks.Inside(marks.Kernel, s.Owner)
 	if insideLoop || !marks.Wait(marks.Worker|marks.Loan|marks.Hook, s.Owner, func() { err = bubble.Call(c.close) }) {
 		c.closeLater()
 	}

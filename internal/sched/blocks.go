@@ -29,6 +29,9 @@ type cut struct {
 	places             uint16
 	unitBits           uint8 // a unit has 1<<unitBits tiles
 	timed              bool  // blocks, and calls of a Foreign body, are bounded by the time that they take
+
+	allInFirstShare bool // the others are empty, and their helpers only steal
+	firstShareTaken bool // the caller took all of it as it dealt, so helpers need not look there
 }
 
 const (
@@ -64,6 +67,12 @@ func (c *cut) units() uint32 { return uint32((c.tiles-1)>>c.unitBits + 1) }
 
 // share gives the units of one place. The first places get one more if they do not come out even.
 func (c *cut) share(place int) (first, end int32) {
+	if c.allInFirstShare {
+		if place > 0 {
+			return 0, 0
+		}
+		return 0, int32(c.units())
+	}
 	size, larger := int(c.units()/uint32(c.places)), int(c.units()%uint32(c.places))
 	return int32(place*size + min(place, larger)), int32((place+1)*size + min(place+1, larger))
 }
@@ -93,15 +102,6 @@ func mergedBlockSizes(share int, unitBits uint8) (least, most int) {
 		return threeQuarters, threeQuarters
 	}
 	return most - most/2, most
-}
-
-// serialBlockSize is the size in tiles of the blocks of a merged loop that has one thread, but
-// must be able to stop.
-func serialBlockSize(tiles int, kind Kind) int {
-	var c cut
-	c.set(tiles, 1, kind)
-	half := int32(c.units() - c.units()/2)
-	return int(min(c.maxBlock, half)) << c.unitBits
 }
 
 // firstLimit bounds a thread's first block.

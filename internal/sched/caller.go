@@ -49,7 +49,7 @@ func RunFunc(s *Scheduler, body Body, job *Job) (panicked *fault.PanicError, err
 }
 
 func (s *Scheduler) placesFor(job *Job) int {
-	if s == nil || job.Tiles < 2 || job.Limit == 1 || s.suspended.Load() != 0 {
+	if s == nil || job.Tiles < 2 || job.Limit == 1 || s.serialOnly.Load() {
 		return 1
 	}
 	if s.FollowGOMAXPROCS && !s.awakeBelow(s.Threads) {

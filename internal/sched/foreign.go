@@ -19,8 +19,15 @@ type Claims struct {
 }
 
 // Claims has an Until of 0 if the Body may claim nothing. The Body must call ExtendTo afterwards.
-func (b *Block) Claims() Claims {
-	claims, r := Claims{Signal: b.signal}, b.runner
+// With eachTile, the signal is always raised if a context can end, so that Over asks the context
+// after each tile. Otherwise it is asked about once in each blockTime.
+func (b *Block) Claims(eachTile bool) Claims {
+	claims, r := Claims{Signal: neverRaised}, b.runner
+	if eachTile {
+		claims.Signal = b.signal
+	} else if r != nil {
+		claims.Signal = &r.loop.signal
+	}
 	if r != nil && r.from == r.place && r.cut.timed && r.cut.unitBits == 0 {
 		claims.Word, claims.Most = &r.loop.shares[r.place].word, int(r.pace.most)
 		claims.Until = r.first + r.pace.quota - r.pace.tiles

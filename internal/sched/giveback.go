@@ -97,6 +97,7 @@ func (s *share) refill(first, end int32) bool {
 func (l *loop) offerAgain(p *plan) {
 	l.signal.And(^uint32(givenBackBit))
 	l.emptied.clear()
+	p.cut.firstShareTaken = false
 	places := int(p.cut.places)
 	for place := 1; place < places; place++ {
 		if !l.shares[place].offered() {

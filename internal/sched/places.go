@@ -107,7 +107,7 @@ func (s *Scheduler) neediest() (found *loop, fewest int) {
 // its own number, so that it meets the same share in every loop, and has that in its cache.
 func (w *worker) findPlace() position {
 	s := w.scheduler
-	for w.id < s.usable() {
+	for w.mayHelp() {
 		l, _ := s.neediest()
 		if l == nil {
 			break

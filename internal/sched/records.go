@@ -116,9 +116,3 @@ func (r *records) count() (begun uint64, running int) {
 	}
 	return begun, int(begun - ended)
 }
-
-// Busy reports whether a loop is running that workers may be in.
-func (s *Scheduler) Busy() bool {
-	_, running := s.records.count()
-	return running > 0
-}

@@ -65,7 +65,8 @@ type Scheduler struct {
 	// Every loop reads these, and they seldom change.
 	limit      atomic.Int32 // as SetLimit left it
 	processors atomic.Int32 // GOMAXPROCS, if that is followed
-	suspended  atomic.Int32 // while it is positive, loops run on their callers
+	reserved   atomic.Int32 // while it is positive, no worker joins a loop
+	serialOnly atomic.Bool
 	serving    atomic.Int32 // the threads that are in Serve
 	dismissals atomic.Uint64
 	asleep     bitset // by worker; it changes under mu
@@ -135,8 +136,27 @@ func (s *Scheduler) readGOMAXPROCS() {
 	}
 }
 
-// Suspend makes later loops run on their callers, until a matching Resume.
-func (s *Scheduler) Suspend() { s.suspended.Add(1) }
+// RunSerially makes all later loops run on their callers.
+func (s *Scheduler) RunSerially() { s.serialOnly.Store(true) }
 
-// Resume undoes one Suspend, and reports whether that was the last.
-func (s *Scheduler) Resume() (last bool) { return s.suspended.Add(-1) == 0 }
+// Reserve keeps the workers for C, until a matching Unreserve. They join no loop meanwhile.
+func (s *Scheduler) Reserve() { s.reserved.Add(1) }
+
+// Unreserve undoes one Reserve, and reports whether that was the last. Then the loops that
+// began meanwhile get workers.
+func (s *Scheduler) Unreserve() (last bool) {
+	if s.reserved.Add(-1) > 0 {
+		return false
+	}
+	if !s.queue.empty() {
+		s.mu.Lock()
+		s.wakeWorkers(1)
+		s.unlockAndRing()
+	}
+	return true
+}
+
+// mayHelp reports whether the worker may join a loop.
+func (w *worker) mayHelp() bool {
+	return w.id < w.scheduler.usable() && w.scheduler.reserved.Load() == 0
+}

@@ -10,12 +10,9 @@ func runSerial[B Body](s *Scheduler, body *B, job *Job) (panicked *fault.PanicEr
 	if job.Tiles == 0 {
 		return nil, nil
 	}
-	block, size := Block{signal: neverRaised, contexts: job.Contexts}, job.Tiles
+	block := Block{signal: neverRaised, contexts: job.Contexts}
 	if job.CanEnd {
 		block.signal = alwaysRaised
-	}
-	if job.Kind.merged() && job.CutIfSerial {
-		size = serialBlockSize(job.Tiles, job.Kind)
 	}
 	if s != nil {
 		s.serial.begun.Add(1)
@@ -25,14 +22,49 @@ func runSerial[B Body](s *Scheduler, body *B, job *Job) (panicked *fault.PanicEr
 		}()
 	}
 	panicked = OnCaller(s, job.Flags, func() {
+		sizes := newSerialSizes(job)
 		for block.First < job.Tiles && err == nil {
-			if err = block.contexts.Err(); err == nil {
-				block.End = block.First + min(size, job.Tiles-block.First)
+			err = block.contexts.Err()
+			if err == nil {
+				block.End = block.First + min(sizes.next(), job.Tiles-block.First)
 				block.First, err = (*body).Run(block, 0)
 			}
 		}
 	})
 	return panicked, err
+}
+
+// serialSizes are the sizes in tiles of a serial loop's blocks. It is one block, unless it
+// must be able to stop and its Body asks the contexts only between blocks.
+type serialSizes struct {
+	size int
+	cut  cut
+	pace pace
+}
+
+func newSerialSizes(job *Job) (s serialSizes) {
+	s.size = job.Tiles
+	switch {
+	case job.Kind.merged() && job.CutIfSerial:
+		s.cut.set(job.Tiles, 1, job.Kind)
+		half := int32(s.cut.units() - s.cut.units()/2)
+		s.size = int(min(s.cut.maxBlock, half)) << s.cut.unitBits
+	case job.Kind == Foreign && job.CanEnd:
+		s.cut.set(job.Tiles, 1, job.Kind)
+		s.pace.begin(&s.cut)
+	}
+	return s
+}
+
+func (s *serialSizes) next() int {
+	if !s.cut.timed {
+		return s.size
+	}
+	if s.pace.tiles > 0 {
+		s.pace.measure(&s.cut, now())
+	}
+	s.pace.tiles = s.pace.quota
+	return s.pace.quota
 }
 
 // OnCaller runs work as a kernel of a loop with the given flags. S may be nil.

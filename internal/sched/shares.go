@@ -50,8 +50,10 @@ func hasTiles(word uint64) bool {
 // deal gives the caller its first block, and offers a share to each other place.
 func (l *loop) deal(p *plan) {
 	c := &p.cut
+	c.allInFirstShare = l.scheduler.reserved.Load() > 0 // so a loop that no worker joins runs in order
 	_, end := c.share(0)
 	taken := blockSize(end, c.minBlock, c.firstLimit())
+	c.firstShareTaken = taken == end
 	l.shares[0].word = pack(taken, end) // no other thread is in the loop before the first offer
 	for place := 1; place < int(c.places); place++ {
 		first, end := c.share(place)
@@ -138,7 +140,7 @@ func (l *loop) nextShare(c *cut, empty, place int) int {
 		if next == place {
 			return -1
 		}
-		if next == 0 && c.tiles == int(c.places) { // the caller took its only tile as it dealt
+		if next == 0 && c.firstShareTaken {
 			continue
 		}
 		if !maySkip || !l.emptied.has(next) {

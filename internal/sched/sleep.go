@@ -64,7 +64,7 @@ func (w *worker) getUp() {
 // wakeWorkers needs mu. It wakes as many sleepers as are needed, up to most.
 func (s *Scheduler) wakeWorkers(most int) {
 	usable, u := s.usable(), &s.wakeUps
-	if !s.asleep.anyBelow(usable) {
+	if !s.asleep.anyBelow(usable) || s.reserved.Load() > 0 {
 		u.summoned = 0
 		return
 	}

@@ -110,7 +110,7 @@ func (w *worker) poll() bool {
 			w.help()
 			return true
 		}
-		if !s.queue.empty() {
+		if !s.queue.empty() && w.mayHelp() {
 			w.moveIfNeeded()
 		}
 		cpu.Pause()
@@ -122,7 +122,7 @@ func (w *worker) poll() bool {
 
 // help is the worker's stay in a loop that it has joined.
 func (w *worker) help() {
-	if w.id >= w.scheduler.usable() { // the limit fell while it held the place
+	if !w.mayHelp() { // that has changed since it took the place
 		w.position.abandon()
 		w.moveTo(position{})
 		return

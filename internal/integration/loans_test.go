@@ -1,0 +1,207 @@
+//go:build linux && cgo
+
+package integration
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/testc"
+	"github.com/pthreadpool/pthreadpool/internal/testenv"
+)
+
+// mostLoans is how many loans of one pool overlap with the library that is loaded.
+func mostLoans() int {
+	if testenv.HasExecutor() {
+		return 1
+	}
+	return 8
+}
+
+func TestLoansOverlapAsFarAsTheLibraryAllows(t *testing.T) {
+	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
+		overlap := testenv.NewOverlap(mostLoans())
+		var done sync.WaitGroup
+		for range 40 {
+			done.Go(func() {
+				assert.NoError(t, pool.Lend(func(unsafe.Pointer) {
+					overlap.Tile()
+					assert.NoError(t, pool.Lend(doNothing), "a nested one does not queue")
+				}))
+			})
+		}
+		done.Wait()
+		assert.Equal(t, mostLoans(), overlap.Most())
+	})
+}
+
+// XNNPACK sizes its workspace by this count, which the fork lowers during a loop of few items.
+func TestNoBorrowerSeesAThreadCountThatAnothersLoopHasLowered(t *testing.T) {
+	pool := testenv.Leased(t, 4)
+	c, _ := borrow(t, pool)
+	lend := func(p *pp.Pool) {
+		for range 100 {
+			assert.NoError(t, p.Lend(func(handle unsafe.Pointer) {
+				assert.Equal(t, 4, cpthreadpool.FromHandle(handle).ThreadsCount())
+				foreignLoop(handle, 2, func(int) { time.Sleep(20 * time.Microsecond) })
+			}))
+		}
+	}
+	var done sync.WaitGroup
+	for _, p := range []*pp.Pool{pool, pool.WithLimit(2), wrap(t, c)} {
+		done.Go(func() { lend(p) })
+	}
+	testenv.RequireWorks(t, pool) // after which the pool knows its own threads
+	thread, err := testc.StartThread(1<<20, func() { lend(pool) })
+	require.NoError(t, err)
+	thread.Join()
+	done.Wait()
+}
+
+func TestALendNestsInTheTilesOfAnother(t *testing.T) {
+	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
+		other := testenv.Native(t).New(2)
+		testenv.RequireWorks(t, pool)
+		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+			both := &meeting{t: t, size: 2}
+			foreignLoop(handle, 2, func(i int) {
+				assert.NoError(t, pool.Lend(func(unsafe.Pointer) { both.attend(i) }))
+			})
+			testenv.OnEveryThread(other, func(int) { assert.NoError(t, pool.Lend(doNothing)) })
+		}))
+	})
+}
+
+func TestAThreadThatTheBorrowerStartedAndWaitsForMayLendToo(t *testing.T) {
+	pool := testenv.Leased(t, 2)
+	testenv.RequireWorks(t, pool)
+	var used bool
+	require.NoError(t, pool.Lend(func(unsafe.Pointer) {
+		thread, err := testc.StartThread(1<<20, func() {
+			assert.NoError(t, pool.Lend(func(unsafe.Pointer) { used = true }))
+		})
+		require.NoError(t, err)
+		thread.Join()
+	}))
+	assert.True(t, used)
+}
+
+func TestBorrowersMayEachReleaseTheExecutorsThreads(t *testing.T) {
+	if !testenv.Isolated(t) {
+		return
+	}
+	pool := testenv.OnExecutor(t, 4)
+	var done sync.WaitGroup
+	for range 4 {
+		done.Go(func() {
+			for range 200 {
+				assert.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+					assert.Equal(t, 5000, testc.Count(handle, 5000))
+					testc.ReleaseExecutorThreads(handle)
+				}))
+			}
+		})
+	}
+	done.Wait()
+	testenv.RequireWorks(t, pool)
+}
+
+// One of eight borrowers waits for the kernel that asks for a ninth loan. The other seven will end.
+func TestANinthLoanWaitsIfAnyOfTheEightCanEnd(t *testing.T) {
+	testenv.NeedNative(t)
+	if mostLoans() != 8 {
+		t.Skip("on this library loans take turns")
+	}
+	pool, other := testenv.Leased(t, 2), testenv.Leased(t, 2)
+	var lent, done sync.WaitGroup
+	var released atomic.Bool
+	inKernel, release := make(chan struct{}), make(chan struct{})
+	lent.Add(8)
+	for n := range 8 {
+		done.Go(func() {
+			assert.NoError(t, pool.Lend(func(unsafe.Pointer) {
+				lent.Done()
+				if n > 0 {
+					<-release
+					return
+				}
+				<-inKernel
+				assert.NoError(t, other.Lend(doNothing))
+			}))
+		})
+	}
+	lent.Wait()
+	done.Go(func() {
+		testenv.OnEveryThread(other, func(thread int) {
+			if thread == 1 {
+				close(inKernel)
+				testenv.AwaitSelecting(t, 1, ".awaitWorkers")
+				assert.NoError(t, pool.Lend(func(unsafe.Pointer) { assert.True(t, released.Load()) }))
+			}
+		})
+	})
+	testenv.AwaitSelecting(t, 1, ".takeTicket")
+	released.Store(true)
+	close(release)
+	done.Wait()
+}
+
+func TestLoopsKeepTheirWorkersWhileALendWaitsForALongTile(t *testing.T) {
+	pool := testenv.Leased(t, 3)
+	var lender sync.WaitGroup
+	var lent atomic.Bool
+	testenv.OnEveryThread(pool, func(thread int) {
+		if thread != 1 {
+			return
+		}
+		lender.Go(func() { assert.NoError(t, pool.Lend(func(unsafe.Pointer) { lent.Store(true) })) })
+		testenv.AwaitSelecting(t, 1, ".awaitWorkers")
+		for range 3 {
+			pool.Compute1D(3, (&meeting{t: t, size: 3}).attend)
+		}
+		assert.False(t, lent.Load())
+	})
+	lender.Wait()
+	assert.True(t, lent.Load())
+}
+
+func TestWorkersJoinALoopThatBeganDuringALoan(t *testing.T) {
+	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
+		both := &meeting{t: t, size: 2}
+		var loop sync.WaitGroup
+		require.NoError(t, pool.Lend(func(unsafe.Pointer) {
+			loop.Go(func() { pool.Compute1D(2, both.attend) })
+			testenv.Await(t, "the loop has begun", func() bool { return both.arrived.Load() > 0 })
+		}))
+		loop.Wait()
+		assert.EqualValues(t, 1, pool.Stats().TilesByThread[1])
+	})
+}
+
+func TestCloseInAOneTileKernelWaitsForNoWorker(t *testing.T) {
+	eachThreadSource(t, func(t *testing.T, newPool poolMaker) {
+		var held sync.Mutex
+		var exited atomic.Bool
+		pool := newPool(2, pp.WithThreadCallbacks(nil, func(int) {
+			held.Lock() // as would the tile of a loop that is just beginning
+			defer held.Unlock()
+			exited.Store(true)
+		}))
+		testenv.RequireWorks(t, pool)
+		pool.Compute1D(1, func(int) {
+			held.Lock()
+			defer held.Unlock()
+			assert.NoError(t, pool.Close())
+		})
+		require.NoError(t, pool.Close())
+		assert.True(t, exited.Load())
+	})
+}
