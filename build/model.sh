@@ -20,7 +20,7 @@ check() {
 	cd "$(mktemp -d -p "$scratch")"
 	spin -DWITHOUT="$guard" "${@/#/-D}" -a "$root/internal/$model.pml"
 	cc "$optimise" -w -DSAFETY -DNOFAIR -DMEMLIM=1800 -o pan pan.c
-	./pan -m100000 -w22 >log || true
+	./pan -m1000000 -w22 >log || true
 	if grep -qE 'pan:[0-9]+: (assertion violated|invalid end state)' log && ! grep -q 'invalid array index' log; then
 		got=fails
 	elif grep -q 'errors: 0' log && ! grep -qE 'depth too small|not completed|MEMLIM' log; then
@@ -42,16 +42,16 @@ with_guards() {
 
 {
 	if [ "${1:-}" != quick ]; then
-		echo sched/workers nothing WORKERS=3 CAPACITY0=3 CAPACITY1=1
-		echo sched/workers nothing WORKERS=3 CAPACITY0=2 CAPACITY1=1
-		echo sched/workers nothing WORKERS=2 CAPACITY0=2 CAPACITY1=2
+		echo sched/workers nothing WORKERS=3 CAPACITY0=3 CAPACITY1=1 REUSE=false
+		echo sched/loop nothing SHARE0=2 SHARE1=2 SHARE2=3
+		echo sched/queue nothing FIRST_PLACES=3
 		echo lease/lease nothing WRAPPED=false CLOSE_EARLY=true
 		echo lease/lease nothing WRAPPED=true CLOSE_EARLY=true
 		echo lease/lease nothing WRAPPED=true CLOSE_EARLY=false
-		echo sched/loop nothing TILES=9
 	fi
 	with_guards lease/lease WRAPPED=false CLOSE_EARLY=false
 	with_guards sched/inner
-	with_guards sched/workers WORKERS=2 CAPACITY0=2 CAPACITY1=1
-	with_guards sched/loop TILES=6
+	with_guards sched/queue FIRST_PLACES=2
+	with_guards sched/workers WORKERS=2 CAPACITY0=2 CAPACITY1=2 REUSE=true
+	with_guards sched/loop SHARE0=1 SHARE1=1 SHARE2=3
 } | xargs -P2 -L1 bash -euo pipefail -c 'check "$@"' check

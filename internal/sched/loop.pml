@@ -1,134 +1,222 @@
-/* One record, in which a caller runs two loops while two helpers come and go.
+/* One record, in which a caller runs a loop with shares of SHARE0, SHARE1 and SHARE2 tiles, and
+ * then one with two shares of one tile. Each helper keeps its place, and may be called away or
+ * never come. Any tile may fail, and any thread may be told that another is idle.
  *
- * Checked: each tile runs exactly once, before its loop returns; no two threads have
- * one place; a helper uses a plan only while its loop lasts; the caller wakes.
+ * Checked: no tile runs twice or after its loop has returned, and each runs unless one has
+ * failed; a helper reads only the plan of the present loop; no plan outlasts its loop; the
+ * caller wakes, once for each sleep; and it answers tiles that were given back.
  *
- * A step is one atomic operation of the Go function that it is named after. Each guard
- * is written HAS(name), and build/model.sh requires an error without it. The script also
- * sets TILES, of each loop. */
+ * The steps are named after the Go functions. A compare-and-swap that is repeated until it
+ * succeeds is one step. Each guard is written HAS(name), and build/model.sh requires an error
+ * without it. */
 mtype = {
 	nothing,
-	boundsFromTheAdd, /* a claim trusts what its add returned, not what it loaded */
-	clipping,         /* a block ends where the other end's claims begin */
-	emptyShareOnly,   /* a share leaves the unclaimed set only once a claim has found it empty */
-	addInOpen,        /* open keeps the count of the helpers about to be turned away */
-	lookInJoin,       /* a helper stays only if its add found room */
-	placeTaking,      /* a helper takes a place that is free */
-	freeingWhileOpen, /* and frees it, unless the loop has closed */
-	freeingInEnd,     /* the caller frees the rest */
-	closing,          /* a thread that finds no share closes the loop */
+	swapInClaim,      /* a claim fails if the word has changed since it was loaded */
+	swapInJoin,
+	swapInWithdraw,
+	planBeforeOffer,
+	abandoning,       /* a helper that is called away leaves its tiles in the word */
+	tilesKeepOffer,   /* and withdraw leaves them there too */
+	planGoesInFinish,
+	planGoesFirst,    /* before the word, since the next offer may follow that at once */
+	planGoesInWithdraw,
+	signalIsCleared,  /* as a loop ends */
 	waitForHelpers,
 	secondLook,       /* the caller looks again after it says that it sleeps */
-	wakeInLeave
+	takingTheRing,    /* and takes the ring of a helper that has ended that sleep first */
+	wakeInHelp,
+	emptyShareOnly,   /* tiles go back only into an empty share */
+	backToOwnShare,   /* and its thread claims from there again */
+	wakeInAnswer,
+	endedOffersOnly   /* offerAgain leaves the other words alone */
 }
 #define HAS(guard) (WITHOUT != guard)
 
-/* The state, which is one word in Go. */
-bool open;
-byte helpers, capacity;
-#define HAS_ROOM (open && helpers < capacity)
+/* Each share's word. */
+byte first[3], past[3];
+bool offered[3], working[3];
+#define HAS_TILES(share) (first[share] < past[share])
+#define CAN_JOIN (offered[place] && !working[place])
 
-byte places;             /* stands for the plan; 0 between loops */
-short first[3], past[3]; /* each share's bounds, also one word */
-byte unclaimed;          /* a bit for each share */
-bool occupied[3], ran[TILES], callerAsleep;
+byte places;  /* of the present loop, or 0 */
+byte plan[3]; /* each share's copy of that */
+bool stopped, givenBack; /* the signal */
+#define GIVEN_BACK (givenBack && !stopped)
+byte awaited;
+bool alarm;
+bool ran[SHARE0 + SHARE1 + SHARE2], failed;
 
-#define MEMBER(share) (unclaimed >> ((share) % 3) & 1)
+#define DONE 3 /* the share after the last */
 
-/* The add of a claim, which leaves the block in lo and hi.
- * Blocks have 1 or 2 tiles, whatever the share has left. */
-inline add() {
-	if :: size = 1 :: size = 2 fi;
-	if :: HAS(boundsFromTheAdd) -> lo = first[from]; hi = past[from] :: else fi;
-	last = hi - lo <= size;
-	if
-	:: from == place -> first[from] = first[from] + size; hi = (last && HAS(clipping) -> hi : lo + size)
-	:: else -> past[from] = past[from] - size; lo = (last && HAS(clipping) -> lo : hi - size)
-	fi;
-	if :: first[from] >= past[from] -> first[from] = 0; past[from] = 0 :: else fi; /* empty shares are all alike */
-	size = 0; last = false
+inline setWord(share, isOffered) {
+	first[share] = 0; past[share] = 0; offered[share] = isOffered; working[share] = false
 }
 
-inline work(mayLeaveEarly) {
+inline wake() {
+	if
+	:: atomic { awaited != 0; awaited = 0 }; atomic { assert(!alarm); alarm = true }
+	:: else
+	fi
+}
+
+/* Takes one or two tiles of the bounds in lo and hi, and leaves the block there. */
+inline swap() {
+	if
+	:: from == place -> if :: hi = lo + 1 :: hi > lo + 1 -> hi = lo + 2 fi; first[from] = hi
+	:: else -> if :: lo = hi - 1 :: hi > lo + 1 -> lo = hi - 2 fi; past[from] = lo
+	fi;
+	if :: !HAS_TILES(from) -> first[from] = 0; past[from] = 0 :: else fi /* empty shares are all alike */
+}
+
+inline nextShare() { from = (from + 1) % places; from = (from == place -> DONE : from) }
+
+/* A helper may skip any share but its own, which includes all that the set of emptied ones can do. */
+inline take() {
 	do
-	:: if /* claim loads the bounds, and adds unless they have met */
-		:: atomic { first[from] >= past[from]; assert(places > 0) }
-		:: atomic { first[from] < past[from]; if :: !HAS(boundsFromTheAdd) -> lo = first[from]; hi = past[from] :: else fi };
-			atomic { add() }
-		fi;
-		atomic {
-			found = lo < hi;
-			if :: found && !HAS(emptyShareOnly) -> unclaimed = unclaimed & ~(1 << from) :: else fi;
-			do /* the body */
-			:: lo < hi -> assert(lo >= 0 && lo < TILES && !ran[lo]); ran[lo] = true; lo++
-			:: else -> lo = 0; hi = 0; break
-			od;
-			if :: found && mayLeaveEarly -> found = false; from = 0; break :: true fi
-		};
-		if
-		:: atomic { found; found = false }
-		:: atomic { !found; unclaimed = unclaimed & ~(1 << from) }; /* nextShare */
-			if
-			:: atomic { unclaimed != 0; do :: MEMBER(from) -> break :: else -> from = (from + 1) % 3 od }
-			:: atomic { unclaimed == 0; from = 0; open = open && !HAS(closing); break }
-			fi
-		fi
+	:: atomic { from != DONE && HAS_TILES(from) && HAS(swapInClaim); lo = first[from]; hi = past[from]; swap(); break }
+	:: atomic { from != DONE && HAS_TILES(from) && !HAS(swapInClaim); lo = first[from]; hi = past[from] }; atomic { swap(); break }
+	:: atomic { from != DONE && (!HAS_TILES(from) || place != 0 && from != place); assert(places > 0); nextShare() }
+	:: from == DONE -> break
 	od
 }
 
-inline runLoop(threads) {
-	atomic { /* deal */
-		places = threads;
-		for (from : 0 .. threads - 1) {
-			first[from] = TILES * from / threads; past[from] = TILES * (from + 1) / threads
+inline offer(share, begin, end) {
+	plan[share] = (HAS(planBeforeOffer) -> places : 0);
+	atomic { setWord(share, true); first[share] = begin; past[share] = end };
+	if :: !HAS(planBeforeOffer) -> plan[share] = places :: else fi
+}
+
+inline offerAgain() {
+	atomic { givenBack = false; other = 1 };
+	do
+	:: other < places && (!offered[other] || !HAS(endedOffersOnly)) -> offer(other, 0, 0); other++
+	:: atomic { other < places && offered[other] && HAS(endedOffersOnly); other++ }
+	:: atomic { other == places; other = 0; break }
+	od
+}
+
+inline giveBack() {
+	if
+	:: hi > lo + 1 && (!HAS_TILES(place) || !HAS(emptyShareOnly)) -> /* refill */
+		atomic { first[place] = lo + 1; past[place] = hi; hi = lo + 1; from = (HAS(backToOwnShare) -> place : from) }
+	:: else
+	fi;
+	if :: HAS_TILES(place) -> givenBack = true :: else fi
+}
+
+inline answer() {
+	if
+	:: place == 0 -> offerAgain()
+	:: place != 0 && HAS(wakeInAnswer) -> wake()
+	:: else
+	fi;
+	if :: true :: place != 0 -> !GIVEN_BACK fi /* the next tile may last until the caller has answered */
+}
+
+inline work() {
+	do
+	:: lo < hi && !stopped ->
+		if
+		:: true
+		:: hi > lo + 1 || HAS_TILES(place) -> giveBack(); answer()
+		:: place == 0 && givenBack -> answer()
+		fi;
+		atomic { /* the kernel */
+			assert(places > 0 && !ran[lo]); ran[lo] = true; lo++;
+			if :: lo == hi -> lo = 0; hi = 0 :: else fi;
+			if :: true :: !failed -> failed = true; stopped = true fi
 		};
-		unclaimed = (1 << threads) - 1; from = 0
-	};
-	atomic { open = true; capacity = threads - 1; helpers = (HAS(addInOpen) -> helpers : 0) };
-	work(false);
-	do /* awaitHelpers */
-	:: helpers == 0 || !HAS(waitForHelpers) -> break
+		if
+		:: lo < hi
+		:: lo == hi -> take()
+		:: lo == hi && place != 0 -> break /* calledAway */
+		fi;
+		if :: place == 0 && GIVEN_BACK && lo < hi -> answer() :: else fi
+	:: atomic { lo == hi || stopped; lo = 0; hi = 0; break }
+	od
+}
+
+#define CAN_WITHDRAW (offered[other] && !working[other] && (!HAS_TILES(other) || yes || !HAS(tilesKeepOffer)))
+
+inline withdraw() {
+	yes = stopped;
+	if
+	:: atomic { CAN_WITHDRAW; yes = false; if :: HAS(swapInWithdraw) -> setWord(other, false) :: else fi };
+		atomic {
+			if :: !HAS(swapInWithdraw) -> setWord(other, false) :: else fi;
+			plan[other] = (HAS(planGoesInWithdraw) -> 0 : plan[other])
+		}
+	:: atomic { !CAN_WITHDRAW; yes = false }
+	fi
+}
+
+inline awaitHelper() {
+	if
+	:: !working[other] || GIVEN_BACK
 	:: else ->
-		callerAsleep = true;
-		if :: helpers == 0 && HAS(secondLook) -> callerAsleep = false :: else fi;
-		!callerAsleep
+		awaited = other; /* sleepWhile */
+		if
+		:: HAS(secondLook) && (!working[other] || GIVEN_BACK) ->
+			atomic { yes = awaited == 0 && HAS(takingTheRing); awaited = 0 }
+		:: else -> yes = true
+		fi;
+		atomic { alarm || !yes; alarm = alarm && !yes; yes = false }
+	fi
+}
+
+inline runLoop(threads, end0, end1, tiles) {
+	atomic { places = threads; lo = 0; hi = 1; first[0] = 1; past[0] = end0 }; /* deal */
+	offer(1, end0, end1);
+	if :: threads > 2 -> offer(2, end1, tiles) :: else fi;
+	do /* workAsCaller */
+	:: other = 0;
+		work();
+		atomic { from = 0; other = 1 };
+		do :: other < places -> withdraw(); other++ :: else -> other = 1; break od; /* withdrawOffers */
+		do /* awaitHelpers */
+		:: other < places && offered[other] && HAS(waitForHelpers) ->
+			if
+			:: GIVEN_BACK || HAS_TILES(other) && !stopped -> break
+			:: else -> awaitHelper(); withdraw()
+			fi
+		:: atomic { other < places && !(offered[other] && HAS(waitForHelpers)); other++ }
+		:: other == places -> break
+		od;
+		if :: other == places -> break :: else -> offerAgain(); take() fi
 	od;
 	atomic { /* end */
-		for (from : 0 .. TILES - 1) { assert(ran[from]); ran[from] = false };
-		if :: HAS(freeingInEnd) -> occupied[1] = false; occupied[2] = false :: else fi;
-		places = 0
+		assert(plan[1] == 0 && plan[2] == 0);
+		for (other : 0 .. tiles - 1) { assert(ran[other] || failed); ran[other] = false };
+		stopped = stopped && !HAS(signalIsCleared); givenBack = false; failed = false;
+		setWord(0, false); places = 0; other = 0
 	}
 }
 
 active proctype caller() {
-	byte place, from, size;
-	short lo, hi;
-	bool last, found;
-	runLoop(3);
-	runLoop(2)
+	byte place, from, lo, hi, other;
+	bool yes;
+	runLoop(3, SHARE0, SHARE0 + SHARE1, SHARE0 + SHARE1 + SHARE2);
+	runLoop(2, 1, 2, 2)
 }
 
 active [2] proctype helper() {
-	byte place, from, size;
-	short lo, hi;
-	bool last, found, yes;
-endIdle:
+	byte place = _pid, from, lo, hi, other;
 	do
-	:: HAS_ROOM ->
-		atomic { yes = HAS_ROOM || !HAS(lookInJoin); helpers++ }; /* join */
-		if
-		:: atomic { /* takePlace */
-				yes;
-				place = (occupied[1] && HAS(placeTaking) -> 2 : 1);
-				assert(place < places && !occupied[place]);
-				occupied[place] = true; from = place; yes = false
-			};
-			work(true);
-			yes = open && HAS(freeingWhileOpen); /* help */
-			atomic { occupied[place] = occupied[place] && !yes; yes = false; place = 0 }
-		:: else
+	:: if /* join */
+		:: atomic { CAN_JOIN && HAS(swapInJoin); working[place] = true }
+		:: CAN_JOIN && !HAS(swapInJoin) -> working[place] = true
 		fi;
-		atomic { assert(helpers > 0); helpers--; yes = !HAS_ROOM && helpers == 0 }; /* leave */
-		atomic { callerAsleep = callerAsleep && !(yes && HAS(wakeInLeave)); yes = false }
+		atomic { assert(places > 0 && plan[place] == places); from = place }; /* help */
+		take();
+		work();
+		if
+		:: from == DONE || stopped || !HAS(abandoning) -> /* finish */
+			atomic { from = 0; plan[place] = (HAS(planGoesInFinish) && HAS(planGoesFirst) -> 0 : plan[place]) };
+			atomic { setWord(place, false) };
+			if :: !HAS(planGoesFirst) -> plan[place] = 0 :: else fi
+		:: else -> atomic { from = 0; working[place] = false } /* abandon */
+		fi;
+		if :: awaited == place && HAS(wakeInHelp) -> wake() :: else fi
+	:: break
 	od
 }

@@ -1,110 +1,151 @@
-/* Up to three WORKERS that sleep, wake each other and move between two loops, which take
- * CAPACITY0 and CAPACITY1 helpers.
+/* Up to three WORKERS that sleep, wake each other and move between two records, whose loops have
+ * CAPACITY0 and CAPACITY1 places for helpers. With REUSE, the second record has two loops in turn.
  *
- * A loop may stay open for ever, and a block may last for ever. Checked, whenever all
- * has come to rest: no worker sleeps while a loop has room; and the loops share the
- * workers evenly, apart from workers in a block that does not end.
+ * A loop may have tiles for ever, and its last blocks may last for ever. Checked, whenever all has
+ * come to rest: no worker sleeps while an offer waits for a helper; and a loop that was announced
+ * and has such an offer is not two helpers short of the other.
  *
- * The steps are named after the Go functions. Each guard is written HAS(name), and
- * build/model.sh requires an error without it.
- */
+ * The steps are named after the Go functions. What runs under the scheduler's lock is one step:
+ * queue.pml has the races within those. Each guard is written HAS(name), and build/model.sh
+ * requires an error without it. */
 mtype = {
 	nothing,
-	secondLook,      /* a worker looks again after it says that it sleeps */
-	recruitInBegin,
+	wakeInAnnounce,
 	cascade,         /* a woken worker wakes others */
-	everyLoopCounts, /* the shortfall is that of all loops, not of the one that asks */
-	closedLoopsCount, /* and workers in the last blocks of a closed loop are not free */
-	moving,          /* a worker looks at the other loops after one has opened */
-	lookAfterJoin    /* and after its first block, since others may have chosen as it did */
+	comingFalls,     /* and first stops counting itself as one that will come */
+	lookInSleep,
+	alertInAnnounce, /* workers in other loops look at the queue after their present blocks */
+	fewestFirst,     /* a worker takes a place in the loop that has the fewest helpers */
+	vacateAfterLoop  /* a worker that is called away gives up its place */
 }
 #define HAS(guard) (WITHOUT != guard)
 
-#if WORKERS > 2
-#define SCAN atomic /* reading one loop at a time would make the search too large */
-#else
-#define SCAN
-#endif
-
 #define FAN_OUT 2
-#define CAPACITY(l) (l == 0 -> CAPACITY0 : CAPACITY1)
-#define NONE 2
+#define NONE 8 /* as a position, which is otherwise 4 * record + place */
 
-bool open[2];
-byte helpers[2];
-#define HAS_ROOM(l) (open[l] && helpers[l] < CAPACITY(l))
-#define PLACES(l) (open[l] -> CAPACITY(l) : (HAS(closedLoopsCount) -> helpers[l] : 0))
+/* These have a bit for each position. */
+byte offered, working, held;
+#define ALL(l) (l == 0 -> (2 << CAPACITY0) - 2 : (2 << CAPACITY1) - 2 << 4)
+#define COUNT(set, l) ((set >> 4 * (l) + 1 & 1) + (set >> 4 * (l) + 2 & 1) + (set >> 4 * (l) + 3 & 1))
+#define VACANCIES(l) (offered & ~held & ALL(l))
+#define HELPERS(l) COUNT(held, l)
+#define BIT (1 << position)
 
-bool asleep[3];
-#define SLEEPERS (asleep[0] + asleep[1] + asleep[2])
-#define LOWEST_SLEEPER (asleep[0] -> 0 : (asleep[1] -> 1 : 2))
+bool hasTiles[2], queued[2], announced[2];
+byte asleep, alerted; /* these have a bit for each worker */
+byte coming;
+#define ME (1 << _pid)
 
-byte overlapped; /* a bit for each worker: it is to look at the other loops */
+inline keep(which) { queued[which] = queued[which] && VACANCIES(which) != 0 }
 
-/* The shortfall is the places less the workers that are awake. The lock that keeps two
- * wakers from overshooting is left out. */
-inline wakeWorkers(most) {
-	SCAN {
-		n = SLEEPERS - WORKERS;
-		n = n + (l == 0 || HAS(everyLoopCounts) -> PLACES(0) : 0);
-		atomic { n = n + (l == 1 || HAS(everyLoopCounts) -> PLACES(1) : 0); n = (n > most -> most : (n < 0 -> 0 : n)) }
-	};
-	atomic { do :: n > 0 -> n--; id = LOWEST_SLEEPER; asleep[id] = false :: else -> id = 0; break od }
+/* Either record may be the first in the queue. Sets l to the one that it finds, or to 2. */
+inline neediest() {
+	if :: l = 0 :: l = 1 fi;
+	keep(l);
+	if
+	:: queued[l] && (HELPERS(l) == 0 || !HAS(fewestFirst))
+	:: else ->
+		keep(1 - l);
+		l = (queued[1 - l] && (!queued[l] || HELPERS(1 - l) < HELPERS(l)) -> 1 - l : (queued[l] -> l : 2))
+	fi
 }
 
-/* Sets found to the loop with the fewest helpers, of those that have room. */
-inline choose() {
-	atomic { overlapped = overlapped & ~(1 << _pid); found = (HAS_ROOM(0) -> 0 : NONE); n = (found == 0 -> helpers[0] : WORKERS + 1) };
-	atomic { found = (HAS_ROOM(1) && helpers[1] < n -> 1 : found); n = 0 }
+/* Places are alike, so it takes the lowest. */
+inline findPlace(found) {
+	neediest();
+	if
+	:: l < 2 -> found = 4 * l; do :: VACANCIES(l) >> found & 1 -> break :: else -> found++ od; held = held | 1 << found
+	:: else
+	fi;
+	l = 0
+}
+
+inline wakeWorkers(most) {
+	if
+	:: asleep != 0 ->
+		if :: l = 0 :: l = 1 fi; /* countVacancies */
+		keep(l);
+		n = (queued[l] -> COUNT((ALL(l) & ~held), l) : 0);
+		if :: n < coming + most -> l = 1 - l; keep(l); n = n + (queued[l] -> COUNT((ALL(l) & ~held), l) : 0) :: else fi;
+		n = (n > coming + most -> most : (n > coming -> n - coming : 0));
+		do :: n > 0 && asleep != 0 -> n--; coming++; asleep = asleep & asleep - 1 :: else -> break od; /* wakeLowest */
+		l = 0; n = 0
+	:: else
+	fi
+}
+
+inline announce(record) {
+	queued[record] = true; announced[record] = true;
+	alerted = (HAS(alertInAnnounce) -> (1 << WORKERS) - 1 : 0);
+	if :: HAS(wakeInAnnounce) -> wakeWorkers(1) :: else fi
+}
+
+inline moveTo(to) {
+	if
+	:: atomic { position != NONE && offered & BIT; held = held & ~BIT }; atomic { announce(position / 4); position = to; next = NONE }
+	:: atomic { position == NONE || !(offered & BIT); held = held & ~BIT; position = to; next = NONE }
+	fi
 }
 
 active [WORKERS] proctype worker() {
-	byte l, found = NONE, id;
-	short n;
-	bool woken;
-poll:	SCAN { choose(); if :: found == NONE -> goto sleep :: else fi };
-	atomic { /* join */
-		l = found; found = NONE;
-		if
-		:: !HAS_ROOM(l) -> helpers[l]++; goto leave
-		:: else -> helpers[l]++
-		fi;
-		if :: open[1 - l] && HAS(lookAfterJoin) -> overlapped = overlapped | 1 << _pid :: else fi;
-		if :: woken && HAS(cascade) -> woken = false :: else -> goto endInLoop fi
+	byte position = NONE, next = NONE, l, n;
+poll:	if
+	:: atomic { position != NONE && offered & BIT; working = working | BIT; goto endInLoop } /* join */
+	:: atomic { queued[0] || queued[1]; findPlace(next); if :: next == NONE -> goto poll :: else fi }; /* moveIfNeeded */
+		moveTo(next);
+		goto poll
+	:: moveTo(NONE)
+	fi;
+	atomic { /* tryToFallAsleep */
+		if :: HAS(lookInSleep) -> findPlace(position) :: else fi;
+		if :: position != NONE -> goto poll :: else -> asleep = asleep | ME fi
 	};
-	wakeWorkers(FAN_OUT);
-endInLoop:
-	do
-	:: atomic { !open[l]; break }
-	:: atomic { !open[l] -> endLastBlock: false }
-	:: SCAN { /* calledAway */
-			overlapped >> _pid & 1;
-			choose();
-			atomic { if :: found != NONE && helpers[found % 2] + 1 < helpers[l] -> found = NONE; break :: else -> found = NONE fi }
-		}
-	od;
-leave:	atomic { helpers[l]--; if :: HAS_ROOM(l) :: else -> l = 0; goto idle fi };
-	wakeWorkers(1);
-idle:	atomic { l = 0; if :: goto poll :: true fi };
-sleep:	atomic { woken = true; asleep[_pid] = true };
-	SCAN { choose(); atomic { asleep[_pid] = asleep[_pid] && !(found != NONE && HAS(secondLook)); found = NONE } };
 endAsleep:
-	!asleep[_pid];
+	atomic { /* getUp */
+		!(asleep & ME);
+		coming = coming - HAS(comingFalls);
+		findPlace(position);
+		if :: HAS(cascade) -> wakeWorkers(FAN_OUT) :: else fi;
+		goto poll
+	};
+endInLoop:
+	if
+	:: atomic { !hasTiles[position / 4]; offered = offered & ~BIT; working = working & ~BIT; goto poll } /* finish */
+	:: atomic { !hasTiles[position / 4] -> endLastBlock: false }
+	:: atomic { alerted & ME; n = HELPERS(position / 4); alerted = alerted & ~ME } /* heedAlert */
+	fi;
+	atomic { /* neededMoreElsewhere */
+		if :: n >= 2 -> neediest() :: else -> l = 2 fi;
+		if :: l < 2 && HELPERS(l) + 1 < n -> l = 0; n = 0 :: else -> l = 0; n = 0; goto endInLoop fi;
+		alerted = alerted | ME; working = working & ~BIT /* abandon */
+	};
+	if :: HAS(vacateAfterLoop) -> moveTo(NONE) :: else -> position = NONE fi;
 	goto poll
 }
 
 active [2] proctype caller() {
-	byte l = _pid - WORKERS, id;
-	short n;
-	atomic { open[l] = true; overlapped = (HAS(moving) -> (1 << WORKERS) - 1 : 0) };
-	if :: HAS(recruitInBegin) -> wakeWorkers(1) :: else fi;
-	if :: open[l] = false :: true fi
+	byte record = _pid - WORKERS, l, n;
+	byte loops = 1 + (REUSE && record == 1);
+endAwaitHelpers:
+	do
+	:: atomic { /* deal */
+			loops > 0 && !(working & ALL(record));
+			loops--; hasTiles[record] = true; offered = offered | ALL(record); announced[record] = false
+		};
+		if /* recruit */
+		:: ALL(record) & ~held && !(queued[record] && asleep == 0) -> atomic { announce(record) }
+		:: else
+		fi;
+		if :: record == 1 || WORKERS < 3 -> hasTiles[record] = false :: break fi; /* or the search is too large */
+		offered = offered & ~(ALL(record) & ~working) /* withdrawOffers */
+	od
 }
 
-#define LEFT_SHORT(l) (HAS_ROOM(l) && open[1 - l] && helpers[l] + 1 < helpers[1 - l])
+#define WAITS(l) (offered & ~working & ALL(l))
+#define LEFT_SHORT(l) (WAITS(l) && announced[l] && hasTiles[0] && hasTiles[1] && HELPERS(l) + 1 < HELPERS(1 - l))
 
 active proctype atRest() {
 	timeout;
-	assert(SLEEPERS == 0 || !HAS_ROOM(0) && !HAS_ROOM(1));
+	assert(asleep == 0 || !WAITS(0) && !WAITS(1));
 	assert(!LEFT_SHORT(0) && !LEFT_SHORT(1))
 }
