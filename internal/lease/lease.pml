@@ -8,12 +8,14 @@
  * The pool is not used after that.
  *
  * The steps are named after the Go and C functions. What runs under the lease's mutex is
- * one step. Each guard is written HAS(name), and build/model.sh requires an error without it.
+ * one step. Of the scheduler, loopOpen stands for Wanted. The lease's away is state == inC,
+ * and ../sched/queue.pml has the race between Recall, which reads it without the mutex, and end.
+ * Each guard is written HAS(name), and build/model.sh requires an error without it.
  */
 mtype = {
 	nothing,
-	recall,           /* a loop that opens asks for a term */
-	lookInEnd,        /* end looks for loops that opened as the threads left */
+	recall,           /* each announcement of a loop asks for a term */
+	lookInEnd,        /* end looks for loops that were announced as the threads left */
 	lookInReturn,
 	noTermInLoan,
 	termCheck,        /* a thread that is late for its term is no worker of the next */
@@ -21,8 +23,7 @@ mtype = {
 	leavingTogether,
 	termTimer,
 	stayOnTimer,      /* the others go back to work if a straggler keeps them */
-	stayInReturn,
-	noStayInLoan,
+	noTimerInClose,   /* a call of the timer that is late does not end the term of the exits */
 	leaveAfterStraggler,
 	waitInBorrow,
 	exitingTogether,
@@ -34,7 +35,7 @@ mtype:where = { inC, inGo, leavingGo }
 mtype:where state = inC;
 byte loans, serving, stragglers;
 bool shared, armed, present[2], dismissed[2] = true;
-bool hasSetup, anyCame, started[2], exitTerm, closed;
+bool hasSetup, anyCame, started[2], exitTerm, closed, closing;
 byte exiting;
 
 /* Terms are only compared with the latest, so these two stand for their numbers. */
@@ -76,18 +77,23 @@ inline leave() {
 
 inline stayForStragglers(asked) {
 	if
-	:: asked && state == leavingGo && (loans == 0 || !HAS(noStayInLoan)) -> state = inGo; stragglers = serving
+	:: asked && state == leavingGo && !closing -> state = inGo; stragglers = serving
 	:: else
 	fi
 }
 
-inline borrow() { shared = true; loans++; if :: state == inGo -> leave() :: else fi }
+inline borrow() { shared = true; loans++; if :: state == inGo && (stragglers == 0 || closing) -> leave() :: else fi }
 
 proctype timer() {
 endIdle:
 	do
 	:: atomic { armed && TIMER_RUNS; armed = false }; /* it may be set again before it has the mutex */
-		atomic { if :: state == inGo && stragglers == 0 && loans == 0 -> leave() :: else -> stayForStragglers(HAS(stayOnTimer)) fi }
+		atomic { /* onTimer */
+			if
+			:: state == inGo && stragglers == 0 && (!closing || !HAS(noTimerInClose)) -> leave()
+			:: else -> stayForStragglers(HAS(stayOnTimer))
+			fi
+		}
 	:: atomic { timePasses; timePasses = false }
 	od
 }
@@ -111,7 +117,7 @@ inline serve() {
 		do /* Serve */
 		:: dismissed[w] || timed && timePasses -> break
 		:: loopOpen && w == 0 -> !loopOpen || loans > 0 || cLoopWaits /* a block that stalls */
-		:: atomic { timePasses && state == inGo && shared; leave() } /* onAllAsleep, which may be stale */
+		:: atomic { timePasses && state == inGo && shared; leave() } /* AllAsleep, which may be stale */
 		od;
 		atomic { /* afterServe */
 			serving--; timed = false; dismissed[w] = true;
@@ -149,8 +155,8 @@ endIdle:
 }
 
 proctype goLoop() {
-	loopOpen = true;
-	atomic { beginIfWanted(HAS(recall)) };
+	loopOpen = true; /* announce */
+	atomic { beginIfWanted(HAS(recall)) }; /* Recall */
 	if :: true :: true -> serving == 2 || closed fi;
 	atomic { loopOpen = false; users-- }
 }
@@ -159,12 +165,12 @@ proctype lender() {
 	if
 	:: atomic { !closed; borrow() };
 		if
-		:: atomic { state != leavingGo || !HAS(waitInBorrow); assert(serving == 0); lent++ };
+		:: atomic { state == inC || !HAS(waitInBorrow); assert(serving == 0); lent++ };
 			!poolMutex; /* a C loop */
 			lent--
-		:: state == leavingGo /* its context has ended, or the wait was refused */
+		:: state != inC /* its context has ended, or the wait was refused */
 		fi;
-		atomic { loans--; stayForStragglers(HAS(stayInReturn)); beginIfWanted(HAS(lookInReturn)) } /* Return */
+		atomic { loans--; beginIfWanted(HAS(lookInReturn)) } /* Return */
 	:: true
 	fi;
 	users--
@@ -187,8 +193,9 @@ init {
 	};
 	users == 0 || CLOSE_EARLY; /* which would end some of the hangs */
 	closed = true;
-	atomic { loans == 0; borrow() };
-	state != leavingGo;
+	atomic { loans == 0; closing = true };
+	atomic { borrow() };
+	state == inC;
 	atomic { if :: anyCame -> exitTerm = true; exiting = 2; begin() :: else fi }; /* runExits */
 	exiting == 0;
 	atomic { stop = true; wanted = false };
