@@ -95,7 +95,8 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		disturbed  = slices.Concat(ours, cuts, goPeers, []string{"fixed"})
 		strips     = slices.Concat(ours, split, []string{"waitgroup/static", "errgroup/static", "conc/static", "channel/static", "spinpark/static", "fixed"})
 		heavy      = slices.Concat(ours, []string{"ours/handle", "ours/go/handle", newestC})
-		onViews    = []string{"ours/handle/context", "ours/go/handle/context"}
+		handles    = []string{"ours/handle/context", "ours/go/handle/context",
+			"ours/concurrent", "ours/go/concurrent", "ours/concurrent/context", "ours/go/concurrent/context"}
 
 		small       = m.Decoder(192, 192, 512, 192)
 		large       = m.Decoder(1024, 1024, 1024, 2816, 1024, 1024, 1024, 2816, 1024, 1024, 1024, 2816, 1024)
@@ -111,7 +112,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: append(slices.Clone(replays), "crossing")},
 		{name: "replay alexnet", Job: one(m.Replay("alexnet")), contenders: replays},
 		{name: "replay vgg-a", Job: one(m.Replay("vgg-a")), contenders: replays},
-		{name: "Winograd layer in C", Job: one(m.Winograd(18, 48, 192)), contenders: slices.Concat(layersInC, onViews)},
+		{name: "Winograd layer in C", Job: one(m.Winograd(18, 48, 192)), contenders: slices.Concat(layersInC, handles)},
 		{name: "pooling layer in C", Job: one(m.Pooling(80, 64)), contenders: layersInC},
 		{name: "half-ported MobileNet", Job: one(m.MobileNet(256, 2)), contenders: halfPorted},
 		{name: "half-ported, 100 µs layers", Job: one(m.MobileNet(128, 1)), contenders: halfPorted},

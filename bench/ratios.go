@@ -33,8 +33,8 @@ var keyRatios = slices.Concat(
 	over("serial", "^many callers$|^decoder, 300 µs after idle$", "ours ours/go"),
 	over("serial", " heavy of ", "ours ours/go ours/handle ours/go/handle c-fork c-library"),
 	over("cpool", "^Go and C in turn, 100 µs", "ours/lend/lease/alternate"),
-	over("ours/handle", "^Winograd", "ours/handle/context"),
-	over("ours/go/handle", "^Winograd", "ours/go/handle/context"),
+	over("ours/handle", "^Winograd", "ours/handle/context ours/concurrent ours/concurrent/context"),
+	over("ours/go/handle", "^Winograd", "ours/go/handle/context ours/go/concurrent ours/go/concurrent/context"),
 )
 
 // furtherRatios are the others that the design turns on.

@@ -32,7 +32,7 @@ func TestTheKeyRunMeasuresEveryKeyRatioOnBothEngines(t *testing.T) {
 		}
 	}
 	rows := cases.ratioRows(keyRatios)[1:]
-	require.Len(t, rows, 47)
+	require.Len(t, rows, 51)
 	for _, row := range rows {
 		if !strings.Contains(row[1], "ours/go") && !strings.Contains(row[1], "lend") { // Lend needs the native engine
 			twin := slices.Clone(row)
@@ -53,7 +53,7 @@ func TestOneKeyRatioRunsOnlyItsTwoSidesAndSerialCode(t *testing.T) {
 
 	_, err = choice{key: true, cases: "quicksort"}.from(copiesOfCases())
 	require.ErrorContains(t, err, "no case matches")
-	_, err = choice{key: true, contenders: "conc"}.from(copiesOfCases())
+	_, err = choice{key: true, contenders: "errgroup"}.from(copiesOfCases())
 	require.ErrorContains(t, err, "no contender")
 }
 

@@ -116,7 +116,7 @@ func allInC(threads int, operators operators) (runner, error) {
 	}}, findFunctions()
 }
 
-// withCKernels makes r run all loops in C, or every second one, through Handle or Lend.
+// withCKernels makes r run all loops in C, or every second one, through a handle or Lend.
 func withCKernels(r runner, pool *pp.Pool, name words) (runner, error) {
 	call := func(twins []C.Loop) func() {
 		if name.has("lend") {
@@ -124,7 +124,11 @@ func withCKernels(r runner, pool *pp.Pool, name words) (runner, error) {
 			use := func(handle unsafe.Pointer) { C.run_on_pool(handle, threads, false, &twins[0]) }
 			return func() { check(pool.Lend(use)) }
 		}
-		handle := C.legacy_pthreadpool_t(legacyabi.Handle(pool))
+		handleOf := legacyabi.Handle
+		if name.has("concurrent") {
+			handleOf = legacyabi.ConcurrentHandle
+		}
+		handle := C.legacy_pthreadpool_t(handleOf(pool))
 		return func() { C.run_legacy(handle, &twins[0], C.size_t(len(twins))) }
 	}
 	inGo := r.prepare

@@ -21,7 +21,7 @@ func ours(name words, job Job, operators operators) (runner, error) {
 		}
 		options = append(options, map[string]pp.Option{
 			"go": pp.WithEngine(pp.EngineGo), "no-spin": pp.WithSpin(0),
-			"handle": pp.WithDenormalsDisabled(), // the C pool's replays disable them too
+			"handle": pp.WithDenormalsDisabled(), "concurrent": pp.WithDenormalsDisabled(), // the C pool's replays disable them too
 		}[word])
 	}
 	lends := len(operators) > 0 || name.has("lend")
@@ -65,7 +65,7 @@ func ours(name words, job Job, operators operators) (runner, error) {
 		}
 		return run
 	}
-	if name.has("handle") || name.has("lend") {
+	if name.has("handle") || name.has("concurrent") || name.has("lend") {
 		return withCKernels(r, view, name)
 	}
 	return r, nil
