@@ -1,5 +1,7 @@
 package clib
 
+import "time"
+
 // Find is Load with a given PTHREADPOOL_LIBRARY, and no lasting effect on it.
 func Find(setting string) error {
 	_, err := find(setting)
@@ -17,3 +19,9 @@ func OpenPrivately(path string) error {
 
 // StallProbe acts as if the probe's thread never got a processor.
 func StallProbe() { probe.ran = true }
+
+// PutOffStallTimer keeps the timer from firing, in a process that has not set it yet.
+func PutOffStallTimer() { stallDelay = time.Hour }
+
+// StopStallTimer reports whether the timer was set.
+func StopStallTimer() bool { return stallTimer().Stop() }
