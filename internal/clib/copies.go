@@ -15,8 +15,14 @@ func globalCopy() (found functions) {
 	for s := range symbolCount {
 		found[s] = cLinked(s)
 	}
+	visible := lookUp(nil)
 	if found[symCreate] == nil {
-		return lookUp(nil)
+		return visible
+	}
+	if found[symCreate] == visible[symCreate] { // the same copy, of which the linker may have left some out
+		for s := range symbolCount {
+			found[s] = cmp.Or(found[s], visible[s])
+		}
 	}
 	return found
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 	"unsafe" // the library's functions are C addresses
@@ -45,9 +46,6 @@ func (s Symbol) String() string { return "pthreadpool_" + symbolNames[s] }
 // functions are the addresses in one copy of the library.
 type functions [symbolCount]unsafe.Pointer
 
-// usualNames are Debian's and Ubuntu's, Fedora's, and those of a build from source.
-var usualNames = []string{"libpthreadpool.so.0", "libpthreadpool.so.23.8.29", "libpthreadpool.so", "libpthreadpool.dylib"}
-
 const installAdvice = "install libpthreadpool0 (Debian, Ubuntu) or pthreadpool (Fedora), " +
 	"or set PTHREADPOOL_LIBRARY to the library's path"
 
@@ -87,7 +85,7 @@ func find(setting string) (functions, error) {
 	present, static := copiesInProcess(), cIsStatic()
 	switch {
 	case setting != "" && !static:
-		found, err := openSetting(setting, present)
+		found, err := openSetting(pathOfSetting(runtime.GOOS, setting), present)
 		if err != nil {
 			return functions{}, fmt.Errorf("pthreadpool: %w=%s: %w", ErrBadSetting, setting, err)
 		}
