@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -75,11 +76,50 @@ func TestTheLibrarysHeaderIsNotHidden(t *testing.T) {
 	assert.Regexp(t, `(?s)from_the_library.*\slegacy_pthreadpool_parallelize_2d\s*$`, shell(t, ".", preprocess+"-DUSE_INTERNAL_PTHREADPOOL_IMPL"))
 }
 
-func TestCaffe2sCastLinks(t *testing.T) {
+func needCxx(t *testing.T) {
 	needHostCompiler(t)
-	if _, err := exec.LookPath("g++"); err != nil {
+	_, err := exec.LookPath("g++")
+	if err != nil {
 		t.Skip(err)
 	}
+}
+
+func TestOurHeadersAndCaffe2sCompileInEitherOrder(t *testing.T) {
+	needCxx(t)
+	const theirs = " -include testdata/headers/caffe2.h"
+	const compile = `echo 'caffe2::WithCastToNewThreadPool cast(true); pthreadpool_t pool = pthreadpool_create(2);' |
+		g++ -Wall -Wextra -Werror -S -o - -DUSE_PTHREADPOOL -DUSE_INTERNAL_PTHREADPOOL_IMPL -I. -xc++ - `
+	for _, ours := range []string{" -include pthreadpool.h", " -include legacy_pthreadpool.h"} {
+		for _, headers := range []string{ours, ours + theirs, theirs + ours} {
+			needed := shell(t, ".", compile+headers)
+			assert.Contains(t, needed, "legacy_pthreadpool_create", headers)
+		}
+	}
+}
+
+// A build system puts its own copy of the library's header before any folder of the user's.
+func TestAForcedIncludeRenamesCallsDespiteABundledHeader(t *testing.T) {
+	needHostCompiler(t)
+	t.Setenv("OBJECT", filepath.Join(t.TempDir(), "kernels.o"))
+	needed := shell(t, ".", `cc -Itestdata/headers/bundled -DUSE_INTERNAL_PTHREADPOOL_IMPL -include "$PWD/pthreadpool.h" \
+		-c -o "$OBJECT" testdata/module/kernels.c; nm -u "$OBJECT"`)
+	assert.Contains(t, needed, "legacy_pthreadpool_parallelize_2d_tile_2d")
+	assert.NotRegexp(t, ` _?pthreadpool_`, needed)
+}
+
+func TestKernelsThatAreOpenedAtRunTimeFindTheFunctions(t *testing.T) {
+	needHostCompiler(t)
+	if runtime.GOOS != "linux" || testing.Short() {
+		t.Skip("this links a program, with the flags of Linux")
+	}
+	t.Setenv("DIR", t.TempDir())
+	output := shell(t, ".", `cc -shared -fPIC -I. -DUSE_INTERNAL_PTHREADPOOL_IMPL -o "$DIR/kernels.so" testdata/module/kernels.c
+		go run -ldflags=-extldflags=-rdynamic ./testdata/opener "$DIR/kernels.so"`)
+	assert.Equal(t, "1234 4\n", output)
+}
+
+func TestCaffe2sCastLinks(t *testing.T) {
+	needCxx(t)
 	output, err := testenv.BuildProgram(t, "./testdata/cxx")(nil)
 	require.NoError(t, err, output)
 	assert.Equal(t, "100 200\n", output)

@@ -44,8 +44,8 @@ typedef void (*legacy_pthreadpool_function_4d_tiled_t)(void *argument, size_t i,
                                                        size_t size_i, size_t size_j, size_t size_k, size_t size_l);
 
 /* The count includes the caller, and 0 is Go's GOMAXPROCS. The result is a real
- * pthreadpool_t if the C library loads, and otherwise a handle of a new Go pool. It is
- * NULL if the threads cannot be had. */
+ * pthreadpool_t, or a handle of a new Go pool if PTHREADPOOL_ENGINE is go or the C
+ * library does not load. It is NULL if the threads cannot be had. */
 legacy_pthreadpool_t legacy_pthreadpool_create(size_t threads_count);
 size_t legacy_pthreadpool_get_threads_count(legacy_pthreadpool_t pool);
 /* It ignores a handle from legacyabi.Handle. Not for a lent pool, which its Go owner closes. */
@@ -82,6 +82,11 @@ void legacy_pthreadpool_compute_4d_tiled(legacy_pthreadpool_t pool, legacy_pthre
 }
 
 #ifndef CAFFE2_UTILS_PTHREADPOOL_H_ /* caffe2's own header has the class */
+/* With USE_PTHREADPOOL that header would define the class again. This one has all of
+ * its declarations, and so takes its place. */
+#ifdef USE_PTHREADPOOL
+#define CAFFE2_UTILS_PTHREADPOOL_H_
+#endif
 extern "C++" {
 namespace caffe2 {
 /* In caffe2, this says that the pool is a real pthreadpool_t. Here it has no effect. */

@@ -7,6 +7,8 @@ import "C"
 
 import (
 	"math"
+	"os"
+	"strings"
 	"unsafe" // pools and the library's functions are C pointers
 
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
@@ -19,11 +21,17 @@ import (
 //export legacyabiCreate
 func legacyabiCreate(threads C.size_t) unsafe.Pointer {
 	count := int(min(threads, math.MaxInt32))
-	if cpthreadpool.Load() != nil {
+	if wantsGoEngine() || cpthreadpool.Load() != nil {
 		return createHandle(count)
 	}
 	pool, _ := cpthreadpool.Create(count) // C hears of an error as NULL
 	return pool.Handle()
+}
+
+// wantsGoEngine reads the variable as pthreadpool.New does.
+func wantsGoEngine() bool {
+	setting := strings.TrimSpace(os.Getenv("PTHREADPOOL_ENGINE"))
+	return strings.EqualFold(setting, "go")
 }
 
 //export legacyabiThreadsCount
