@@ -3,14 +3,15 @@ package cpthreadpool
 import "github.com/pthreadpool/pthreadpool/internal/clib"
 
 // Load finds the C library, or returns why it cannot. It looks once, and takes
-// the first of: a copy that is already in the process, even inside a library that
-// was opened with RTLD_LOCAL; the file that PTHREADPOOL_LIBRARY names; and the
-// usual names on the loader's path. A static program has only a copy that it was
+// the first of: a copy that is already in the process; the file that
+// PTHREADPOOL_LIBRARY names; and the usual names on the loader's path, or on macOS in
+// the folders of Homebrew and MacPorts. A static program has only a copy that it was
 // linked with, and ignores the variable.
 //
 // A PTHREADPOOL_LIBRARY that does not load is an error. So is one that differs
-// from the copy in the process, since a pool of one copy crashes another. If a
-// second copy is loaded later, the parent package's Lend logs that once.
+// from the copy in the process, since a pool of one copy crashes another. On ELF
+// systems, Load also finds a copy in a library that was opened with RTLD_LOCAL, and
+// the parent package's Lend logs once if a second copy is loaded later.
 func Load() error { return clib.Load() }
 
 // Path is the file that the library was found in, or "" if it did not load or
