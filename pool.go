@@ -93,7 +93,7 @@ func (p *Pool) ActiveThreads() int { return p.inner().ActiveThreads() }
 // SetActiveThreads confines Go loops that start later to the caller and the
 // first n-1 workers; 0 lifts the limit. The other workers sleep. No thread is
 // created or ended, and loops that C code runs on a lent pool are not limited. It
-// costs an atomic store.
+// costs a lock.
 func (p *Pool) SetActiveThreads(n int) error { return p.inner().SetActiveThreads(n) }
 
 // Section runs body and keeps the workers awake meanwhile, so that the loops in

@@ -129,15 +129,23 @@ func cDriverStart(pool unsafe.Pointer, threads int, entry handle) (unsafe.Pointe
 	if threads > runtime.NumCPU() { // threads that spun in C would keep the others from getting there
 		flags = C.GOPOOL_YIELD_WORKERS
 	}
+	var quietDelay C.int64_t
+	if !HasExecutor() {
+		quietDelay = C.int64_t(QuietDelay)
+	}
 	code := C.gopool_driver_start(&driver, C.struct_gopool_drive{
 		parallelize_1d: loaded[Parallelize1D], set_threads_count: loaded[SetThreadsCount],
-		pool: pool, threads: C.size_t(threads), flags: flags, entry: C.uintptr_t(entry),
+		pool: pool, threads: C.size_t(threads), flags: flags, entry: C.uintptr_t(entry), quiet_delay: quietDelay,
 	})
 	return unsafe.Pointer(driver), errno(code)
 }
 
 func cDriverWant(driver unsafe.Pointer, term Term, letOthersIn bool) {
 	C.gopool_driver_want((*C.struct_gopool_driver)(driver), C.uintptr_t(term), C.bool(letOthersIn))
+}
+
+func cDriverHandOver(driver unsafe.Pointer, term Term) {
+	C.gopool_driver_hand_over((*C.struct_gopool_driver)(driver), C.uintptr_t(term))
 }
 
 func cDriverQuietAfter(driver unsafe.Pointer, delay time.Duration) {

@@ -3,11 +3,14 @@
 // A driver is a thread that runs one C loop after another on a pool, on Go's behalf.
 // In a term's loop each of the pool's threads calls Go, while the driver sleeps in
 // its own item. It never calls Go itself, so it needs none of Go's processors.
+#define _GNU_SOURCE
 #include "_cgo_export.h"
 #include "binding.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -16,10 +19,14 @@
 // Thousands of those would starve the work that they wait for, so they pass through gates.
 enum { GATES = 16 };
 
+enum { MAX_YIELDS = 20, MAX_HAND_OVER_NANOSECONDS = 50000 };
+
 struct gopool_driver {
 	struct gopool_drive drive;
 	pthread_t thread;
 	uintptr_t running; // the term of the present or last loop
+	_Atomic uintptr_t started; // the latest term whose loop the pool's threads can see
+	int cpu; // that the driver is pinned to, or -1
 
 	pthread_mutex_t gates[GATES];
 
@@ -42,6 +49,7 @@ static int64_t now(void) {
 static void enter(void *argument, size_t item) {
 	struct gopool_driver *driver = argument;
 	pthread_mutex_lock(&driver->mutex);
+	atomic_store(&driver->started, driver->running);
 	while (driver->wanted == driver->running && pthread_equal(pthread_self(), driver->thread)) {
 		pthread_cond_wait(&driver->changed, &driver->mutex);
 	}
@@ -75,18 +83,29 @@ static void run_term(struct gopool_driver *driver) {
 	}
 }
 
+static void sleep_until(struct gopool_driver *driver, int64_t nanoseconds) {
+	struct timespec time = {nanoseconds / 1000000000, nanoseconds % 1000000000};
+	driver->wakes_at = nanoseconds;
+	pthread_cond_timedwait(&driver->changed, &driver->mutex, &time);
+}
+
 static void *drive(void *argument) {
 	struct gopool_driver *driver = argument;
+	bool expects_quiet_at = false;
 	pthread_mutex_lock(&driver->mutex);
 	while (!driver->stop) {
-		driver->wakes_at = driver->quiet_at;
+		driver->wakes_at = 0;
 		if (driver->wanted != 0 && driver->wanted != driver->running) {
 			run_term(driver);
+			// The end of a loan is likely to set quiet_at. A driver that wakes by itself needs no signal then.
+			expects_quiet_at = driver->drive.quiet_delay != 0;
+		} else if (driver->quiet_at == 0 && expects_quiet_at) {
+			expects_quiet_at = false;
+			sleep_until(driver, now() + driver->drive.quiet_delay);
 		} else if (driver->quiet_at == 0) {
 			pthread_cond_wait(&driver->changed, &driver->mutex);
 		} else if (driver->quiet_at > now()) {
-			struct timespec time = {driver->quiet_at / 1000000000, driver->quiet_at % 1000000000};
-			pthread_cond_timedwait(&driver->changed, &driver->mutex, &time);
+			sleep_until(driver, driver->quiet_at);
 		} else {
 			driver->quiet_at = 0;
 			pthread_mutex_unlock(&driver->mutex);
@@ -104,6 +123,7 @@ int gopool_driver_start(struct gopool_driver **started, struct gopool_drive what
 		return ENOMEM;
 	}
 	driver->drive = what;
+	driver->cpu = -1;
 	pthread_mutex_init(&driver->mutex, NULL);
 	for (int n = 0; n < GATES; n++) {
 		pthread_mutex_init(&driver->gates[n], NULL);
@@ -127,6 +147,29 @@ void gopool_driver_want(struct gopool_driver *driver, uintptr_t term, bool let_o
 	}
 	pthread_mutex_unlock(&driver->mutex);
 	pthread_cond_signal(&driver->changed);
+}
+
+// While the pool has every CPU, a driver that is woken may wait a whole loop for one. It may also
+// take the CPU of a thread that it then waits for. So the caller gives it its own for a moment.
+void gopool_driver_hand_over(struct gopool_driver *driver, uintptr_t term) {
+#ifdef __linux__
+	int cpu = sched_getcpu();
+	if (cpu != driver->cpu && cpu >= 0 && cpu < CPU_SETSIZE) {
+		cpu_set_t only;
+		CPU_ZERO(&only);
+		CPU_SET(cpu, &only);
+		pthread_setaffinity_np(driver->thread, sizeof only, &only); // a failure costs only speed
+		driver->cpu = cpu;
+	}
+#endif
+	gopool_driver_want(driver, term, false);
+	int64_t start = now();
+	for (int yields = 0; yields < MAX_YIELDS && atomic_load(&driver->started) != term; yields++) {
+		sched_yield();
+		if (now() - start > MAX_HAND_OVER_NANOSECONDS) { // another program took the CPU
+			break;
+		}
+	}
 }
 
 void gopool_driver_quiet_after(struct gopool_driver *driver, int64_t nanoseconds) {

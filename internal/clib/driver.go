@@ -2,6 +2,7 @@ package clib
 
 import (
 	"fmt"
+	"runtime"
 	"time"
 	"unsafe" // the driver's state is C's
 )
@@ -34,9 +35,24 @@ func (p *Pool) NewDriver(enter func(term Term, thread uintptr)) (*Driver, error)
 // Begin asks for a term, after the loop of the last one has ended.
 func (d *Driver) Begin(term Term) { cDriverWant(d.c, term, false) }
 
+// BeginAtOnce is Begin for a term that a running loop is waiting for. If the pool has every CPU,
+// the calling thread lends the driver its own. An adopted pool's driver is left unpinned, since
+// the owner's executor might start threads from it.
+func (d *Driver) BeginAtOnce(term Term) {
+	if d.pool.owned && d.pool.threads >= runtime.NumCPU() {
+		cDriverHandOver(d.c, term)
+	} else {
+		d.Begin(term)
+	}
+}
+
 // End lets the term's loop end, once the threads have returned from Go. With
 // letOthersIn, a C loop that was waiting for the pool comes before the next term.
 func (d *Driver) End(letOthersIn bool) { cDriverWant(d.c, 0, letOthersIn) }
+
+// QuietDelay is the least time for which the threads may spin in C after a loan. It lets loans
+// follow each other without a wake-up.
+const QuietDelay = 500 * time.Microsecond
 
 // QuietAfter puts the pool's threads to sleep after the given time, unless a term
 // begins first. A negative time cancels that. Releases before the Google fork would

@@ -46,6 +46,7 @@ func cDriverStart(unsafe.Pointer, int, handle) (unsafe.Pointer, error) {
 func cEndSpinning(unsafe.Pointer)                     {}
 func cClearFlags(unsafe.Pointer, int)                 {}
 func cDriverWant(unsafe.Pointer, Term, bool)          {}
+func cDriverHandOver(unsafe.Pointer, Term)            {}
 func cDriverQuietAfter(unsafe.Pointer, time.Duration) {}
 func cDriverStop(unsafe.Pointer)                      {}
 func cStartThread(handle) (uintptr, error)            { return 0, errUnsupportedBuild }

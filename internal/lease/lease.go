@@ -17,10 +17,6 @@ const (
 	// sharedTerm is how long the threads stay in Go once C code knows the handle, and
 	// so may be waiting. The documented bound of 10 ms leaves 2 ms for them to leave.
 	sharedTerm = 8 * time.Millisecond
-
-	// quietDelay is the least time for which the threads may spin in C after a loan.
-	// It lets loans follow each other without a wake-up.
-	quietDelay = 500 * time.Microsecond
 )
 
 type state int
@@ -143,16 +139,18 @@ func (l *Lease) beginIfWanted() {
 		return
 	}
 	l.away.Store(false)
-	l.begin()
+	l.newTerm()
 	if l.shared {
 		l.timer.Reset(sharedTerm)
+		l.driver.BeginAtOnce(l.term)
+	} else {
+		l.driver.Begin(l.term)
 	}
 }
 
-func (l *Lease) begin() {
+func (l *Lease) newTerm() {
 	l.state, l.term, l.stragglers, l.leaveWait = inGo, max(l.term+1, 1), 0, sharedTerm
 	clear(l.present)
-	l.driver.Begin(l.term)
 }
 
 func (l *Lease) leave() {
@@ -181,7 +179,7 @@ func (l *Lease) end() {
 }
 
 func (l *Lease) onTimer() {
-	if l.state == inGo && l.stragglers == 0 {
+	if l.state == inGo && l.stragglers == 0 && !l.closing {
 		l.leave()
 	} else {
 		l.stayForStragglers()
@@ -224,7 +222,7 @@ func (l *Lease) Return() {
 	defer l.mu.Unlock()
 	l.loans--
 	if l.beginIfWanted(); l.state == inC && l.loans == 0 {
-		l.driver.QuietAfter(max(l.scheduler.SpinNow(), quietDelay))
+		l.driver.QuietAfter(max(l.scheduler.SpinNow(), clib.QuietDelay))
 	}
 }
 

@@ -107,7 +107,8 @@ func (l *Lease) runExits() {
 		if l.preparer != nil && len(l.workers) > 0 {
 			exiting.Add(l.scheduler.Threads - 1)
 			l.exiting = &exiting
-			l.begin()
+			l.newTerm()
+			l.driver.Begin(l.term)
 		}
 	})()
 	exiting.Wait()

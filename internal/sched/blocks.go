@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// This file decides the sizes of shares and blocks. That affects speed alone.
+// This file decides the sizes of shares and blocks.
 
 // Kind is how a Body runs a block, which decides how large blocks should be.
 type Kind uint8
@@ -155,6 +155,6 @@ func (p *pace) measure(c *cut, clock time.Duration) {
 	if c.timed {
 		p.most = int32(min(units, float32(c.maxBlock)))
 	}
-	quota := min(units, 16*float32(c.maxBlock)) // the tiles may become slower
+	quota := min(units, float32(max(4*c.maxBlock, 64))) // the tiles may become slower
 	p.quota, p.tiles, p.since = int(quota)<<c.unitBits, 0, clock
 }

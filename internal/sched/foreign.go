@@ -5,9 +5,9 @@ import "sync/atomic"
 // A Foreign body is written in C. Returning to Go for each block would cost a short loop several
 // per cent, so it may claim the blocks that follow its own by itself.
 
-// Claims lets a Body do for a while what Over does at the end of a block. With End as the first
-// tile of the share's word, it may claim min(Most, max(left/2, 1)) of the tiles that are left
-// there, by adding that to the word in a compare-and-swap. Then End rises by as much.
+// Claims lets a Body do for a while what Over does at the end of a block. If the word's first
+// unclaimed tile is the block's End, the Body may claim half of the tiles that are left, but at
+// least 1 and at most Most. It adds their number to the word, by a compare-and-swap, and to End.
 type Claims struct {
 	// Word has the share's first unclaimed tile in its low 32 bits, and their end in the next 30.
 	Word *uint64

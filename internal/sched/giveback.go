@@ -40,15 +40,19 @@ func (r *runner) mustAnswer(signal uint32, next int) bool {
 	if signal&givenBackBit != 0 && r.place == 0 {
 		return true
 	}
-	if signal&idleBit == 0 || !r.cut.timed {
+	if signal&idleBit == 0 {
 		return false
 	}
 	first, end := r.unitsToSpare(next)
 	return first < end || r.loop.shares[r.place].hasTiles()
 }
 
-// unitsToSpare are those of the block that follow the one with the tile next.
+// unitsToSpare are those of the block that follow the one with the tile next. A block
+// that is not timed is one tile or one call of the kernel, and has none.
 func (r *runner) unitsToSpare(next int) (first, end int32) {
+	if !r.cut.timed {
+		return 0, 0
+	}
 	return int32(next>>r.cut.unitBits) + 1, int32((r.end-1)>>r.cut.unitBits) + 1
 }
 
@@ -56,7 +60,7 @@ func (r *runner) unitsToSpare(next int) (first, end int32) {
 func (r *runner) answer(p *plan) {
 	l := r.loop
 	r.interrupted = false
-	if r.cut.timed && l.signal.Load()&idleBit != 0 {
+	if l.signal.Load()&idleBit != 0 {
 		r.giveBack()
 	}
 	if r.place == 0 {

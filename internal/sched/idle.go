@@ -21,7 +21,7 @@ const (
 )
 
 // idlePolicy decides whether a thread with nothing to do spins or sleeps. That affects speed
-// alone: whatever it says, no worker sleeps while a loop has a place for it.
+// alone: whatever it says, no worker sleeps while a loop has a place that it may take.
 type idlePolicy struct {
 	scheduler *Scheduler
 	id        uint64 // tells the pools apart as they compete for permits

@@ -114,6 +114,8 @@ func (w *worker) findPlace() position {
 		}
 		found := l.takePlace(w.id)
 		if found.loop != nil {
+			// It looks again after its first block. The loop that it leaves may go on without an announcement.
+			w.alerts = s.alerts.Load() - 1
 			return found
 		}
 	}

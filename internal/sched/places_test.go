@@ -150,3 +150,27 @@ func TestASectionWakesAWorkerBeforeItsFirstLoop(t *testing.T) {
 	await(func() bool { return s.asleep.countBelow(4) == 3 })
 	s.Section(func() { assert.EqualValues(t, 1, s.Stats().WakeUps, "only one may spin") })
 }
+
+// The second worker leaves a record that stays in the queue, so the record's next loop is not announced.
+func TestAWorkerThatHasMovedLooksAgainAfterItsFirstBlock(t *testing.T) {
+	s := newScheduler(3, 0)
+	s.serving.Add(2)
+	first, second := playWorker(t, s, 1), playWorker(t, s, 2)
+	inAnotherGoroutine := func(look func()) {
+		var done sync.WaitGroup
+		done.Go(func() { during(t, s, 3, look) })
+		done.Wait()
+	}
+	during(t, s, 3, func() {
+		inAnotherGoroutine(func() {
+			first.moveIfNeeded()
+			second.moveIfNeeded()
+			require.NotSame(t, first.position.loop, second.position.loop)
+			require.False(t, second.heedAlert())
+			require.True(t, second.position.share().withdraw(true))
+			second.moveIfNeeded()
+			require.Same(t, first.position.loop, second.position.loop)
+		})
+		inAnotherGoroutine(func() { assert.True(t, second.calledAway()) })
+	})
+}

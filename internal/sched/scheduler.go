@@ -74,7 +74,8 @@ type Scheduler struct {
 	yields     yields
 	_          [cpu.LineSize]byte
 
-	// alerts goes up whenever a worker may have a reason to leave the loop that it is in.
+	// alerts goes up whenever a worker may have a reason to leave the loop that it is in, or a
+	// waiting caller an inner loop to help.
 	alerts atomic.Uint32
 	queue  queue
 	tasks  tasks
@@ -114,7 +115,15 @@ func New(config Config) *Scheduler {
 func (s *Scheduler) Limit() int { return int(s.limit.Load()) }
 
 // SetLimit confines later loops to their callers and workers 1 to n-1.
-func (s *Scheduler) SetLimit(n int) { s.limit.Store(int32(n)) }
+func (s *Scheduler) SetLimit(n int) { s.setUsable(&s.limit, int32(n)) }
+
+// setUsable takes the lock, so that a worker that falls asleep for the old value is asleep by the
+// time that a loop sees the new one.
+func (s *Scheduler) setUsable(bound *atomic.Int32, threads int32) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	bound.Store(threads)
+}
 
 // usable is how many threads a loop may have. Workers of that number and up sleep.
 func (s *Scheduler) usable() int { return int(min(s.limit.Load(), s.processors.Load())) }
@@ -132,7 +141,7 @@ func (s *Scheduler) readGOMAXPROCS() {
 	}
 	processors := int32(runtime.GOMAXPROCS(0))
 	if processors != s.processors.Load() {
-		s.processors.Store(processors)
+		s.setUsable(&s.processors, processors)
 	}
 }
 

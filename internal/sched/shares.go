@@ -9,6 +9,8 @@ import (
 // share is the tiles that the thread at one place starts on. It has all that a helper needs to
 // begin, in one cache line, which an idle worker that holds the place keeps watching.
 type share struct {
+	_ [0]atomic.Uint64 // aligns word on 32-bit systems
+
 	// word has the first unclaimed unit, the end of the unclaimed units, and the two bits below.
 	// The thread at the place raises the first, and other threads lower the end.
 	word uint64
@@ -55,12 +57,15 @@ func (l *loop) deal(p *plan) {
 	taken := blockSize(end, c.minBlock, c.firstLimit())
 	c.firstShareTaken = taken == end
 	l.shares[0].word = pack(taken, end) // no other thread is in the loop before the first offer
+	if c.tracksEmptyShares() {
+		l.emptied.clear()
+	}
 	for place := 1; place < int(c.places); place++ {
 		first, end := c.share(place)
 		l.shares[place].offer(p, first, end)
 	}
 	if c.tracksEmptyShares() {
-		l.emptied.clear() // only now, since a quick helper may have found a share that was not yet dealt
+		l.emptied.clear() // again, since a quick helper may have found a share that was not yet dealt
 	}
 	l.runner.first, l.runner.end = c.tilesOf(0, taken)
 }

@@ -31,17 +31,18 @@ func (r *runner) begin(l *loop, place int, c *cut) {
 // worker may stop sooner. It returns how many tiles it ran, and adds them to tally.
 func (r *runner) work(p *plan, tally *counters) (tiles int) {
 	l, returned := r.loop, false
+	block := Block{First: r.first, signal: &l.signal, runner: r}
 	defer func() {
 		if !returned {
 			l.stop() // first, since taking the stack is slow
 			l.fail(fault.Capture(recover()), nil)
+			tiles += r.first - block.First // those of the blocks before the one that failed
 		}
 		tally.add(tiles, r.steals)
 	}()
 	if p.flags&DisableDenormals != 0 {
 		defer cpu.DisableDenormals().Restore()
 	}
-	block := Block{signal: &l.signal, runner: r}
 	if p.canEnd {
 		block.signal, block.contexts = alwaysRaised, l.contexts
 	}

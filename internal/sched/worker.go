@@ -28,7 +28,7 @@ type worker struct {
 	yieldRound uint32        // the latest in which it has yielded
 	permit     permit
 
-	mayReportIdle bool // its latest loop may have tiles to give back
+	mayReportIdle bool // its latest loop may have tiles to give back, or shares that it skipped
 
 	counters               counters
 	serving, busy, resting stopwatch
@@ -137,7 +137,8 @@ func (w *worker) afterLoop() {
 	clearLabels() // also those that a kernel set
 	w.clock = now()
 	w.busy.stop(w.clock)
-	w.mayReportIdle = w.runner.cut.timed && !w.leaving
+	cut := &w.runner.cut
+	w.mayReportIdle = !w.leaving && (cut.timed || cut.tracksEmptyShares())
 	if w.leaving {
 		w.leaving = false
 		w.moveTo(position{})

@@ -2,8 +2,8 @@
  * CAPACITY0 and CAPACITY1 places for helpers. With REUSE, the second record has two loops in turn.
  *
  * A loop may have tiles for ever, and its last blocks may last for ever. Checked, whenever all has
- * come to rest: no worker sleeps while an offer waits for a helper; and a loop that was announced
- * and has such an offer is not two helpers short of the other.
+ * come to rest: no worker sleeps while an offer waits for a helper; and a loop that
+ * has such an offer is not two helpers short of the other.
  *
  * The steps are named after the Go functions. What runs under the scheduler's lock is one step:
  * queue.pml has the races within those. Each guard is written HAS(name), and build/model.sh
@@ -15,7 +15,7 @@ mtype = {
 	comingFalls,     /* and first stops counting itself as one that will come */
 	lookInSleep,
 	alertInAnnounce, /* workers in other loops look at the queue after their present blocks */
-	fewestFirst,     /* a worker takes a place in the loop that has the fewest helpers */
+	lookAfterMove,   /* and after the first block at a new place, since a queued record raises no alert */
 	vacateAfterLoop  /* a worker that is called away gives up its place */
 }
 #define HAS(guard) (WITHOUT != guard)
@@ -31,7 +31,7 @@ byte offered, working, held;
 #define HELPERS(l) COUNT(held, l)
 #define BIT (1 << position)
 
-bool hasTiles[2], queued[2], announced[2];
+bool hasTiles[2], queued[2];
 byte asleep, alerted; /* these have a bit for each worker */
 byte coming;
 #define ME (1 << _pid)
@@ -43,7 +43,7 @@ inline neediest() {
 	if :: l = 0 :: l = 1 fi;
 	keep(l);
 	if
-	:: queued[l] && (HELPERS(l) == 0 || !HAS(fewestFirst))
+	:: queued[l] && HELPERS(l) == 0
 	:: else ->
 		keep(1 - l);
 		l = (queued[1 - l] && (!queued[l] || HELPERS(1 - l) < HELPERS(l)) -> 1 - l : (queued[l] -> l : 2))
@@ -54,7 +54,8 @@ inline neediest() {
 inline findPlace(found) {
 	neediest();
 	if
-	:: l < 2 -> found = 4 * l; do :: VACANCIES(l) >> found & 1 -> break :: else -> found++ od; held = held | 1 << found
+	:: l < 2 -> found = 4 * l; do :: VACANCIES(l) >> found & 1 -> break :: else -> found++ od; held = held | 1 << found;
+		alerted = alerted | (HAS(lookAfterMove) -> ME : 0)
 	:: else
 	fi;
 	l = 0
@@ -75,7 +76,7 @@ inline wakeWorkers(most) {
 }
 
 inline announce(record) {
-	queued[record] = true; announced[record] = true;
+	queued[record] = true;
 	alerted = (HAS(alertInAnnounce) -> (1 << WORKERS) - 1 : 0);
 	if :: HAS(wakeInAnnounce) -> wakeWorkers(1) :: else fi
 }
@@ -130,7 +131,7 @@ endAwaitHelpers:
 	do
 	:: atomic { /* deal */
 			loops > 0 && !(working & ALL(record));
-			loops--; hasTiles[record] = true; offered = offered | ALL(record); announced[record] = false
+			loops--; hasTiles[record] = true; offered = offered | ALL(record)
 		};
 		if /* recruit */
 		:: ALL(record) & ~held && !(queued[record] && asleep == 0) -> atomic { announce(record) }
@@ -142,7 +143,7 @@ endAwaitHelpers:
 }
 
 #define WAITS(l) (offered & ~working & ALL(l))
-#define LEFT_SHORT(l) (WAITS(l) && announced[l] && hasTiles[0] && hasTiles[1] && HELPERS(l) + 1 < HELPERS(1 - l))
+#define LEFT_SHORT(l) (WAITS(l) && hasTiles[0] && hasTiles[1] && HELPERS(l) + 1 < HELPERS(1 - l))
 
 active proctype atRest() {
 	timeout;
