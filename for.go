@@ -75,7 +75,7 @@ func (p *Pool) For(ctx context.Context, dims []Dim, kernel func(tile Tile) error
 	if err := job.Contexts.Err(); err != nil {
 		return err
 	}
-	panicked, err := sched.Run(p.scheduler(), &body, &job)
+	panicked, err := pool.Run(p.inner(), &body, &job)
 	p.endLoop(&job, panicked)
 	return err
 }

@@ -61,7 +61,10 @@ func (p *Pool) Do(tasks ...func()) {
 			panic(fmt.Errorf("pthreadpool: tasks[%d] is nil", n))
 		}
 	}
-	run(p, &loop1D[[]func()]{function: callTask, argument: tasks}, len(tasks), nil)
+	run(p, &taskList{loop1D[[]func()]{function: callTask, argument: tasks}}, len(tasks), nil)
 }
+
+// taskList is the body of Do.
+type taskList struct{ loop1D[[]func()] }
 
 func callTask(tasks []func(), i int) { tasks[i]() }

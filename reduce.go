@@ -3,6 +3,7 @@ package pthreadpool
 import (
 	"errors"
 
+	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
@@ -47,7 +48,7 @@ func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 	} else {
 		body.results = make([]T, body.groups)
 	}
-	panicked, _ := sched.Run(p.scheduler(), &body, &job)
+	panicked, _ := pool.Run(p.inner(), &body, &job)
 	p.endLoop(&job, panicked)
 	if body.asItGoes {
 		return body.results[0]

@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
@@ -60,18 +61,18 @@ func combineFlags(flags []Flags) (all sched.Flags) {
 }
 
 // run runs a body that returns no errors.
-func run[B sched.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags []Flags) {
+func run[B pool.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags []Flags) {
 	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags)}
 	p.inner().Describe(&job, nil)
-	panicked, _ := sched.Run[B, P](p.scheduler(), body, &job)
+	panicked, _ := pool.Run[B, P](p.inner(), body, &job)
 	p.endLoop(&job, panicked)
 }
 
 // runFunc is run for a body of a function type.
-func (p *Pool) runFunc(body sched.Body, tiles int, kind sched.Kind, flags []Flags) {
+func (p *Pool) runFunc(body pool.Body, tiles int, kind sched.Kind, flags []Flags) {
 	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags), Kind: kind}
 	p.inner().Describe(&job, nil)
-	panicked, _ := sched.RunFunc(p.scheduler(), body, &job)
+	panicked, _ := p.inner().RunFunc(body, &job)
 	p.endLoop(&job, panicked)
 }
 

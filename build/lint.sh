@@ -47,7 +47,7 @@ done
 
 step "the exported API"
 {
-	go run ./build/api . ./cpthreadpool ./cpthreadpool/legacyabi ./inference
+	go run ./build/api . ./cpthreadpool ./cpthreadpool/legacyabi ./inference ./pooltest ./profile
 	sed -n 's/^\.PHONY: //p' Makefile | tr ' ' '\n' | sed 's/^/make /'
 } | LC_ALL=C sort >"$scratch/api.txt"
 gone=$(LC_ALL=C comm -23 api.txt "$scratch/api.txt")

@@ -135,6 +135,16 @@ struct legacyabi_progress legacyabi_run_blocks(uintptr_t loop, size_t offset, st
 	return run_tiles((const struct loop *)loop, claims, IN_TILE);
 }
 
+struct legacyabi_description legacyabi_describe(uintptr_t address) {
+	const struct loop *loop = (const struct loop *)address;
+	struct legacyabi_description description = {.function = (uintptr_t)loop->function, .rank = loop->rank};
+	for (int n = 0; n < loop->rank; n++) {
+		description.ranges[n] = loop->axes[n].range;
+		description.tiles[n] = loop->axes[n].tile;
+	}
+	return description;
+}
+
 static struct claims only(size_t first, size_t end) { return (struct claims){.next = first, .end = end, .signal = &never_raised}; }
 
 static void run_tile_of_real_pool(void *loop, size_t tile) { run_tiles(loop, only(tile, tile + 1), IN_TILE | IN_TILE_OF_REAL_POOL); }

@@ -18,6 +18,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
+	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
 // What legacy.c does with a handle. library.go is the same for a real pool.
@@ -66,13 +67,13 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 	} else if !concurrent {
 		turn = view.TakeTurn()
 	}
-	s := view.Scheduler()
 	body := cLoop{loop: loop, asksEachTile: !concurrent}
 	for ; body.offset < tiles; body.offset += C.size_t(job.Tiles) {
 		job.Tiles = int(min(tiles-body.offset, math.MaxInt))
-		_, _ = sched.Run(s, &body, &job) // the body cannot fail, and C hears of no context's end
+		_, _ = pool.Run(view, &body, &job) // the body cannot fail, and C hears of no context's end
 	}
 	turn.End() // a panic in a tile ends the program, so this needs no defer
+	s := view.Scheduler()
 	if s != nil {
 		s.AfterLoop(&job)
 	}
@@ -101,7 +102,10 @@ func (b cLoop) Run(block sched.Block, _ int) (int, error) {
 	return tile, nil
 }
 
-// runFrom makes one call of C, and returns the first tile that it did not run.
+// runFrom makes one call of C, and returns the first tile that it did not run. The race
+// detector's check of pointers would make block escape to the heap.
+//
+//go:nocheckptr
 func (b cLoop) runFrom(tile int, block *sched.Block) int {
 	claims := block.Claims(b.asksEachTile)
 	signal := (*C.uint32_t)(unsafe.Pointer(claims.Signal)) // C reads the atomic's only field
@@ -109,6 +113,16 @@ func (b cLoop) runFrom(tile int, block *sched.Block) int {
 		signal, (*C.uint64_t)(claims.Word), C.size_t(claims.Most), C.size_t(claims.Until))
 	block.ExtendTo(int(progress.end))
 	return int(progress.next)
+}
+
+// Describe implements pool.Body.
+func (b cLoop) Describe(int) pool.Description {
+	loop := C.legacyabi_describe(b.loop)
+	d := pool.Description{Kernel: uintptr(loop.function), InC: true, Form: [...]string{"1D", "2D", "3D", "4D"}[loop.rank-1]}
+	for n := range loop.rank {
+		d.Axes[n] = shape.Axis{Range: int(min(loop.ranges[n], math.MaxInt)), Tile: int(min(loop.tiles[n], math.MaxInt))}
+	}
+	return d
 }
 
 // crash panics where nothing can recover. To go on would skip frames of C, whose locks

@@ -7,13 +7,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
 	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
 )
 
 func TestConvolveMatchesSerialAndFloat64(t *testing.T) {
-	pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+	testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
 		for _, size := range []int{1, 3, 5} {
 			c := randomContext(3, 9, 19, 7, size)
 			convolve(pool, c)

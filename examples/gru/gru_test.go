@@ -9,20 +9,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
 	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
 )
 
 func TestForwardMatchesFloat64WithoutAllocating(t *testing.T) {
 	for _, hidden := range []int{1, 37, 67, 128} {
 		w, inputs := randomWeights(hidden), tensor.Random(9, 5*hidden, 2)
 		want := reference.GRU(tensor.Widen(inputs), w.Input, w.Recurrent, w.InputBias, w.RecurrentBias)
-		pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+		testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
 			layer, err := NewLayer(hidden, w)
 			require.NoError(t, err)
 			outputs := make([]float32, len(inputs))
-			pooltest.AssertNoAllocations(t, pool, func() error { return layer.Forward(pool, inputs, outputs) })
+			testpool.AssertNoAllocations(t, pool, func() error { return layer.Forward(pool, inputs, outputs) })
 			require.NoError(t, tensor.Compare(want, outputs), "hidden size %d", hidden)
 		})
 	}

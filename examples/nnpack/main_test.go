@@ -6,9 +6,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
 	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
 )
 
 func TestClassifierMatchesFloat64(t *testing.T) {
@@ -22,7 +22,7 @@ func TestClassifierMatchesFloat64(t *testing.T) {
 	want = reference.MaxPooling(reference.ReLU(want), in, tensor.Window(poolingWindow))
 	want = reference.Softmax(reference.FullyConnected(want, m.weights, m.offsets), classes)
 
-	pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+	testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
 		scores, err := m.classify(pool, image)
 		require.NoError(t, err)
 		require.NoError(t, tensor.Compare(want, scores))

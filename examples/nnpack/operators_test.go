@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
 	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
 )
 
 type runFunc = func(pool *pthreadpool.Pool, input, output []float32) error
@@ -23,14 +23,14 @@ type runFunc = func(pool *pthreadpool.Pool, input, output []float32) error
 // check tests an operator's values, allocations and size checks on each pool.
 func check(t *testing.T, size any, run runFunc, input []float32, want []float64) {
 	t.Run(fmt.Sprint(size), func(t *testing.T) {
-		pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+		testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
 			output := slices.Repeat([]float32{float32(math.NaN())}, len(want))
 			require.ErrorContains(t, run(pool, input[1:], output), "must have")
 			require.ErrorContains(t, run(pool, input, output[1:]), "must have")
 			require.NoError(t, run(pool, tensor.Random(99, len(input), 1), output)) // soils the scratch space
 			require.NoError(t, run(pool, input, output))
 			require.NoError(t, tensor.Compare(want, output))
-			pooltest.AssertNoAllocations(t, pool, func() error { return run(pool, input, output) })
+			testpool.AssertNoAllocations(t, pool, func() error { return run(pool, input, output) })
 		})
 	})
 }
@@ -70,7 +70,7 @@ func TestSGEMMFlushesDenormals(t *testing.T) {
 	const size = 50
 	tiny := slices.Repeat([]float32{1e-21}, size*size) // whose products are denormal
 	eachSGEMM(t, size, size, size, func(t *testing.T, g *SGEMM) {
-		pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+		testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
 			c := slices.Clone(tiny)
 			require.NoError(t, g.Run(pool, tiny, tiny, c))
 			assert.Zero(t, slices.Max(c))

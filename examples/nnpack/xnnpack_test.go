@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
 	"github.com/pthreadpool/pthreadpool/examples/internal/xnn"
 )
 
@@ -30,7 +30,7 @@ func compare(t *testing.T, port runFunc, theirs *xnn.Operator, in, out Shape) {
 	require.NoError(t, theirs.Run(nil))
 	require.NoError(t, tensor.Compare(tensor.Widen(theirs.Output), tensor.ToNHWC(output, tensor.Shape(out))))
 	for _, threads := range []int{2, 7} {
-		pool := pooltest.Native(t, threads)
+		pool := testpool.Native(t, threads)
 		clear(output)
 		clear(theirs.Output)
 		require.NoError(t, port(pool, input, output))

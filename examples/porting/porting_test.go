@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
 )
 
 func readUnindented(t *testing.T, path string) string {
@@ -53,12 +53,12 @@ func checkBias(t *testing.T, add func(data, bias []float32)) {
 }
 
 func TestBias(t *testing.T) {
-	pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+	testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
 		checkBias(t, func(data, bias []float32) { addBias(pool, data, bias, rows, columns) })
 		checkBias(t, func(data, bias []float32) { newBiasLayer(bias, columns).run(pool, data) })
 
 		layer, data := newBiasLayer(make([]float32, rows), columns), make([]float32, rows*columns)
-		pooltest.AssertNoAllocations(t, pool, func() error {
+		testpool.AssertNoAllocations(t, pool, func() error {
 			layer.run(pool, data)
 			return nil
 		})
@@ -71,7 +71,7 @@ func TestRowMedians(t *testing.T) {
 	for row := range slices.Chunk(data, width) {
 		want = append(want, slices.Sorted(slices.Values(row))[width/2])
 	}
-	pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+	testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
 		got := make([]float32, len(want))
 		require.NoError(t, rowMedians(t.Context(), pool, got, data, width))
 		assert.Equal(t, want, got)
@@ -92,6 +92,6 @@ func TestSumsHaveTheSameBitsOnAnyPool(t *testing.T) {
 	for _, sum := range []func(*pthreadpool.Pool, []float32) float32{sumBySlots, sumByReduce} {
 		serial := sum(nil, values)
 		assert.InDelta(t, exact, serial, 1e-2)
-		pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) { assert.Equal(t, serial, sum(pool, values)) })
+		testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) { assert.Equal(t, serial, sum(pool, values)) })
 	}
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
-	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
+	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
 )
 
 func TestEachStepOfThePortAddsTheBias(t *testing.T) {
-	pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+	testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
 		checkBias(t, func(data, bias []float32) { addBiasInC(legacyabi.Handle(pool), data, bias, rows, columns) })
 
 		data, steps := make([]float32, 6), float32(2)

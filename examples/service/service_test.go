@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
+	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
@@ -70,7 +70,7 @@ func TestTheModelPicksTheHighestScore(t *testing.T) {
 
 func TestOverlappingRequestsGetTheSerialAnswers(t *testing.T) {
 	m := newModel(2, 32, 50)
-	pooltest.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+	testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
 		url := start(t, &service{pool: pool, limit: 2, model: m})
 		var requests sync.WaitGroup
 		for request := range 8 {
@@ -92,7 +92,7 @@ func TestOverlappingRequestsGetTheSerialAnswers(t *testing.T) {
 }
 
 func TestExpvarShowsThatARequestKeptToItsLimit(t *testing.T) {
-	url := start(t, &service{pool: pooltest.New(t, pthreadpool.WithThreads(3)), limit: 1, model: newModel(1, 64, 100)})
+	url := start(t, &service{pool: testpool.New(t, pthreadpool.WithThreads(3)), limit: 1, model: newModel(1, 64, 100)})
 	_, _, err := call(t.Context(), "POST", url+"/classify", "["+strings.Repeat("[1],", 999)+"[1]]")
 	require.NoError(t, err)
 	stats := publishedStats(t, url)
@@ -102,7 +102,7 @@ func TestExpvarShowsThatARequestKeptToItsLimit(t *testing.T) {
 
 func TestWorkStopsOnceTheClientHasGone(t *testing.T) {
 	const inputs = 100_000 // far more than can run before the client leaves
-	url := start(t, &service{pool: pooltest.New(t, pthreadpool.WithThreads(2)), model: newModel(1, 1000, 1000)})
+	url := start(t, &service{pool: testpool.New(t, pthreadpool.WithThreads(2)), model: newModel(1, 1000, 1000)})
 	ctx, leave := context.WithCancel(t.Context())
 	var request sync.WaitGroup
 	request.Go(func() {

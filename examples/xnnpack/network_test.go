@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
-	"github.com/pthreadpool/pthreadpool/examples/internal/pooltest"
 	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
+	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
 )
 
 // referenceScores is what run should return for an image in NCHW order.
@@ -32,7 +32,7 @@ func TestNetworkMatchesFloat64(t *testing.T) {
 	require.NoError(t, err)
 	defer n.close()
 	for seed, pool := range []*pthreadpool.Pool{
-		pooltest.Native(t, 1), pooltest.Native(t, 2), pooltest.Native(t, 7), pooltest.Native(t, 2, pthreadpool.WithExecutor()),
+		testpool.Native(t, 1), testpool.Native(t, 2), testpool.Native(t, 7), testpool.Native(t, 2, pthreadpool.WithExecutor()),
 	} {
 		image := tensor.Random(uint64(seed), in.Len(), 1)
 		scores, err := n.run(pool, tensor.ToNHWC(image, in))
@@ -47,7 +47,7 @@ func TestMisuseIsAnError(t *testing.T) {
 	_, err = newNetwork(0, 2, 2)
 	require.ErrorContains(t, err, "creation failed")
 
-	pool := pooltest.Native(t, 1)
+	pool := testpool.Native(t, 1)
 	n, err := newNetwork(2, 2, 2)
 	require.NoError(t, err)
 	_, err = n.run(pool, make([]float32, 7))

@@ -2,7 +2,11 @@
 // that it tells whether a wait would be a wait for the goroutine itself.
 package marks
 
-import "github.com/pthreadpool/pthreadpool/internal/cpu"
+import (
+	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
+)
 
 // Kind is a set of things that a goroutine can be inside.
 type Kind uint8
@@ -32,6 +36,8 @@ type Mark struct {
 	Loop any
 	// Record is where the scheduler found a free record for the last loop with this mark.
 	Record int
+	// Waited is how long the goroutine waited for a Turn.
+	Waited time.Duration
 
 	kind  Kind
 	slots Slots // of a loan
@@ -84,6 +90,25 @@ func Inside(kinds Kind, owner *Owner) bool {
 		}
 	}
 	return false
+}
+
+// Depth counts the marks of owner's kinds that the calling goroutine is inside.
+func Depth(kinds Kind, owner *Owner) (depth int) {
+	for m := innermost(); m != nil; m = m.Outer {
+		if m.owner == owner && m.kind&kinds != 0 {
+			depth++
+		}
+	}
+	return depth
+}
+
+// Innermost returns the calling goroutine's latest mark if that is of the given kind, or else nil.
+func Innermost(kind Kind, owner *Owner) *Mark {
+	m := innermost()
+	if m == nil || m.kind != kind || m.owner != owner {
+		return nil
+	}
+	return m
 }
 
 func innermost() *Mark {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
@@ -32,6 +33,9 @@ type core struct {
 	isDefault bool
 	cleanup   runtime.Cleanup
 	everLent  sync.Once
+
+	interceptors atomic.Pointer[[]Interceptor] // nil for none; it changes under mu
+	simulated    bool
 }
 
 func newPool(w *workers) *Pool {

@@ -1,6 +1,8 @@
 package pool
 
 import (
+	"time"
+
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
@@ -18,6 +20,8 @@ func (p *Pool) TakeTurn() Turn {
 	switch {
 	case p.Base() == nil:
 		return Turn{}
+	case p.core != nil && p.core.simulated && p.insideOwnKernel():
+		return Turn{} // to the race detector, the lock would order the outer loop's tiles
 	case bubble.Inside():
 		return p.takeTurnInBubble()
 	}
@@ -41,13 +45,27 @@ func (p *Pool) takeTurnInBubble() Turn {
 func (p *Pool) takeTurn() Turn {
 	base := p.Base()
 	taken := base.turn.tryLock()
+	var waited time.Duration
 	if !taken {
+		start := time.Now()
 		p.tryWait(func() { taken = p.awaitTurn() })
+		waited = time.Since(start)
 	}
 	if !taken {
 		return Turn{}
 	}
-	return Turn{pool: base, mark: marks.Enter(marks.Turn, &base.identity)}
+	mark := marks.Enter(marks.Turn, &base.identity)
+	mark.Waited = waited
+	return Turn{pool: base, mark: mark}
+}
+
+// TurnWait is how long the calling goroutine waited for the turn of the loop that it is starting.
+func (p *Pool) TurnWait() time.Duration {
+	mark := marks.Innermost(marks.Turn, &p.Base().identity)
+	if mark == nil {
+		return 0
+	}
+	return mark.Waited
 }
 
 // tryWait calls wait, unless that could be a wait for itself. A kernel of this pool may

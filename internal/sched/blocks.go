@@ -19,7 +19,8 @@ const (
 	Aligned             // like Merged, and blocks start at multiples of a vector's length
 )
 
-func (k Kind) merged() bool { return k >= Merged }
+// Merged reports whether a block is one call of the kernel.
+func (k Kind) Merged() bool { return k >= Merged }
 
 // cut says how a loop's tiles form shares and blocks. It counts in units, which are single
 // tiles unless the loop is Aligned or has too many for a share's word.
@@ -46,18 +47,25 @@ func (c *cut) set(tiles, places int, kind Kind) {
 	c.tiles, c.places = tiles, uint16(places)
 	unitBits := max(bits.Len(uint(tiles))-maxUnitCountBits, 0)
 	if kind == Aligned {
-		largest := uint32(min(tiles/minAlignedUnits, math.MaxInt32)) / uint32(places)
-		unitBits = max(unitBits, min(bits.Len32(largest)-1, maxAlignmentBits))
+		unitBits = max(unitBits, alignmentBits(tiles, places))
 	}
 	c.unitBits = uint8(unitBits)
 	share := int(c.units() / uint32(places))
 	least, most := 1, maxTiledBlock(share)
-	if kind.merged() {
+	if kind.Merged() {
 		least, most = mergedBlockSizes(share, c.unitBits)
 	}
 	c.minBlock, c.maxBlock = int32(least), int32(most)
 	c.timed = kind == Tiled && most > 1 || kind == Foreign && tiles > places
 }
+
+func alignmentBits(tiles, places int) int {
+	largest := uint32(min(tiles/minAlignedUnits, math.MaxInt32)) / uint32(places)
+	return min(bits.Len32(largest|1)-1, maxAlignmentBits)
+}
+
+// Alignment is a number whose multiples the blocks of an Aligned loop start at.
+func Alignment(tiles, threads int) int { return 1 << alignmentBits(tiles, threads) }
 
 // tracksEmptyShares is false where a thread has only one other share to try, which
 // costs less than telling of it.

@@ -133,6 +133,15 @@ func (s *Scheduler) awakeBelow(n int) bool {
 	return int(s.serving.Load()) == s.Threads-1 && !s.asleep.anyBelow(n)
 }
 
+// ThreadsFor is how many threads the job could have if it had enough tiles.
+func (s *Scheduler) ThreadsFor(job Job) int {
+	job.Tiles = s.Threads
+	return s.placesFor(&job)
+}
+
+// Awake reports whether a loop that began now would find workers for that many places awake.
+func (s *Scheduler) Awake(places int) bool { return s.awakeBelow(places) }
+
 // readGOMAXPROCS takes a lock of the runtime's, so a loop calls it only if a worker is
 // missing. Workers that lack processors soon try to sleep, and call it then.
 func (s *Scheduler) readGOMAXPROCS() {

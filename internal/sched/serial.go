@@ -10,10 +10,7 @@ func runSerial[B Body](s *Scheduler, body *B, job *Job) (panicked *fault.PanicEr
 	if job.Tiles == 0 {
 		return nil, nil
 	}
-	block := Block{signal: neverRaised, contexts: job.Contexts}
-	if job.CanEnd {
-		block.signal = alwaysRaised
-	}
+	block := job.Block(0, 0)
 	if s != nil {
 		s.serial.begun.Add(1)
 		defer func() {
@@ -34,6 +31,15 @@ func runSerial[B Body](s *Scheduler, body *B, job *Job) (panicked *fault.PanicEr
 	return panicked, err
 }
 
+// Block returns a block of the job's tiles after which a Body claims no other.
+func (job *Job) Block(first, end int) Block {
+	block := Block{First: first, End: end, signal: neverRaised, contexts: job.Contexts}
+	if job.CanEnd {
+		block.signal = alwaysRaised
+	}
+	return block
+}
+
 // serialSizes are the sizes in tiles of a serial loop's blocks. It is one block, unless it
 // must be able to stop and its Body asks the contexts only between blocks.
 type serialSizes struct {
@@ -45,7 +51,7 @@ type serialSizes struct {
 func newSerialSizes(job *Job) (s serialSizes) {
 	s.size = job.Tiles
 	switch {
-	case job.Kind.merged() && job.CutIfSerial:
+	case job.Kind.Merged() && job.CutIfSerial:
 		s.cut.set(job.Tiles, 1, job.Kind)
 		half := int32(s.cut.units() - s.cut.units()/2)
 		s.size = int(min(s.cut.maxBlock, half)) << s.cut.unitBits

@@ -8,6 +8,9 @@ import (
 	"math/bits"
 )
 
+// MaxRank is the most axes that a loop can have.
+const MaxRank = 6
+
 // Axis is one dimension of a loop.
 type Axis struct {
 	Range, Tile int

@@ -1,5 +1,5 @@
-// Package pooltest runs the examples' tests on several kinds of pool.
-package pooltest
+// Package testpool runs the examples' tests on several kinds of pool.
+package testpool
 
 import (
 	"testing"

@@ -1,0 +1,86 @@
+package profile
+
+import (
+	"debug/elf"
+	"fmt"
+	"os"
+	"path"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/pthreadpool/pthreadpool/internal/pool"
+)
+
+// kernel finds a function's name when that is first needed, since a C function's takes reading a file.
+type kernel struct{ name func() string }
+
+// newKernel is called by the goroutine that starts the loop.
+func newKernel(d pool.Description) *kernel {
+	if !d.InC {
+		return &kernel{sync.OnceValue(func() string {
+			return strings.TrimSuffix(runtime.FuncForPC(d.Kernel).Name(), "-fm") // which marks a method value
+		})}
+	}
+	caller := lineThatCalledC()
+	return &kernel{sync.OnceValue(func() string {
+		symbol := symbolAt(d.Kernel)
+		if symbol != "" {
+			return symbol
+		}
+		return fmt.Sprintf("%#x %s", d.Kernel, caller)
+	})}
+}
+
+func lineThatCalledC() string {
+	var stack [64]uintptr
+	frames := runtime.CallersFrames(stack[:runtime.Callers(0, stack[:])])
+	for afterC, more := false, true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		if afterC {
+			return fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
+		}
+		afterC = strings.Contains(frame.Function, "._Cfunc_") || strings.Contains(frame.Function, "._C2func_")
+	}
+	return "on a C thread"
+}
+
+// symbolAt reads the symbols of the file that an address is in. The dynamic loader would know only
+// the exported ones, and kernels are mostly static. It returns "" unless the system is Linux.
+func symbolAt(address uintptr) string {
+	name, offset := fileAt(uint64(address))
+	file, err := elf.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	static, _ := file.Symbols()         // a stripped file has none
+	exported, _ := file.DynamicSymbols()
+	for _, segment := range file.Progs {
+		if segment.Type != elf.PT_LOAD || offset < segment.Off || offset >= segment.Off+segment.Filesz {
+			continue
+		}
+		for _, symbol := range append(static, exported...) {
+			if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && symbol.Value == offset-segment.Off+segment.Vaddr {
+				return symbol.Name
+			}
+		}
+	}
+	return ""
+}
+
+// fileAt returns the file that is mapped at an address, and the offset in it.
+func fileAt(address uint64) (name string, offset uint64) {
+	mappings, _ := os.ReadFile("/proc/self/maps") // without it there are no symbols
+	for line := range strings.Lines(string(mappings)) {
+		var start, end uint64
+		var permissions string
+		_, err := fmt.Sscanf(line, "%x-%x %s %x", &start, &end, &permissions, &offset)
+		_, name, isFile := strings.Cut(line, "/")
+		if err == nil && isFile && start <= address && address < end {
+			return "/" + strings.TrimSpace(name), address - start + offset
+		}
+	}
+	return "", 0
+}

@@ -1,0 +1,155 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/pool"
+)
+
+// Report has a row for each kernel and shape, the slowest first.
+type Report []Loop
+
+// Loop is all the calls of one kernel with one shape.
+type Loop struct {
+	// Kernel is the function's name. For Do it is the first task's. A C kernel that has no
+	// symbol is named by its address, and by the Go line that first called C for it.
+	Kernel string
+	// Shape is the form of the loop and its ranges, each with its tile size unless that is 1, as in
+	// "2D 64/4 100". Once a kernel has dozens of shapes, its further ones share a row.
+	Shape string
+	// Advice is a sentence on what wastes the loop's time. It is empty for a good loop.
+	Advice string
+
+	Calls int64
+	// Time is that of all the calls, with any waits for a turn. Share is its part of the whole
+	// report's, from 0 to 1. The time of a nested loop also counts in the loop around it.
+	Time  time.Duration
+	Share float64
+
+	// Tiles and Threads are the means of one call. Threads counts those that ran a tile. Range
+	// counts an index as a tile, and Reduce a group of tiles.
+	Tiles, Threads float64
+	// TileNanoseconds is the mean time of a tile.
+	TileNanoseconds float64
+	// Busy is the part of those threads' time in the loop that went into tiles, from 0 to 1.
+	Busy float64
+}
+
+func newReport(rows []*row) Report {
+	var total time.Duration
+	for _, r := range rows {
+		total += r.total()
+	}
+	report := make(Report, len(rows))
+	for n, r := range rows {
+		report[n] = Loop{
+			Kernel: r.kernel.name(), Shape: formatShape(r.description), Advice: r.advice(),
+			Calls: r.calls, Time: r.total(), Share: float64(r.total()) / float64(max(total, 1)),
+			Tiles: float64(r.tiles) / float64(r.calls), Threads: float64(r.threadsUsed) / float64(r.calls),
+			TileNanoseconds: r.nanosecondsPerTile(), Busy: float64(r.busy) / float64(max(r.threadTime, 1)),
+		}
+	}
+	slices.SortFunc(report, func(a, b Loop) int {
+		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.Kernel, b.Kernel), cmp.Compare(a.Shape, b.Shape))
+	})
+	return report
+}
+
+func formatShape(d pool.Description) string {
+	if d.Axes[0].Range == 0 {
+		return d.Form + ", other shapes"
+	}
+	text := d.Form
+	for _, axis := range d.Axes {
+		if axis.Range > 0 {
+			text += " " + strconv.Itoa(axis.Range)
+		}
+		if axis.Tile > 1 {
+			text += "/" + strconv.Itoa(axis.Tile)
+		}
+	}
+	return text
+}
+
+const (
+	tableWidth  = 100
+	kernelWidth = 32
+	shapeWidth  = 22
+	rowFormat   = "%-*s %-*s %7s %5s %7s %8s %7s %4s\n"
+)
+
+// String returns a table of at most 100 columns, with the advice under each row that has any.
+func (r Report) String() string {
+	if len(r) == 0 {
+		return "no loops were recorded\n"
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, rowFormat, kernelWidth, "kernel", shapeWidth, "shape", "calls", "time", "tiles", "a tile", "threads", "busy")
+	for _, l := range r {
+		fmt.Fprintf(&text, rowFormat, kernelWidth, shortenName(l.Kernel), shapeWidth, keepStart(l.Shape, shapeWidth),
+			formatCount(float64(l.Calls)), formatPercent(l.Share), formatCount(l.Tiles), formatNanoseconds(l.TileNanoseconds),
+			fmt.Sprintf("%.1f", l.Threads), formatPercent(l.Busy))
+		writeWrapped(&text, l.Advice)
+	}
+	return text.String()
+}
+
+// shortenName drops a package's path, and then the start of the name, since the end tells closures apart.
+func shortenName(name string) string {
+	letters := []rune(name[strings.LastIndex(name, "/")+1:])
+	if len(letters) <= kernelWidth {
+		return string(letters)
+	}
+	return "…" + string(letters[len(letters)-kernelWidth+1:])
+}
+
+func keepStart(text string, width int) string {
+	letters := []rune(text)
+	if len(letters) <= width {
+		return text
+	}
+	return string(letters[:width-1]) + "…"
+}
+
+func writeWrapped(text *strings.Builder, sentence string) {
+	const indent = "   " // each word brings a space
+	line := indent
+	for word := range strings.FieldsSeq(sentence) {
+		if len(line)+1+len(word) > tableWidth {
+			text.WriteString(line + "\n")
+			line = indent
+		}
+		line += " " + word
+	}
+	if line != indent {
+		text.WriteString(line + "\n")
+	}
+}
+
+func formatCount(count float64) string {
+	if count >= 1e7-0.5 {
+		return fmt.Sprintf("%.1e", count)
+	}
+	return fmt.Sprintf("%.0f", count)
+}
+
+func formatPercent(part float64) string { return fmt.Sprintf("%.0f%%", 100*part) }
+
+func formatDuration(d time.Duration) string { return formatNanoseconds(float64(d)) }
+
+// formatNanoseconds gives three digits.
+func formatNanoseconds(value float64) string {
+	for _, unit := range []string{"ns", "µs", "ms"} {
+		if value < 999.5 {
+			return fmt.Sprintf("%.3g %s", math.Round(100*value)/100, unit)
+		}
+		value /= 1000
+	}
+	return fmt.Sprintf("%.1f s", value)
+}
