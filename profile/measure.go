@@ -15,8 +15,9 @@ import (
 // timedBody times each run of consecutive blocks. Timing each tile would cost too much.
 type timedBody struct {
 	pool.Body
-	start  time.Time
-	region string // empty unless a trace is on
+	start  time.Duration
+	task   context.Context // nil unless a trace is on
+	region string
 	places []place
 }
 
@@ -26,6 +27,11 @@ type place struct {
 	busy, began, left time.Duration
 	_                 [cpu.LineSize - 32]byte
 }
+
+var epoch = time.Now()
+
+// now reads one clock, where time.Now reads two.
+func now() time.Duration { return time.Since(epoch) }
 
 var timedBodies = sync.Pool{New: func() any { return new(timedBody) }}
 
@@ -37,96 +43,23 @@ func newTimedBody(body pool.Body, places int) *timedBody {
 
 func (b *timedBody) release() {
 	clear(b.places)
-	b.Body, b.region = nil, ""
+	b.Body, b.task = nil, nil
 	timedBodies.Put(b)
 }
 
 // Run implements sched.Body.
 func (b *timedBody) Run(block sched.Block, at int) (int, error) {
-	if b.region != "" && at != 0 {
-		defer trace.StartRegion(context.Background(), b.region).End()
+	if b.task != nil && at != 0 {
+		defer trace.StartRegion(b.task, b.region).End()
 	}
-	began := time.Since(b.start)
-	next, err := b.Body.Run(block, at)
-	p := &b.places[at]
-	if p.tiles == 0 {
+	start, p := b.start, &b.places[at]
+	began := now() - start
+	if p.tiles == 0 { // before the tiles, so that they run while the cache line comes
 		p.began = began
 	}
-	p.left = time.Since(b.start)
+	next, err := b.Body.Run(block, at)
+	p.left = now() - start
 	p.busy += p.left - began
 	p.tiles += next - block.First
 	return next, err
 }
-
-// call is one loop that has ended.
-type call struct {
-	tiles, threads   int // the threads are those that it could have had, with enough tiles
-	length, turnWait time.Duration
-	asleep           bool // a worker for it was, as it began
-	alone            bool // no other loop of the pool ran meanwhile, inside it or beside it
-}
-
-// row is the totals of one kernel and shape.
-type row struct {
-	description pool.Description
-	kernel      *kernel
-	merged      bool // a tile is an index, not a call of the kernel
-
-	calls, tiles, threadsUsed, threadsAllowed int64
-	length, turnWait                          time.Duration
-	busy, threadTime                          time.Duration // of the threads used: in tiles, and in all
-
-	// These are by how much the loops would have been shorter without each cause.
-	lostToFewTiles, lostToSlowTile, lostToSleep time.Duration
-	// These count the calls that lost much to a cause. One that is rare may be the machine's doing.
-	slowTileCalls, asleepCalls int64
-}
-
-func (r *row) add(c call, places []place) {
-	var used, ran int
-	var busy, late, left, lastLeft time.Duration
-	for n := range places {
-		p := &places[n]
-		if p.tiles > 0 {
-			used++
-			ran += p.tiles
-			busy += p.busy
-			late += p.began
-			left += p.left
-			lastLeft = max(lastLeft, p.left)
-		}
-	}
-	r.calls++
-	r.tiles += int64(ran)
-	r.threadsUsed += int64(used)
-	r.threadsAllowed += int64(c.threads)
-	r.length += c.length
-	r.turnWait += c.turnWait
-	r.busy += busy
-	r.threadTime += time.Duration(used) * c.length
-	if !c.alone || used == 0 { // then an idle thread may have had other work
-		return
-	}
-
-	threads := time.Duration(c.threads)
-	if c.asleep {
-		absent := time.Duration(max(min(c.threads, c.tiles)-used, 0)) * c.length
-		r.lostToSleep += (late + absent) / threads
-		r.asleepCalls++
-	}
-	// Equal tiles would end after this many rounds, and even the last of them keeps threads waiting.
-	rounds := (c.tiles-1)/c.threads + 1
-	even := busy / threads
-	equalTiles := time.Duration(float64(busy) * float64(rounds) / float64(c.tiles))
-	r.lostToFewTiles += max(equalTiles-even, 0)
-
-	waitAtEnd := (time.Duration(used)*lastLeft - left) / threads
-	slowTile := waitAtEnd - max(equalTiles-even, 0)
-	if used > 1 && isMuch(slowTile, c.length) {
-		r.lostToSlowTile += slowTile
-		r.slowTileCalls++
-	}
-}
-
-// isMuch reports whether a loss is worth advice.
-func isMuch(loss, total time.Duration) bool { return loss > total/6 }

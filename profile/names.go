@@ -12,24 +12,33 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 )
 
-// kernel finds a function's name when that is first needed, since a C function's takes reading a file.
-type kernel struct{ name func() string }
-
-// newKernel is called by the goroutine that starts the loop.
-func newKernel(d pool.Description) *kernel {
+// namer is called by the goroutine that starts the loop. The function that it returns finds the
+// kernel's name when that is first needed, since a C function's takes reading a file.
+func namer(d pool.Description) func() string {
 	if !d.InC {
-		return &kernel{sync.OnceValue(func() string {
-			return strings.TrimSuffix(runtime.FuncForPC(d.Kernel).Name(), "-fm") // which marks a method value
-		})}
+		return sync.OnceValue(func() string { return goName(d.Kernel) })
 	}
 	caller := lineThatCalledC()
-	return &kernel{sync.OnceValue(func() string {
+	return sync.OnceValue(func() string {
 		symbol := symbolAt(d.Kernel)
 		if symbol != "" {
 			return symbol
 		}
 		return fmt.Sprintf("%#x %s", d.Kernel, caller)
-	})}
+	})
+}
+
+// goName looks for an instruction of the function's own, since its first may be that of an inlined call.
+func goName(entry uintptr) string {
+	for pc := entry; ; pc++ {
+		frame, _ := runtime.CallersFrames([]uintptr{pc + 1}).Next() // it takes return addresses
+		if frame.Entry != entry {
+			return runtime.FuncForPC(entry).Name()
+		}
+		if frame.Func != nil {
+			return strings.TrimSuffix(frame.Function, "-fm") // which marks a method value
+		}
+	}
 }
 
 func lineThatCalledC() string {
@@ -40,6 +49,9 @@ func lineThatCalledC() string {
 		frame, more = frames.Next()
 		if afterC {
 			return fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
+		}
+		if strings.HasSuffix(frame.Function, "._Cfunc_legacyabi_run_blocks") { // that line would be this module's
+			return "in a C kernel"
 		}
 		afterC = strings.Contains(frame.Function, "._Cfunc_") || strings.Contains(frame.Function, "._C2func_")
 	}

@@ -33,7 +33,7 @@ type Loop struct {
 	Share float64
 
 	// Tiles and Threads are the means of one call. Threads counts those that ran a tile. Range
-	// counts an index as a tile, and Reduce a group of tiles.
+	// counts an index as a tile.
 	Tiles, Threads float64
 	// TileNanoseconds is the mean time of a tile.
 	TileNanoseconds float64
@@ -49,10 +49,10 @@ func newReport(rows []*row) Report {
 	report := make(Report, len(rows))
 	for n, r := range rows {
 		report[n] = Loop{
-			Kernel: r.kernel.name(), Shape: formatShape(r.description), Advice: r.advice(),
+			Kernel: r.name(), Shape: formatShape(r.description), Advice: r.advice(),
 			Calls: r.calls, Time: r.total(), Share: float64(r.total()) / float64(max(total, 1)),
-			Tiles: float64(r.tiles) / float64(r.calls), Threads: float64(r.threadsUsed) / float64(r.calls),
-			TileNanoseconds: r.nanosecondsPerTile(), Busy: float64(r.busy) / float64(max(r.threadTime, 1)),
+			Tiles: r.tiles / float64(r.calls), Threads: float64(r.threadsUsed) / float64(r.calls),
+			TileNanoseconds: float64(r.busy) / max(r.tiles, 1), Busy: float64(r.busy) / float64(max(r.threadTime, 1)),
 		}
 	}
 	slices.SortFunc(report, func(a, b Loop) int {
@@ -90,7 +90,7 @@ func (r Report) String() string {
 		return "no loops were recorded\n"
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, rowFormat, kernelWidth, "kernel", shapeWidth, "shape", "calls", "time", "tiles", "a tile", "threads", "busy")
+	fmt.Fprintf(&text, rowFormat, kernelWidth, "kernel", shapeWidth, "shape", "calls", "share", "tiles", "a tile", "threads", "busy")
 	for _, l := range r {
 		fmt.Fprintf(&text, rowFormat, kernelWidth, shortenName(l.Kernel), shapeWidth, keepStart(l.Shape, shapeWidth),
 			formatCount(float64(l.Calls)), formatPercent(l.Share), formatCount(l.Tiles), formatNanoseconds(l.TileNanoseconds),
@@ -100,13 +100,22 @@ func (r Report) String() string {
 	return text.String()
 }
 
-// shortenName drops a package's path, and then the start of the name, since the end tells closures apart.
+// shortenName drops a package's path, and then the start of the name, since the end tells closures
+// apart. An address stays whole.
 func shortenName(name string) string {
-	letters := []rune(name[strings.LastIndex(name, "/")+1:])
-	if len(letters) <= kernelWidth {
-		return string(letters)
+	address, line, found := strings.Cut(name, " ")
+	if found && len(address) <= len("0xffffffffffffffff") {
+		return address + " " + keepEnd(line, kernelWidth-len(address)-1)
 	}
-	return "…" + string(letters[len(letters)-kernelWidth+1:])
+	return keepEnd(name[strings.LastIndex(name, "/")+1:], kernelWidth)
+}
+
+func keepEnd(text string, width int) string {
+	letters := []rune(text)
+	if len(letters) <= width {
+		return text
+	}
+	return "…" + string(letters[len(letters)-width+1:])
 }
 
 func keepStart(text string, width int) string {
@@ -141,15 +150,15 @@ func formatCount(count float64) string {
 
 func formatPercent(part float64) string { return fmt.Sprintf("%.0f%%", 100*part) }
 
-func formatDuration(d time.Duration) string { return formatNanoseconds(float64(d)) }
-
-// formatNanoseconds gives three digits.
+// formatNanoseconds gives three digits, and fits any Duration in seven columns.
 func formatNanoseconds(value float64) string {
-	for _, unit := range []string{"ns", "µs", "ms"} {
-		if value < 999.5 {
-			return fmt.Sprintf("%.3g %s", math.Round(100*value)/100, unit)
-		}
-		value /= 1000
+	units := []struct {
+		name   string
+		inNext float64
+	}{{"ns", 1000}, {"µs", 1000}, {"ms", 1000}, {"s", 3600}, {"h", 24 * 365}, {"y", 0}}
+	for len(units) > 1 && value >= 999.49 {
+		value /= units[0].inNext
+		units = units[1:]
 	}
-	return fmt.Sprintf("%.1f s", value)
+	return fmt.Sprintf("%.3g %s", math.Round(100*value)/100, units[0].name)
 }
