@@ -1,0 +1,50 @@
+// Command tiling finds three badly tiled layers with package profile, mends them as its report
+// advises, and prints the gain.
+package main
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/profile"
+)
+
+func main() {
+	pool, err := pthreadpool.New()
+	if err != nil {
+		log.Fatal(err)
+	}
+	compare(os.Stdout, pool, 200)
+	err = pool.Close()
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func compare(w io.Writer, pool *pthreadpool.Pool, runs int) {
+	n := newNetwork()
+	reportBefore, before := record(pool, runs, func() { n.run(pool, asPorted) })
+	reportAfter, after := record(pool, runs, func() { n.run(pool, mended) })
+	_, _ = fmt.Fprintf(w, "As ported:\n%s\nMended:\n%s\nA run on %d threads took %v, and now takes %v: %.2f times as fast.\n",
+		reportBefore, reportAfter, pool.Threads(), before.Round(time.Microsecond), after.Round(time.Microsecond),
+		float64(before)/float64(after))
+}
+
+// record returns the report on some runs, and their median time.
+func record(pool *pthreadpool.Pool, runs int, run func()) (profile.Report, time.Duration) {
+	times := make([]time.Duration, runs)
+	recording := profile.Start(pool)
+	for i := range times {
+		start := time.Now()
+		run()
+		times[i] = time.Since(start)
+	}
+	report := recording.Stop()
+	slices.Sort(times)
+	return report, times[runs/2]
+}
