@@ -118,16 +118,11 @@ func check[E Number](t testing.TB, run func(*pthreadpool.Pool) []E, matcher func
 		t.Errorf("pooltest: %s, in a second run on a nil pool. Run must compute its result afresh in each call", difference)
 		return
 	}
+	used := false
 	for s := range simulations(seed) {
-		var got []E
-		err = fault.Catch(func() { got = run((*pthreadpool.Pool)(s.pool)) })
-		_ = s.pool.Close() // which frees its handles; it has no hook that could fail
+		got, err := runOn(s, run)
 		if err != nil {
 			t.Errorf("pooltest: run panicked %s (%s=%d): %v", s.variation, seedVariable, seed, err)
-			return
-		}
-		if !s.used() {
-			t.Errorf("pooltest: run ran no loop on the pool that it was given, so there is nothing to check")
 			return
 		}
 		difference = compare(got, serial, matches)
@@ -135,7 +130,17 @@ func check[E Number](t testing.TB, run func(*pthreadpool.Pool) []E, matcher func
 			t.Errorf("pooltest: %s, %s (%s=%d)", difference, s.variation, seedVariable, seed)
 			return
 		}
+		used = used || s.used() // a kernel may rightly stay serial on some thread counts
 	}
+	if !used {
+		t.Errorf("pooltest: run ran no loop on the pool that it was given, so there is nothing to check")
+	}
+}
+
+func runOn[E Number](s *simulation, run func(*pthreadpool.Pool) []E) (result []E, err error) {
+	defer func() { _ = s.pool.Close() }() // which frees its handles; it has no hook that could fail
+	err = fault.Catch(func() { result = run((*pthreadpool.Pool)(s.pool)) })
+	return result, err
 }
 
 func chooseSeed() (uint64, error) {
@@ -156,9 +161,13 @@ func compare[E Number](got, serial []E, matches func(got, want E) bool) string {
 		return fmt.Sprintf("the result has %d values where the serial one has %d", len(got), len(serial))
 	}
 	for i := range got {
-		if !matches(got[i], serial[i]) {
-			return fmt.Sprintf("index %d is %v where the serial result has %v", i, got[i], serial[i])
+		if matches(got[i], serial[i]) {
+			continue
 		}
+		if math.IsNaN(float64(got[i])) && math.IsNaN(float64(serial[i])) {
+			return fmt.Sprintf("index %d is a NaN with other bits than the NaN in the serial result", i)
+		}
+		return fmt.Sprintf("index %d is %v where the serial result has %v", i, got[i], serial[i])
 	}
 	return ""
 }

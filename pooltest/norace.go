@@ -2,6 +2,9 @@
 
 package pooltest
 
-const raceEnabled = false
+const (
+	raceEnabled   = false
+	spinsPerYield = 512
+)
 
 func unseenByRaceDetector(synchronize func()) { synchronize() }

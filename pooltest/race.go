@@ -4,7 +4,10 @@ package pooltest
 
 import "runtime"
 
-const raceEnabled = true
+const (
+	raceEnabled   = true
+	spinsPerYield = 32 // the race detector makes each far slower
+)
 
 // unseenByRaceDetector runs synchronize, and has the race detector ignore the order that it creates.
 func unseenByRaceDetector(synchronize func()) {

@@ -22,6 +22,7 @@ type simulation struct {
 
 	depths         atomic.Int64 // one more than the deepest nesting of a loop so far
 	needsNextDigit atomic.Bool  // a loop had more tiles than the digits so far tell apart
+	meetings       meetings
 }
 
 func newSimulation(v variation, seed uint64) *simulation {
@@ -45,6 +46,9 @@ type simulatedLoop struct {
 // RunLoop implements pool.Interceptor.
 func (s *simulation) RunLoop(loop pool.Loop) (*fault.PanicError, error) {
 	l := simulatedLoop{loop, min(loop.Pool.ActiveThreads(), loop.Job.Tiles)}
+	if loop.Job.Limit == 1 && !bubble.Inside() { // a bubble's limit is only there to keep real workers out
+		l.threads = 1
+	}
 	if cpu.FlushesDenormals() {
 		l.Job.Flags |= sched.DisableDenormals
 	}
@@ -58,17 +62,14 @@ func (s *simulation) RunLoop(loop pool.Loop) (*fault.PanicError, error) {
 	case l.threads == 1 || usesGoroutines && depth < s.depth:
 		return l.runInOrder(l.wholeParts())
 	case s.order == unsynchronized:
-		return l.runUnsynchronized(s.partsByDigit(l))
+		return l.runUnsynchronized(s.turnsByDigit(l))
 	}
 	// Each loop draws the same numbers, whichever goroutines start loops before it.
 	random := rand.New(rand.NewPCG(s.seed, uint64(l.Job.Tiles)))
-	parts := l.cut(s.oddCuts, random)
+	parts := l.cut(s.variation, random)
 	switch s.order {
 	case concurrent:
-		for n := range parts {
-			parts[n].thread = n % l.threads
-		}
-		return l.runConcurrently(parts)
+		return l.runConcurrently(parts, &s.meetings)
 	case reversed:
 		slices.Reverse(parts)
 	case shuffled:
@@ -113,35 +114,27 @@ func (l simulatedLoop) partOf(first, end, size, thread int) part {
 // wholeParts is the loop as one thread runs it.
 func (l simulatedLoop) wholeParts() []part { return []part{{0, l.Job.Tiles, 0}} }
 
+// maxConcurrentParts bounds how often a loop's threads wait for each other.
+const maxConcurrentParts = 4096
+
 // cut returns the loop's parts in order. Each thread has consecutive ones.
-func (l simulatedLoop) cut(odd bool, random *rand.Rand) (parts []part) {
+func (l simulatedLoop) cut(v variation, random *rand.Rand) []part {
 	size, count := l.units()
+	length := 1
+	switch v.order {
+	case forward:
+		length = (count-1)/l.threads + 1
+	case concurrent:
+		length = 1 + count/maxConcurrentParts
+	}
+	parts := make([]part, 0, count/length+1)
 	for first := 0; first < count; {
-		length := 1
-		if l.Job.Kind.Merged() && odd {
+		if l.Job.Kind.Merged() && v.oddCuts {
 			length = 1 + 2*random.IntN(1+count/32)
-		} else if l.Job.Kind.Merged() {
-			length = (count-1)/l.threads + 1
 		}
 		end := min(first+length, count)
-		parts = append(parts, l.partOf(first, end, size, first*l.threads/count))
+		parts = append(parts, l.partOf(first, end, size, (end*l.threads-1)/count))
 		first = end
-	}
-	return parts
-}
-
-func (s *simulation) partsByDigit(l simulatedLoop) []part {
-	size, count := l.units()
-	placeValue := 1
-	for range s.digit {
-		placeValue = min(placeValue*l.threads, count)
-	}
-	if placeValue*l.threads < count {
-		s.needsNextDigit.Store(true)
-	}
-	parts := make([]part, count)
-	for n := range parts {
-		parts[n] = l.partOf(n, n+1, size, n/placeValue%l.threads)
 	}
 	return parts
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
+	"time"
 )
 
 // variation is one way to run a kernel's loops.
@@ -40,16 +41,17 @@ func (v variation) String() string {
 		forward:        ", the tiles in order",
 		reversed:       ", the tiles in reverse order",
 		shuffled:       ", the tiles in a shuffled order",
-		unsynchronized: ", each thread's tiles after the previous thread's",
+		unsynchronized: ", the threads taking turns",
 		concurrent:     ", the tiles running at the same time, which the seed does not repeat",
 	}[v.order]
 }
 
-// Each of these adds one change to the one before, so the first that fails names the cause.
+// These vary the count, then the cuts, then the order, so the first that fails names the cause.
 var oneAtATime = []variation{
 	{threads: 2},
 	{threads: 3},
 	{threads: 7},
+	{threads: 17},
 	{threads: 2, oddCuts: true},
 	{threads: 2, oddCuts: true, order: reversed},
 	{threads: 7, oddCuts: true, order: shuffled},
@@ -58,6 +60,11 @@ var oneAtATime = []variation{
 const (
 	raceThreads = 16
 	maxDepths   = 24 // of a deeper recursion, the first half of these and a sample are checked
+
+	// The order concurrent is repeated until enough tiles have overlapped, within these bounds.
+	enoughOverlaps = 64
+	maxRepeats     = 32
+	maxRepeatTime  = 100 * time.Millisecond
 )
 
 // simulations yields the pools to try. What each has seen decides how many follow.
@@ -71,17 +78,48 @@ func simulations(seed uint64) iter.Seq[*simulation] {
 			}
 			deepest = max(deepest, s.deepest())
 		}
-		for _, depth := range depthsToCheck(deepest, seed) {
-			for digit, more := 0, raceEnabled; more; digit++ {
-				s := newSimulation(variation{threads: raceThreads, order: unsynchronized, depth: depth, digit: digit}, seed)
-				if !yield(s) {
-					return
-				}
-				more = s.needsNextDigit.Load()
+		depths := depthsToCheck(deepest, seed)
+		for _, depth := range depths {
+			if raceEnabled && !yieldEachDigit(yield, depth, seed) {
+				return
 			}
 		}
-		yield(newSimulation(variation{threads: 4, oddCuts: true, order: concurrent}, seed))
+		for _, depth := range depths {
+			if !yieldUntilOverlapped(yield, depth, seed, maxRepeatTime/time.Duration(len(depths))) {
+				return
+			}
+		}
 	}
+}
+
+func yieldEachDigit(yield func(*simulation) bool, depth int, seed uint64) (goOn bool) {
+	for digit := 0; ; digit++ {
+		s := newSimulation(variation{threads: raceThreads, order: unsynchronized, depth: depth, digit: digit}, seed)
+		if !yield(s) {
+			return false
+		}
+		if !s.needsNextDigit.Load() {
+			return true
+		}
+	}
+}
+
+// yieldUntilOverlapped uses two threads, since those are the likeliest to have a CPU each.
+func yieldUntilOverlapped(yield func(*simulation) bool, depth int, seed uint64, limit time.Duration) (goOn bool) {
+	start := time.Now()
+	var overlaps int64
+	for range maxRepeats {
+		s := newSimulation(variation{threads: 2, oddCuts: true, order: concurrent, depth: depth}, seed)
+		if !yield(s) {
+			return false
+		}
+		overlaps += s.meetings.overlaps.Load()
+		canOverlap := s.meetings.tried.Load() && hasSeveralCPUs()
+		if !canOverlap || overlaps >= enoughOverlaps || time.Since(start) > limit {
+			break
+		}
+	}
+	return true
 }
 
 func depthsToCheck(deepest int, seed uint64) []int {
