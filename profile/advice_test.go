@@ -110,7 +110,7 @@ func TestAThreadThatIsSetAsideChangesNoAdvice(t *testing.T) {
 func TestTwoThreadsOnOneCoreAreNoSlowTile(t *testing.T) {
 	r := new(row)
 	for range 10 {
-		r.with(2, on(2, stay(2, 0, 130*µs))).with(1, on(2, stay(1, 0, 240*µs), stay(1, 5*µs, 70*µs)))
+		r.with(1, on(2, stay(2, 0, 130*µs))).with(1, on(2, stay(2, 0, 230*µs))).with(1, on(2, stay(1, 0, 240*µs), stay(1, 5*µs, 70*µs)))
 	}
 	assert.Empty(t, r.advice())
 }

@@ -39,8 +39,8 @@ type causes struct {
 
 	sharedCalls int64 // only a call that had a helper can show a slow tile
 
-	serialWork  time.Duration // of the latest call that had no helper
-	sinceSerial int           // calls
+	serialWork  time.Duration // the least of the recent calls that had no helper
+	sinceSerial int           // calls since that one
 }
 
 // judge is for a call that ran all its tiles.
@@ -75,13 +75,13 @@ func isShort(c call, u usage) bool {
 // wasDisturbed reports whether a thread was busy for longer than one thread lately needed for the
 // whole loop. No tile explains that, but two threads on one core do.
 func (e *causes) wasDisturbed(u usage) bool {
-	const lately = 16 // calls; the work may depend on the data
-	if u.threads == 1 {
-		e.serialWork, e.sinceSerial = u.busy, 0
-		return false
-	}
+	const lately = 64 // calls; the work may depend on the data
 	e.sinceSerial++
-	return e.serialWork > 0 && e.sinceSerial <= lately && u.longestBusy > e.serialWork+e.serialWork/4
+	known := e.serialWork > 0 && e.sinceSerial <= lately
+	if u.threads == 1 && (!known || u.busy < e.serialWork) {
+		e.serialWork, e.sinceSerial = u.busy, 0
+	}
+	return u.threads > 1 && known && u.longestBusy > e.serialWork+e.serialWork/4
 }
 
 func (e *causes) judgeBalance(c call, u usage) {

@@ -148,7 +148,7 @@ func TestRecordingsOverlapAndStopTwice(t *testing.T) {
 	assert.Equal(t, map[string]int64{"1D 1": 1, "1D 2": 1}, callsByShape(report))
 	assert.Equal(t, report, first.Stop())
 	assert.Equal(t, map[string]int64{"1D 2": 1, "1D 3": 1}, callsByShape(second.Stop()))
-	testenv.AssertNoAllocations(t, pool, func() { pool.Compute1D(4, plain) })
+	assert.EqualValues(t, 2, first.recorder.begun.Load(), "a stopped recording sees no more loops")
 }
 
 func TestALoopThatOutlastsTheRecordingIsLeftOut(t *testing.T) {
