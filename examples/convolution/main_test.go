@@ -10,6 +10,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
+	"github.com/pthreadpool/pthreadpool/pooltest"
 )
 
 func TestConvolveMatchesSerialAndFloat64(t *testing.T) {
@@ -24,5 +25,13 @@ func TestConvolveMatchesSerialAndFloat64(t *testing.T) {
 			want := reference.Convolution(tensor.Widen(c.input), in, window, c.kernel, noBias)
 			require.NoError(t, tensor.Compare(want, c.output))
 		}
+	})
+}
+
+func TestConvolveIsRightHoweverItIsRun(t *testing.T) {
+	pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 {
+		c := randomContext(3, 9, 19, 7, 3)
+		convolve(pool, c)
+		return c.output
 	})
 }

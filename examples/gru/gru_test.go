@@ -12,6 +12,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
+	"github.com/pthreadpool/pthreadpool/pooltest"
 )
 
 func TestForwardMatchesFloat64WithoutAllocating(t *testing.T) {
@@ -26,6 +27,18 @@ func TestForwardMatchesFloat64WithoutAllocating(t *testing.T) {
 			require.NoError(t, tensor.Compare(want, outputs), "hidden size %d", hidden)
 		})
 	}
+}
+
+func TestForwardIsRightHoweverItIsRun(t *testing.T) {
+	const hidden = 67
+	w, inputs := randomWeights(hidden), tensor.Random(9, 2*hidden, 2)
+	pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 {
+		layer, err := NewLayer(hidden, w)
+		require.NoError(t, err)
+		outputs := make([]float32, len(inputs))
+		require.NoError(t, layer.Forward(pool, inputs, outputs))
+		return outputs
+	})
 }
 
 // recorder is a serial Loops that notes what it is asked for.

@@ -16,11 +16,12 @@ import (
 	"github.com/pthreadpool/pthreadpool/examples/internal/reference"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
+	"github.com/pthreadpool/pthreadpool/pooltest"
 )
 
 type runFunc = func(pool *pthreadpool.Pool, input, output []float32) error
 
-// check tests an operator's values, allocations and size checks on each pool.
+// check tests an operator's values, allocations and size checks on each pool, and its tiles with pooltest.
 func check(t *testing.T, size any, run runFunc, input []float32, want []float64) {
 	t.Run(fmt.Sprint(size), func(t *testing.T) {
 		testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
@@ -31,6 +32,11 @@ func check(t *testing.T, size any, run runFunc, input []float32, want []float64)
 			require.NoError(t, run(pool, input, output))
 			require.NoError(t, tensor.Compare(want, output))
 			testpool.AssertNoAllocations(t, pool, func() error { return run(pool, input, output) })
+		})
+		pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 {
+			output := slices.Repeat([]float32{float32(math.NaN())}, len(want))
+			require.NoError(t, run(pool, input, output))
+			return output
 		})
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
+	"github.com/pthreadpool/pthreadpool/pooltest"
 )
 
 func readUnindented(t *testing.T, path string) string {
@@ -65,6 +66,15 @@ func TestBias(t *testing.T) {
 	})
 }
 
+func TestAddBiasOnAnyPool(t *testing.T) {
+	bias := tensor.Random(2, rows, 1)
+	pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 {
+		data := make([]float32, rows*columns) // afresh in each call
+		addBias(pool, data, bias, rows, columns)
+		return data
+	})
+}
+
 func TestRowMedians(t *testing.T) {
 	const width = 21
 	data, want := tensor.Random(1, 99*width, 1), []float32{}
@@ -75,6 +85,11 @@ func TestRowMedians(t *testing.T) {
 		got := make([]float32, len(want))
 		require.NoError(t, rowMedians(t.Context(), pool, got, data, width))
 		assert.Equal(t, want, got)
+	})
+	pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 {
+		got := make([]float32, len(want))
+		require.NoError(t, rowMedians(t.Context(), pool, got, data, width))
+		return got
 	})
 }
 
@@ -93,5 +108,6 @@ func TestSumsHaveTheSameBitsOnAnyPool(t *testing.T) {
 		serial := sum(nil, values)
 		assert.InDelta(t, exact, serial, 1e-2)
 		testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) { assert.Equal(t, serial, sum(pool, values)) })
+		pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 { return []float32{sum(pool, values)} })
 	}
 }

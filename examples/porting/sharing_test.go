@@ -10,7 +10,9 @@ import (
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
+	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
+	"github.com/pthreadpool/pthreadpool/pooltest"
 )
 
 func TestEachStepOfThePortAddsTheBias(t *testing.T) {
@@ -23,6 +25,15 @@ func TestEachStepOfThePortAddsTheBias(t *testing.T) {
 		}
 		require.NoError(t, showThePort(pool, data, []float32{0, 0, 0, 0, 0, 1}, 6, 1))
 		require.Equal(t, []float32{0, 0, 0, 0, 0, steps}, data)
+	})
+}
+
+func TestTheCKernelOnAnyPool(t *testing.T) {
+	bias := tensor.Random(2, rows, 1)
+	pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 {
+		data := make([]float32, rows*columns)
+		addBiasInC(legacyabi.Handle(pool), data, bias, rows, columns)
+		return data
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,8 +16,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 	"github.com/pthreadpool/pthreadpool/examples/internal/testpool"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
+	"github.com/pthreadpool/pthreadpool/pooltest"
 )
 
 // start serves s on a free port until the test ends.
@@ -66,6 +69,16 @@ func TestTheModelPicksTheHighestScore(t *testing.T) {
 	classes, err := m.classify(nil, [][]float32{{3, 1}, {1, 3}, {-1, -5}})
 	require.NoError(t, err)
 	assert.Equal(t, []int{1, 2, 0}, classes)
+}
+
+func TestClassifyIsRightHoweverItIsRun(t *testing.T) {
+	m := newModel(2, 32, 50)
+	inputs := slices.Collect(slices.Chunk(tensor.Random(1, 2*100, 1), 2))
+	pooltest.Check(t, func(pool *pthreadpool.Pool) []int {
+		classes, err := m.classify(pool.WithLimit(4).WithContext(t.Context()), inputs)
+		require.NoError(t, err)
+		return classes
+	})
 }
 
 func TestOverlappingRequestsGetTheSerialAnswers(t *testing.T) {
