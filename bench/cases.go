@@ -89,6 +89,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		cuts     = append([]string{"ours/dynamic", "ours/go/dynamic"}, split...)
 		products = slices.Concat(ours, cuts, goPeers, runtimes, bothForms("c-bookworm", newestC))
 		replays  = slices.Concat(tiles, []string{"ours/legacy", "ours/for", "ours/go/for", "ours/handle", "ours/go/handle",
+			"ours/recorded", "ours/go/recorded", "ours/handle/recorded", "ours/go/handle/recorded",
 			"ours/handle/alternate", "ours/lend/alternate", "ours/lend/lease/alternate"})
 		halfPorted = slices.Concat(ours[:2], goPeers, []string{"waitgroup/dynamic/serial-c", "spinpark/dynamic/serial-c", "cpool", "ours/lease"})
 		layersInC  = []string{"serial", "ours/handle", "ours/go/handle", "c-bookworm", newestC}

@@ -32,7 +32,7 @@ func TestTheKeyRunMeasuresEveryKeyRatioOnBothEngines(t *testing.T) {
 		}
 	}
 	rows := cases.ratioRows(keyRatios)[1:]
-	require.Len(t, rows, 51)
+	require.Len(t, rows, 63)
 	for _, row := range rows {
 		if !strings.Contains(row[1], "ours/go") && !strings.Contains(row[1], "lend") { // Lend needs the native engine
 			twin := slices.Clone(row)

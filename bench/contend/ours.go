@@ -8,6 +8,7 @@ import (
 	pp "github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/bench/work"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
+	"github.com/pthreadpool/pthreadpool/profile"
 )
 
 const nnpackFlags = pp.DisableDenormals
@@ -35,6 +36,9 @@ func ours(name words, job Job, operators operators) (runner, error) {
 	if lends && pool.Engine() != pp.EngineNative {
 		check(pool.Close())
 		return runner{}, fmt.Errorf("%w the native engine", ErrLacking)
+	}
+	if name.has("recorded") {
+		profile.Start(pool) // it records for as long as the pool lives
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	r := runner{
