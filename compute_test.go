@@ -198,11 +198,12 @@ func TestLegacyArgumentsOfManyTypesAllocateNothing(t *testing.T) {
 		scale [4]int64
 	}
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
-		sum := new(atomic.Int64)
+		sum, runs := new(atomic.Int64), 0
 		testenv.AssertNoAllocations(t, pool, func() {
+			runs++
 			pp.LegacyCompute1D(pool, func(a byValue, i int) { a.sum.Add(a.scale[i]) }, byValue{sum, [4]int64{1, 2, 3, 4}}, 4)
 			pp.LegacyCompute1D(pool, func(sum *atomic.Int64, _ int) { sum.Add(100) }, sum, 4)
 		})
-		assert.EqualValues(t, 21*410, sum.Load())
+		assert.EqualValues(t, runs*410, sum.Load())
 	})
 }

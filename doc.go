@@ -38,7 +38,8 @@
 // If a kernel panics, no new tile starts, the running ones finish, and the loop
 // panics with a [*PanicError]. The pool lives on. A kernel that calls
 // [runtime.Goexit], as testing's Fatal does, counts as a panic on a worker; on
-// a caller it ends that goroutine once the running tiles have finished.
+// a caller it ends that goroutine once the running tiles have finished. The caller's
+// [runtime/debug.SetPanicOnFault] holds in all its tiles.
 //
 // Any number of loops may overlap, and they share the workers about evenly. A kernel
 // may run loops on any pool, and they inherit its [DisableDenormals]. A caller works

@@ -44,8 +44,8 @@ type Tile struct {
 // dimension is fastest, except that [Dynamic] ones are faster than the others.
 //
 // The first error from a kernel, or the end of ctx, stops new tiles from
-// starting. For then waits for the running ones and returns that error, or
-// ctx.Err(). A bad argument is an error too, and no tile runs. Otherwise For
+// starting. For then waits for the running ones and returns a kernel's error if there was
+// one, and otherwise ctx.Err(). A bad argument is an error too, and no tile runs. Otherwise For
 // guarantees what every loop does, panics included.
 //
 // Workers carry the profiler labels of ctx while they run the tiles. If ctx can end,
@@ -76,7 +76,7 @@ func (p *Pool) For(ctx context.Context, dims []Dim, kernel func(tile Tile) error
 		return err
 	}
 	panicked, err := pool.Run(p.inner(), &body, &job)
-	p.endLoop(&job, panicked)
+	p.endLoop(panicked)
 	return err
 }
 

@@ -49,7 +49,7 @@ func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 		body.results = make([]T, body.groups)
 	}
 	panicked, _ := pool.Run(p.inner(), &body, &job)
-	p.endLoop(&job, panicked)
+	p.endLoop(panicked)
 	if body.asItGoes {
 		return body.results[0]
 	}

@@ -65,7 +65,7 @@ func run[B pool.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags
 	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags)}
 	p.inner().Describe(&job, nil)
 	panicked, _ := pool.Run[B, P](p.inner(), body, &job)
-	p.endLoop(&job, panicked)
+	p.endLoop(panicked)
 }
 
 // runFunc is run for a body of a function type.
@@ -73,14 +73,11 @@ func (p *Pool) runFunc(body pool.Body, tiles int, kind sched.Kind, flags []Flags
 	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags), Kind: kind}
 	p.inner().Describe(&job, nil)
 	panicked, _ := p.inner().RunFunc(body, &job)
-	p.endLoop(&job, panicked)
+	p.endLoop(panicked)
 }
 
-func (p *Pool) endLoop(job *sched.Job, panicked *PanicError) {
-	s := p.scheduler()
-	if s != nil {
-		s.AfterLoop(job)
-	}
+func (p *Pool) endLoop(panicked *PanicError) {
+	p.inner().AfterLoop()
 	runtime.KeepAlive(p) // or its cleanup could take the workers away
 	if panicked != nil {
 		panic(panicked)

@@ -2,6 +2,7 @@ package inference
 
 import (
 	"context"
+	"runtime/debug"
 	"sync"
 
 	"github.com/pthreadpool/pthreadpool/internal/fault"
@@ -18,6 +19,8 @@ type parallelRun struct {
 	request request
 	caller  *marks.Mark // an operator on any thread is inside all that the caller is
 
+	panicOnFault bool // the caller's setting, which holds on any thread too
+
 	mu       sync.Mutex
 	changed  sync.Cond // ready or running did
 	missing  []int     // by node, the inputs that have not ended
@@ -28,7 +31,7 @@ type parallelRun struct {
 }
 
 func runParallel(ctx context.Context, graph graph, env *Environment) error {
-	r := &parallelRun{graph: graph, env: env, missing: make([]int, len(graph))}
+	r := &parallelRun{graph: graph, env: env, missing: make([]int, len(graph)), panicOnFault: fault.PanicsOnFault()}
 	r.changed.L, r.request.run = &r.mu, r
 	r.caller = marks.Enter(0, nil)
 	defer r.caller.Leave()
@@ -91,6 +94,8 @@ func (r *parallelRun) runOne(n int) {
 		r.finish(n, err, panicked)
 	}()
 	defer marks.EnterFor(r.caller).Leave()
+	ownSetting := debug.SetPanicOnFault(r.panicOnFault)
+	defer debug.SetPanicOnFault(ownSetting)
 	err = r.graph[n].call(r.ctx, r.env)
 	returned = true
 }

@@ -57,7 +57,6 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 	}
 	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags), Kind: sched.Foreign}
 	view.Describe(&job, nil)
-	job.GiveWay = false
 	concurrent := uintptr(handle)&concurrentBit != 0
 	var turn pool.Turn
 	if inRealPool {
@@ -73,10 +72,7 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 		_, _ = pool.Run(view, &body, &job) // the body cannot fail, and C hears of no context's end
 	}
 	turn.End() // a panic in a tile ends the program, so this needs no defer
-	s := view.Scheduler()
-	if s != nil {
-		s.AfterLoop(&job)
-	}
+	view.AfterLoop()
 }
 
 // cLoop is the body of a loop whose shape and kernel are in C.

@@ -106,6 +106,11 @@ void *gopool_tile_trampoline(int symbol);
 void *gopool_thread_trampoline(void *entry);
 void *gopool_probe_trampoline(void *unused);
 
+// profiler.c
+void gopool_ignore_profiler(void);
+void gopool_outlast_profile(void); // for a thread that has called Go, and is about to end
+void gopool_start_placeholders(size_t count);
+
 // threads.c
 int gopool_try_threads(size_t count);
 int gopool_start_thread(uintptr_t *started, uintptr_t entry);

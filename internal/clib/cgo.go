@@ -170,10 +170,11 @@ func cStartThread(entry handle) (uintptr, error) {
 	return uintptr(thread), errno(code)
 }
 
-func cJoinThread(thread uintptr)  { C.gopool_join_thread(C.uintptr_t(thread)) }
-func cTryThreads(count int) error { return errno(C.gopool_try_threads(C.size_t(count))) }
-func cStartProbe() error          { return errno(C.gopool_start_probe()) }
-func cRaisePreemptionSignal()     { C.gopool_raise_preemption_signal() }
+func cJoinThread(thread uintptr)   { C.gopool_join_thread(C.uintptr_t(thread)) }
+func cTryThreads(count int) error  { return errno(C.gopool_try_threads(C.size_t(count))) }
+func cStartPlaceholders(count int) { C.gopool_start_placeholders(C.size_t(count)) }
+func cStartProbe() error           { return errno(C.gopool_start_probe()) }
+func cRaisePreemptionSignal()      { C.gopool_raise_preemption_signal() }
 
 func errno(code C.int) error {
 	if code == 0 {

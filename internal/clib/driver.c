@@ -92,6 +92,7 @@ static void sleep_until(struct gopool_driver *driver, int64_t nanoseconds) {
 static void *drive(void *argument) {
 	struct gopool_driver *driver = argument;
 	bool expects_quiet_at = false;
+	gopool_ignore_profiler();
 	pthread_mutex_lock(&driver->mutex);
 	while (!driver->stop) {
 		driver->wakes_at = 0;

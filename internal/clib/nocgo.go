@@ -52,5 +52,6 @@ func cDriverStop(unsafe.Pointer)                      {}
 func cStartThread(handle) (uintptr, error)            { return 0, errUnsupportedBuild }
 func cJoinThread(uintptr)                             {}
 func cTryThreads(int) error                           { return errUnsupportedBuild }
+func cStartPlaceholders(int)                          {}
 func cStartProbe() error                              { return errUnsupportedBuild }
 func cRaisePreemptionSignal()                         {}

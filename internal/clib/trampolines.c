@@ -31,5 +31,6 @@ void *gopool_thread_trampoline(void *entry) {
 
 void *gopool_probe_trampoline(void *unused) {
 	gopoolProbe();
+	gopool_outlast_profile();
 	return unused;
 }

@@ -87,3 +87,12 @@ func ContainGoexit(work func()) (goexited bool) {
 	background.Run(func() { next() })
 	return false
 }
+
+// PanicsOnFault reports what the calling goroutine last gave to debug.SetPanicOnFault.
+func PanicsOnFault() bool {
+	if !debug.SetPanicOnFault(false) { // Go has no way to only read it
+		return false
+	}
+	debug.SetPanicOnFault(true)
+	return true
+}

@@ -13,7 +13,6 @@ func (p *Pool) Describe(job *sched.Job, ctx context.Context) {
 	if p != nil {
 		job.Limit, job.Contexts = int(p.limit), p.contexts
 		job.CutIfSerial = !p.contexts.Empty()
-		job.GiveWay = job.CutIfSerial
 	}
 	if ctx != nil {
 		job.Contexts = p.Contexts().With(ctx)
@@ -23,10 +22,18 @@ func (p *Pool) Describe(job *sched.Job, ctx context.Context) {
 	if (hasContexts || mayHaveHelpers) && bubble.Inside() {
 		// A bubble's loops run on their callers. Its contexts are not asked whether they can end,
 		// since Done makes a channel, and one that was made in a bubble is fatal outside it.
-		job.Limit, job.CanEnd, job.GiveWay = 1, hasContexts, false
+		job.Limit, job.CanEnd = 1, hasContexts
 		return
 	}
 	job.CanEnd = hasContexts && job.Contexts.CanEnd()
+}
+
+// AfterLoop is called once a loop's caller holds nothing that other callers wait for.
+func (p *Pool) AfterLoop() {
+	s := p.Scheduler()
+	if s != nil && s.YieldDue() && !bubble.Inside() {
+		s.YieldAsCaller()
+	}
 }
 
 // Stats are zero for a pool that has no scheduler.

@@ -141,6 +141,9 @@ func (w *workers) close() error {
 }
 
 func (w *workers) stop() error {
+	if w.cPool != nil {
+		defer clib.RetireThreads(w.scheduler.Threads - 1)
+	}
 	if w.lease != nil {
 		return w.lease.Close()
 	}

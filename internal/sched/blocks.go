@@ -31,6 +31,8 @@ type cut struct {
 	unitBits           uint8 // a unit has 1<<unitBits tiles
 	timed              bool  // blocks, and calls of a Foreign body, are bounded by the time that they take
 
+	paced bool // merged blocks are bounded by time too, though less tightly
+
 	allInFirstShare bool // the others are empty, and their helpers only steal
 	firstShareTaken bool // the caller took all of it as it dealt, so helpers need not look there
 }
@@ -43,7 +45,8 @@ const (
 	minAlignedUnits  = 8
 )
 
-func (c *cut) set(tiles, places int, kind Kind) {
+func (c *cut) set(job *Job, places int) {
+	tiles, kind := job.Tiles, job.Kind
 	c.tiles, c.places = tiles, uint16(places)
 	unitBits := max(bits.Len(uint(tiles))-maxUnitCountBits, 0)
 	if kind == Aligned {
@@ -57,6 +60,8 @@ func (c *cut) set(tiles, places int, kind Kind) {
 	}
 	c.minBlock, c.maxBlock = int32(least), int32(most)
 	c.timed = kind == Tiled && most > 1 || kind == Foreign && tiles > places
+	// A loop with a context must come between blocks often, to ask it and to give way.
+	c.paced = kind.Merged() && job.CanEnd && most > usualMergedBlock(c.unitBits)
 }
 
 func alignmentBits(tiles, places int) int {
@@ -103,8 +108,7 @@ func maxTiledBlock(share int) int {
 // mergedBlockSizes are larger, since each call of such a kernel starts the prefetcher cold. A
 // small share is two blocks, of three quarters and one.
 func mergedBlockSizes(share int, unitBits uint8) (least, most int) {
-	const usualTiles = 96
-	most = max(share/32, (usualTiles-1)>>unitBits+1)
+	most = max(share/32, usualMergedBlock(unitBits))
 	threeQuarters := share - share/4
 	if threeQuarters <= most {
 		return threeQuarters, threeQuarters
@@ -112,10 +116,16 @@ func mergedBlockSizes(share int, unitBits uint8) (least, most int) {
 	return most - most/2, most
 }
 
+// usualMergedBlock is about a hundred tiles, in units.
+func usualMergedBlock(unitBits uint8) int { return 95>>unitBits + 1 }
+
 // firstLimit bounds a thread's first block.
 func (c *cut) firstLimit() int32 {
 	if c.timed {
 		return 1
+	}
+	if c.paced {
+		return int32(usualMergedBlock(c.unitBits))
 	}
 	return c.maxBlock
 }
@@ -123,6 +133,9 @@ func (c *cut) firstLimit() int32 {
 // blockTime is how long a block of slow tiles should take. Claims then cost under 1%, and
 // a worker is soon free for other work.
 const blockTime = 20 * time.Microsecond
+
+// mergedBlockFactor is how many times as long a merged block may take, if it is paced.
+const mergedBlockFactor = 10
 
 // pace bounds one thread's blocks by the time that its tiles take. It begins with one tile,
 // and then reads the clock about once in each blockTime.
@@ -142,7 +155,7 @@ func (p *pace) begin(c *cut) {
 
 func (p *pace) restart(c *cut) {
 	p.most, p.tiles, p.quota, p.since = c.firstLimit(), 0, untimedQuota, 0
-	if c.timed {
+	if c.timed || c.paced {
 		p.quota, p.since = 1, now()
 	}
 }
@@ -159,10 +172,12 @@ func (p *pace) measure(c *cut, clock time.Duration) {
 		return
 	}
 	units := float32(p.tiles>>c.unitBits) * float32(blockTime) / float32(clock-p.since+1)
-	units = max(units, 1)
 	if c.timed {
-		p.most = int32(min(units, float32(c.maxBlock)))
+		p.most = int32(min(max(units, 1), float32(c.maxBlock)))
 	}
-	quota := min(units, float32(max(4*c.maxBlock, 64))) // the tiles may become slower
+	if c.paced {
+		p.most = int32(min(max(mergedBlockFactor*units, 1), float32(c.maxBlock)))
+	}
+	quota := min(max(units, 1), float32(max(4*c.maxBlock, 64))) // the tiles may become slower
 	p.quota, p.tiles, p.since = int(quota)<<c.unitBits, 0, clock
 }

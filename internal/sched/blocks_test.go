@@ -11,7 +11,7 @@ import (
 
 func planOf(tiles, places int, kind Kind) *plan {
 	p := new(plan)
-	p.cut.set(tiles, places, kind)
+	p.cut.set(&Job{Tiles: tiles, Kind: kind}, places)
 	return p
 }
 

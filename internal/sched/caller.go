@@ -17,8 +17,6 @@ type Job struct {
 
 	// CutIfSerial cuts a loop of merged tiles into blocks even on one thread, so that it can stop.
 	CutIfSerial bool
-	// GiveWay lets other goroutines have the pool's processors now and then.
-	GiveWay bool
 }
 
 // Run runs tiles 0 to job.Tiles-1 of body, and returns the first panic and the
@@ -78,8 +76,8 @@ func (s *Scheduler) enterLoop() *loop {
 
 // run is a loop as its caller sees it.
 func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *fault.PanicError, err error) {
-	p := plan{body: body, flags: l.scheduler.flagsFor(job), canEnd: job.CanEnd}
-	p.cut.set(job.Tiles, places, job.Kind)
+	p := plan{body: body, flags: l.scheduler.flagsFor(job), canEnd: job.CanEnd, panicOnFault: fault.PanicsOnFault()}
+	p.cut.set(job, places)
 	if !job.Contexts.Empty() {
 		l.contexts, p.hasContexts = job.Contexts, true
 	}
@@ -104,12 +102,12 @@ func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *
 // workAsCaller returns once every tile has ended, or the loop has stopped and has no helper.
 func (l *loop) workAsCaller(p *plan) {
 	r, places := &l.runner, int(p.cut.places)
-	r.begin(l, 0, &p.cut)
+	r.begin(l, 0, p)
 	tiles := r.work(p, l.counters)
 	untaken := l.withdrawOffers(places) // first, so that no worker comes in vain while the caller waits
 	for !l.awaitHelpers(places, true) {
 		l.offerAgain(p)
-		r.begin(l, 0, &p.cut)
+		r.begin(l, 0, p)
 		r.take()
 		tiles += r.work(p, l.counters)
 		l.withdrawOffers(places)

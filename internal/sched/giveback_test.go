@@ -49,7 +49,7 @@ func TestAThreadKeepsWholeUnitsOfABlockThatItGivesBack(t *testing.T) {
 	p := planOf(1<<26+3, 2, Tiled)
 	require.EqualValues(t, 3, p.cut.unitBits)
 	r := &l.runner
-	r.begin(l, 0, &p.cut)
+	r.begin(l, 0, p)
 	r.first, r.end = p.cut.tiles-30, p.cut.tiles
 	r.giveBack()
 	assert.Equal(t, 1<<26-24, r.end)

@@ -1,7 +1,6 @@
 package sched
 
 import (
-	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -15,9 +14,6 @@ const (
 
 	// sectionSpin is how long workers stay awake in a section that issues no loop.
 	sectionSpin = 10 * time.Millisecond
-
-	// giveWayInterval bounds what giving way costs, one wake-up each time, to about 5%.
-	giveWayInterval = time.Millisecond
 )
 
 // idlePolicy decides whether a thread with nothing to do spins or sleeps. That affects speed
@@ -27,10 +23,8 @@ type idlePolicy struct {
 	id        uint64 // tells the pools apart as they compete for permits
 
 	yieldWorkers atomic.Bool // the latest loop had that flag
-	givingWay    atomic.Bool // one worker is to sleep rather than spin
 	_            [cpu.LineSize]byte
 	sections     atomic.Int32
-	nextGiveWay  atomic.Int64
 	runQueues    runQueues
 }
 
@@ -45,9 +39,6 @@ func (p *idlePolicy) init(s *Scheduler) {
 func (p *idlePolicy) maySpin(own *permit, clock, idle time.Duration) bool {
 	inSection := p.inSection()
 	if idle >= p.spin(inSection) || p.yieldWorkers.Load() && !inSection {
-		return false
-	}
-	if p.givingWay.Load() && p.givingWay.Swap(false) {
 		return false
 	}
 	if !inSection && p.runQueues.wantProcessor(clock, p.scheduler.Threads-1) {
@@ -93,24 +84,4 @@ func (p *idlePolicy) spinAsCaller(mustWait func() bool) bool {
 		spin = max(spin, DefaultSpin) // no longer: the helper may be waiting for this very processor
 	}
 	return spin > 0 && spinnerBudget() > 0 && SpinWhile(mustWait, spin)
-}
-
-// giveWay is called between loops. Go looks at the network and at a processor's timers
-// only when it has nothing else to run, or every 10 to 20 ms. So if the pool holds every
-// processor, this now and then puts one worker to sleep and yields the caller's processor.
-// A yield that took long, as among busy goroutines, puts off the next.
-func (p *idlePolicy) giveWay() {
-	start := now()
-	if start < time.Duration(p.nextGiveWay.Load()) {
-		return
-	}
-	s := p.scheduler
-	allAwake := func() bool { return !s.asleep.anyBelow(s.usable()) }
-	if !p.inSection() && s.usable() > 1 && s.usable() >= runtime.GOMAXPROCS(0) && allAwake() {
-		p.givingWay.Store(true)
-		SpinWhile(allAwake, idleAfter)
-		runtime.Gosched()
-	}
-	end := now()
-	p.nextGiveWay.Store(int64(end + max(giveWayInterval, 4*(end-start))))
 }

@@ -48,18 +48,26 @@ func TestASpinnerMakesRoomForAnotherPoolAndFollowsGOMAXPROCS(t *testing.T) {
 	assert.False(t, b.hold(second.id, time.Second))
 }
 
-func TestGivingWayPutsOneWorkerToSleepAndThenNotAgainAtOnce(t *testing.T) {
+func TestASpinEndsThoughTheClockStandsStill(t *testing.T) {
+	var timer spinTimer
+	timer.restart(time.Second)
+	readings := 1
+	for timer.elapsed(time.Second) < DefaultSpin {
+		readings++
+	}
+	assert.Equal(t, 500, readings)
+	assert.Equal(t, time.Microsecond, timer.elapsed(time.Second+time.Microsecond), "a clock that moves is believed")
+}
+
+func TestAPermitThatIsNotUsedGoesToAnotherWorker(t *testing.T) {
 	needOneSpinner(t)
 	p := quietPolicy(newScheduler(2, time.Hour))
-	var own permit
-	defer own.release()
-	p.giveWay()
-	assert.False(t, p.maySpin(&own, 0, 0))
-	assert.True(t, p.maySpin(&own, 0, 0))
-	assert.GreaterOrEqual(t, time.Duration(p.nextGiveWay.Load()), giveWayInterval)
-
-	p.nextGiveWay.Store(0)
-	runtime.GOMAXPROCS(3)
-	p.giveWay()
-	assert.True(t, p.maySpin(&own, 0, 0), "the pool leaves a processor free")
+	var a, b permit
+	defer b.release()
+	for clock := time.Duration(0); clock < 5*unusedTooLong; clock += unusedTooLong / 2 {
+		assert.True(t, a.hold(p.id, clock))
+		assert.False(t, b.hold(p.id, clock))
+	}
+	assert.True(t, b.hold(p.id, 6*unusedTooLong))
+	assert.False(t, a.hold(p.id, 6*unusedTooLong))
 }

@@ -52,11 +52,11 @@ func newSerialSizes(job *Job) (s serialSizes) {
 	s.size = job.Tiles
 	switch {
 	case job.Kind.Merged() && job.CutIfSerial:
-		s.cut.set(job.Tiles, 1, job.Kind)
+		s.cut.set(job, 1)
 		half := int32(s.cut.units() - s.cut.units()/2)
 		s.size = int(min(s.cut.maxBlock, half)) << s.cut.unitBits
 	case job.Kind == Foreign && job.CanEnd:
-		s.cut.set(job.Tiles, 1, job.Kind)
+		s.cut.set(job, 1)
 		s.pace.begin(&s.cut)
 	}
 	return s

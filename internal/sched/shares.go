@@ -26,11 +26,12 @@ const (
 
 // plan is what each thread must know of a loop.
 type plan struct {
-	body        Body
-	cut         cut
-	flags       Flags
-	hasContexts bool
-	canEnd      bool // one of the contexts may end
+	body         Body
+	cut          cut
+	flags        Flags
+	hasContexts  bool
+	canEnd       bool // one of the contexts may end
+	panicOnFault bool // the caller's setting of debug.SetPanicOnFault
 }
 
 func pack(first, end int32) uint64 { return uint64(first) | uint64(end)<<32 }

@@ -1,6 +1,8 @@
 package sched
 
 import (
+	"runtime/debug"
+
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
@@ -10,21 +12,22 @@ import (
 type runner struct {
 	worker *worker // nil for a caller
 
-	loop       *loop
-	place      int
-	cut        cut
-	pace       pace
-	from       int // the share that it claims from, or -1 once it has found all empty
-	first, end int // the block that it claimed last
-	steals     int
+	loop        *loop
+	place       int
+	cut         cut
+	hasContexts bool
+	pace        pace
+	from        int // the share that it claims from, or -1 once it has found all empty
+	first, end  int // the block that it claimed last
+	steals      int
 
 	interrupted bool // the Body has returned from the middle of a block, to answer a signal
 }
 
-func (r *runner) begin(l *loop, place int, c *cut) {
-	r.loop, r.place, r.cut = l, place, *c
-	r.from, r.steals = place, 0
-	r.pace.begin(c)
+func (r *runner) begin(l *loop, place int, p *plan) {
+	r.loop, r.place, r.cut = l, place, p.cut
+	r.from, r.steals, r.hasContexts = place, 0, p.hasContexts
+	r.pace.begin(&r.cut)
 }
 
 // work runs the block that r holds, and then further ones until no share has any. Only a
@@ -77,7 +80,11 @@ func (r *runner) claim() bool {
 	if r.pace.due(r.end - r.first) {
 		r.readClock()
 	}
-	if r.worker != nil && r.worker.calledAway() {
+	if r.worker == nil {
+		if r.loop.scheduler.YieldDue() {
+			r.yieldBetweenBlocks()
+		}
+	} else if r.worker.calledAway() {
 		r.first = r.end
 		return false
 	}
@@ -107,6 +114,7 @@ func (r *runner) help(at position, mark *marks.Mark, tally *counters) {
 	l, share := at.loop, at.share()
 	p := share.plan
 	mark.Outer = l.mark
+	ownSetting := debug.SetPanicOnFault(p.panicOnFault)
 	defer func() { // also if a kernel calls runtime.Goexit
 		if r.from < 0 || l.stopped() {
 			share.finish()
@@ -115,11 +123,12 @@ func (r *runner) help(at position, mark *marks.Mark, tally *counters) {
 		}
 		l.caller.wakeIfAwaiting(at.place)
 		mark.Outer = nil
+		debug.SetPanicOnFault(ownSetting)
 	}()
 	if p.hasContexts && r.worker != nil {
 		l.contexts.setLabels()
 	}
-	r.begin(l, at.place, &p.cut)
+	r.begin(l, at.place, &p)
 	r.take()
 	r.work(&p, tally)
 }

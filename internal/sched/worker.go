@@ -26,6 +26,8 @@ type worker struct {
 	dismissals uint64        // Serve returns once the scheduler's count differs from this
 	deadline   time.Duration // or once the clock passes this
 	yieldRound uint32        // the latest in which it has yielded
+	mustPause  bool          // its next yield is a pause
+	wokeAt     time.Duration
 	permit     permit
 
 	mayReportIdle bool // its latest loop may have tiles to give back, or shares that it skipped
@@ -77,14 +79,16 @@ func (w *worker) serve() {
 	w.mark = marks.Enter(marks.Worker, s.Owner)
 	defer w.mark.Leave()
 	w.clock = now()
-	for lastWork := w.clock; !w.dismissed() && w.clock < w.deadline; {
+	var spin spinTimer
+	spin.restart(w.clock)
+	for !w.dismissed() && w.clock < w.deadline {
 		if w.poll() {
-			lastWork = w.clock
+			spin.restart(w.clock)
 		}
-		if w.yieldDue() {
+		if w.mustYield() {
 			w.yield()
 		}
-		idle := w.clock - lastWork
+		idle := spin.elapsed(w.clock)
 		maySpin := w.id < s.usable() && s.idle.maySpin(&w.permit, w.clock, idle)
 		if w.mayReportIdle && (idle >= idleAfter || !maySpin) {
 			w.reportIdle(idle)
@@ -92,7 +96,8 @@ func (w *worker) serve() {
 		if !maySpin {
 			w.sleep()
 			w.clock = now()
-			lastWork = w.clock
+			w.wokeAt = w.clock
+			spin.restart(w.clock)
 		}
 	}
 }
