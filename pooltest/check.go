@@ -44,12 +44,22 @@ const seedVariable = "PTHREADPOOL_CHECK_SEED"
 //
 // With -race, the race detector also sees each tile as concurrent with every other that could
 // run on another thread, however small the loop. Tiles with the same [pthreadpool.Tile.Thread]
-// are ordered. The detector does not see memory that C touches, and takes calls of C as ordered.
-// So memory that C tiles share shows only if it changes the result: in another order, or in a last
-// run on real threads, which is a matter of chance.
+// are ordered. The detector has limits of its own:
+//   - It does not see memory that C touches.
+//   - It takes tiles as ordered if they share a lock or an atomic variable, call C, or each open a Section.
+//   - It remembers only a goroutine's last few tens of thousands of accesses. So it may miss a race
+//     early in a long tile, or between just two tiles that are over about 30,000 apart.
+//     GORACE=history_size=200 makes it remember enough for a million small tiles.
 //
-// Check calls run about ten times, and with -race a few more times for large or nested loops. Its
-// pools cannot be lent, and do not keep Stats.
+// A write past a tile's end, or a read of another tile's output, shows in every run if it changes
+// the result, in C too. Shared scratch space that the detector cannot see changes the result only
+// while tiles overlap. So the last pools start two tiles at the same instant, until 256 have
+// overlapped or 100 ms have passed. That nearly always shows it if two CPUs are free, but not for
+// certain, and the seed does not repeat it.
+//
+// Check calls run about ten times, a few more with -race, and up to 256 more within those 100 ms.
+// Nested loops add calls for each of up to 24 depths. A loop of over 2²⁰ tiles is checked in
+// groups of neighbours. The pools cannot be lent, and do not keep Stats.
 func Check[E Number](t testing.TB, run func(pool *pthreadpool.Pool) []E) {
 	t.Helper()
 	check(t, run, func([]E) func(got, want E) bool { return sameBits })

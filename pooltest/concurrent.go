@@ -12,7 +12,7 @@ import (
 
 // maxYields is some milliseconds. It bounds how long a simulation's threads wait for each other,
 // since on a busy machine each wait may take a time slice.
-const maxYields = 4000
+const maxYields = 16
 
 // meetings is how a simulation's attempts to overlap tiles have gone.
 type meetings struct {
@@ -26,6 +26,9 @@ func hasSeveralCPUs() bool { return min(runtime.GOMAXPROCS(0), runtime.NumCPU())
 // runConcurrently has the threads start each of their parts together, so that even short ones overlap.
 func (l simulatedLoop) runConcurrently(parts []part, m *meetings) (*fault.PanicError, error) {
 	m.tried.Store(true)
+	if !hasSeveralCPUs() {
+		m.yields.Store(maxYields) // to wait would be in vain
+	}
 	var arrived, running atomic.Int64
 	var stopped atomic.Bool
 	work := func(thread int, o *outcome) {
@@ -53,7 +56,8 @@ func (l simulatedLoop) runConcurrently(parts []part, m *meetings) (*fault.PanicE
 	return l.onGoroutines(work, func() {})
 }
 
-// await spins, since a thread that slept would wake after the other's tile had ended.
+// await spins, since a thread that slept would wake after the other's tile had ended. It yields
+// seldom, or the two goroutines would take turns on one processor before another had woken.
 func (m *meetings) await(ready func() bool) {
 	for m.yields.Load() < maxYields {
 		for range spinsPerYield {

@@ -4,7 +4,7 @@ package pooltest
 
 const (
 	raceEnabled   = false
-	spinsPerYield = 512
+	spinsPerYield = 1 << 17
 )
 
 func unseenByRaceDetector(synchronize func()) { synchronize() }

@@ -6,7 +6,7 @@ import "runtime"
 
 const (
 	raceEnabled   = true
-	spinsPerYield = 32 // the race detector makes each far slower
+	spinsPerYield = 1 << 13 // the race detector makes each far slower
 )
 
 // unseenByRaceDetector runs synchronize, and has the race detector ignore the order that it creates.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
+	"runtime"
 	"time"
 )
 
@@ -62,8 +63,8 @@ const (
 	maxDepths   = 24 // of a deeper recursion, the first half of these and a sample are checked
 
 	// The order concurrent is repeated until enough tiles have overlapped, within these bounds.
-	enoughOverlaps = 64
-	maxRepeats     = 32
+	enoughOverlaps = 256
+	maxRepeats     = 256
 	maxRepeatTime  = 100 * time.Millisecond
 )
 
@@ -106,7 +107,7 @@ func yieldEachDigit(yield func(*simulation) bool, depth int, seed uint64) (goOn 
 
 // yieldUntilOverlapped uses two threads, since those are the likeliest to have a CPU each.
 func yieldUntilOverlapped(yield func(*simulation) bool, depth int, seed uint64, limit time.Duration) (goOn bool) {
-	start := time.Now()
+	start, callsOfC := time.Now(), runtime.NumCgoCall()
 	var overlaps int64
 	for range maxRepeats {
 		s := newSimulation(variation{threads: 2, oddCuts: true, order: concurrent, depth: depth}, seed)
@@ -115,7 +116,8 @@ func yieldUntilOverlapped(yield func(*simulation) bool, depth int, seed uint64, 
 		}
 		overlaps += s.meetings.overlaps.Load()
 		canOverlap := s.meetings.tried.Load() && hasSeveralCPUs()
-		if !canOverlap || overlaps >= enoughOverlaps || time.Since(start) > limit {
+		detectorSawAll := raceEnabled && runtime.NumCgoCall() == callsOfC
+		if !canOverlap || detectorSawAll || overlaps >= enoughOverlaps || time.Since(start) > limit {
 			break
 		}
 	}

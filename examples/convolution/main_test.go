@@ -29,8 +29,9 @@ func TestConvolveMatchesSerialAndFloat64(t *testing.T) {
 }
 
 func TestConvolveIsRightHoweverItIsRun(t *testing.T) {
+	c := randomContext(3, 9, 19, 7, 3)
 	pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 {
-		c := randomContext(3, 9, 19, 7, 3)
+		clear(c.output)
 		convolve(pool, c)
 		return c.output
 	})
