@@ -41,12 +41,14 @@ func newSignal(value uint32) *atomic.Uint32 {
 
 // Over reports whether a Body must return rather than run the tile next. At the end of the
 // block it claims another. If that one begins at next, Over moves End and the Body goes on.
-func (b *Block) Over(next int) bool { return b.overIf((*Block).mustReturn, next) }
+func (b *Block) Over(next int) bool {
+	return b.overIf(next, func() bool { return b.mustReturn(next) })
+}
 
 // overIf takes its slow path as a parameter. The compiler rates such a call as cheap, and
 // only then inlines Over, which runs after every tile.
-func (b *Block) overIf(slowPath func(*Block, int) bool, next int) bool {
-	return (next == b.End || b.signal.Load() != 0) && slowPath(b, next)
+func (b *Block) overIf(next int, slowPath func() bool) bool {
+	return (next == b.End || b.signal.Load() != 0) && slowPath()
 }
 
 func (b *Block) mustReturn(next int) bool {
