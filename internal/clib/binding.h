@@ -92,7 +92,6 @@ struct gopool_drive {
 	size_t threads;
 	uint32_t flags;  // of each term's loop
 	uintptr_t entry; // the handle of the Go function that the threads call
-	int64_t quiet_delay; // in nanoseconds, the least that quiet_after is given after a loan; 0 if it is not called
 };
 struct gopool_driver;
 int gopool_driver_start(struct gopool_driver **started, struct gopool_drive what);

@@ -129,13 +129,9 @@ func cDriverStart(pool unsafe.Pointer, threads int, entry handle) (unsafe.Pointe
 	if threads > runtime.NumCPU() { // threads that spun in C would keep the others from getting there
 		flags = C.GOPOOL_YIELD_WORKERS
 	}
-	var quietDelay C.int64_t
-	if !HasExecutor() {
-		quietDelay = C.int64_t(QuietDelay)
-	}
 	code := C.gopool_driver_start(&driver, C.struct_gopool_drive{
 		parallelize_1d: loaded[Parallelize1D], set_threads_count: loaded[SetThreadsCount],
-		pool: pool, threads: C.size_t(threads), flags: flags, entry: C.uintptr_t(entry), quiet_delay: quietDelay,
+		pool: pool, threads: C.size_t(threads), flags: flags, entry: C.uintptr_t(entry),
 	})
 	return unsafe.Pointer(driver), errno(code)
 }

@@ -27,6 +27,9 @@ struct gopool_driver {
 	uintptr_t running; // the term of the present or last loop
 	_Atomic uintptr_t started; // the latest term whose loop the pool's threads can see
 	int cpu; // that the driver is pinned to, or -1
+#ifdef __linux__
+	cpu_set_t all_cpus; // that it had before
+#endif
 
 	pthread_mutex_t gates[GATES];
 
@@ -91,18 +94,12 @@ static void sleep_until(struct gopool_driver *driver, int64_t nanoseconds) {
 
 static void *drive(void *argument) {
 	struct gopool_driver *driver = argument;
-	bool expects_quiet_at = false;
 	gopool_ignore_profiler();
 	pthread_mutex_lock(&driver->mutex);
 	while (!driver->stop) {
 		driver->wakes_at = 0;
 		if (driver->wanted != 0 && driver->wanted != driver->running) {
 			run_term(driver);
-			// The end of a loan is likely to set quiet_at. A driver that wakes by itself needs no signal then.
-			expects_quiet_at = driver->drive.quiet_delay != 0;
-		} else if (driver->quiet_at == 0 && expects_quiet_at) {
-			expects_quiet_at = false;
-			sleep_until(driver, now() + driver->drive.quiet_delay);
 		} else if (driver->quiet_at == 0) {
 			pthread_cond_wait(&driver->changed, &driver->mutex);
 		} else if (driver->quiet_at > now()) {
@@ -139,7 +136,29 @@ int gopool_driver_start(struct gopool_driver **started, struct gopool_drive what
 	return error;
 }
 
-void gopool_driver_want(struct gopool_driver *driver, uintptr_t term, bool let_others_in) {
+// Moves the driver to the calling thread's CPU, or lets it have all its CPUs again. A failure costs only speed.
+static void pin(struct gopool_driver *driver, bool here) {
+#ifdef __linux__
+	int cpu = here ? sched_getcpu() : -1;
+	if (cpu == driver->cpu || cpu >= CPU_SETSIZE) {
+		return;
+	}
+	if (driver->cpu < 0) {
+		pthread_getaffinity_np(driver->thread, sizeof driver->all_cpus, &driver->all_cpus);
+	}
+	cpu_set_t cpus = driver->all_cpus;
+	if (cpu >= 0) {
+		CPU_ZERO(&cpus);
+		CPU_SET(cpu, &cpus);
+	}
+	pthread_setaffinity_np(driver->thread, sizeof cpus, &cpus);
+	driver->cpu = cpu;
+#else
+	(void)driver, (void)here;
+#endif
+}
+
+static void want(struct gopool_driver *driver, uintptr_t term, bool let_others_in) {
 	pthread_mutex_lock(&driver->mutex);
 	driver->wanted = term;
 	driver->quiet_at = 0;
@@ -150,20 +169,18 @@ void gopool_driver_want(struct gopool_driver *driver, uintptr_t term, bool let_o
 	pthread_cond_signal(&driver->changed);
 }
 
+void gopool_driver_want(struct gopool_driver *driver, uintptr_t term, bool let_others_in) {
+	if (term != 0 || let_others_in) { // no loan is waiting, so the pool is not going back and forth
+		pin(driver, false);
+	}
+	want(driver, term, let_others_in);
+}
+
 // While the pool has every CPU, a driver that is woken may wait a whole loop for one. It may also
 // take the CPU of a thread that it then waits for. So the caller gives it its own for a moment.
 void gopool_driver_hand_over(struct gopool_driver *driver, uintptr_t term) {
-#ifdef __linux__
-	int cpu = sched_getcpu();
-	if (cpu != driver->cpu && cpu >= 0 && cpu < CPU_SETSIZE) {
-		cpu_set_t only;
-		CPU_ZERO(&only);
-		CPU_SET(cpu, &only);
-		pthread_setaffinity_np(driver->thread, sizeof only, &only); // a failure costs only speed
-		driver->cpu = cpu;
-	}
-#endif
-	gopool_driver_want(driver, term, false);
+	pin(driver, true);
+	want(driver, term, false);
 	int64_t start = now();
 	for (int yields = 0; yields < MAX_YIELDS && atomic_load(&driver->started) != term; yields++) {
 		sched_yield();

@@ -120,7 +120,9 @@ func TestAWorkerThatIsBlockedInATileKeepsNoOtherPoolFromSpinning(t *testing.T) {
 				other.Section(func() {
 					for range 100 {
 						testenv.RequireWorks(t, other)
-						time.Sleep(50 * time.Microsecond)
+						for start := time.Now(); time.Since(start) < 50*time.Microsecond; {
+							continue // in which a worker that may not spin falls asleep
+						}
 					}
 				})
 				assert.LessOrEqual(t, other.Stats().WakeUps-before, uint64(1))

@@ -47,6 +47,8 @@ type Lease struct {
 	loans   int  // those that are on or waiting; Close holds one for ever
 	closing bool
 
+	justLent bool // no term has begun since a loan
+
 	workers    map[uintptr]int // by pthread_t
 	present    []bool          // by worker: it has come for this term
 	serving    int             // threads in Serve
@@ -93,7 +95,11 @@ func (l *Lease) Recall() {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.beginIfWanted()
+	if l.justLent {
+		l.beginIfWanted(l.driver.BeginAtOnce)
+	} else {
+		l.beginIfWanted(l.driver.Begin)
+	}
 }
 
 // AllAsleep implements sched.Source. Idle threads go back to C if C code may be waiting for them.
@@ -113,7 +119,7 @@ func (*Lease) Poll() {}
 func (l *Lease) beginOnceReady() {
 	begin := l.locked(func() {
 		l.ready = true
-		l.beginIfWanted()
+		l.beginIfWanted(l.driver.Begin)
 	})
 	select {
 	case <-clib.CallbacksReady():
@@ -134,7 +140,7 @@ func (l *Lease) beginOnceReady() {
 
 // The steps from here to Borrow need mu.
 
-func (l *Lease) beginIfWanted() {
+func (l *Lease) beginIfWanted(begin func(clib.Term)) {
 	if l.state != inC || !l.ready || l.loans > 0 || l.shared && !l.scheduler.Wanted() {
 		return
 	}
@@ -142,10 +148,9 @@ func (l *Lease) beginIfWanted() {
 	l.newTerm()
 	if l.shared {
 		l.timer.Reset(sharedTerm)
-		l.driver.BeginAtOnce(l.term)
-	} else {
-		l.driver.Begin(l.term)
 	}
+	l.justLent = false
+	begin(l.term)
 }
 
 func (l *Lease) newTerm() {
@@ -173,7 +178,7 @@ func (l *Lease) end() {
 		l.backInC = nil
 	}
 	l.driver.End(l.loans == 0)
-	if l.beginIfWanted(); l.state == inC && l.loans == 0 {
+	if l.beginIfWanted(l.driver.Begin); l.state == inC && l.loans == 0 {
 		l.driver.QuietAfter(0)
 	}
 }
@@ -221,7 +226,8 @@ func (l *Lease) Return() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.loans--
-	if l.beginIfWanted(); l.state == inC && l.loans == 0 {
+	l.justLent = true
+	if l.beginIfWanted(l.driver.Begin); l.state == inC && l.loans == 0 {
 		l.driver.QuietAfter(max(l.scheduler.SpinNow(), clib.QuietDelay))
 	}
 }
