@@ -111,8 +111,8 @@ func (c *caller) burst(pool *pp.Pool) {
 		} else if c.oneIn(200) {
 			c.event = runtime.Gosched
 		}
-		if c.oneIn(12) { // not in loop, since C cannot pass a panic on
-			loopFromC(pool, c.ranges[0], c.row)
+		if c.oneIn(8) { // not in loop, since C cannot pass a panic on
+			c.loopThroughHandle(pool)
 		} else {
 			c.loop(pool)
 		}
@@ -161,7 +161,7 @@ func (c *caller) loop(pool *pp.Pool) {
 		flags |= pp.YieldWorkers
 	}
 	t := func() int { return 1 + c.random.IntN(2) }
-	switch c.random.IntN(10) {
+	switch c.random.IntN(11) {
 	case 0:
 		pool.Compute1D(r[0], c.row, flags)
 	case 1:
@@ -189,10 +189,37 @@ func (c *caller) loop(pool *pp.Pool) {
 			}
 			c.row(i)
 		}, (r[0]-1)/c.threads+1, r[0], flags)
+	case 9:
+		c.split(pool, flags)
 	default:
 		if err := c.general(context.Background(), pool, nil); err != nil && !errors.Is(err, context.Canceled) {
 			c.t.Error(err)
 		}
+	}
+}
+
+// split runs the planned loop with Pool.Split. Each part's number may occur only once in the loop,
+// which also means that no two running parts share one.
+func (c *caller) split(pool *pp.Pool, flags pp.Flags) {
+	var used [maxThreads]atomic.Bool
+	grain := 1 + c.random.IntN(3)
+	pool.Split(c.ranges[0], grain, func(part, start, end int) {
+		if part >= c.threads || used[part].Swap(true) {
+			c.t.Errorf("part number %d, on %d threads, is too high or was used twice", part, c.threads)
+		}
+		if start >= end || start%grain != 0 {
+			c.t.Errorf("part %d is %d to %d, with a grain of %d", part, start, end, grain)
+		}
+		c.rows(start, end)
+	}, flags)
+}
+
+// loopThroughHandle starts the planned loop from C, through legacyabi's Handle or ConcurrentHandle.
+func (c *caller) loopThroughHandle(pool *pp.Pool) {
+	if c.oneIn(2) {
+		legacyLoopFromC(pool, c.ranges[0], c.row)
+	} else {
+		concurrentLoopFromC(pool, c.ranges[0], c.row)
 	}
 }
 
@@ -264,8 +291,8 @@ func (c *caller) endingView(ctx context.Context, cancel func(), pool *pp.Pool) {
 		_ = view.Lend(func(unsafe.Pointer) { c.loop(view) }) // lend checks the errors
 		c.check(false)
 		return
-	case 1:
-		loopFromC(view, c.ranges[0], c.row)
+	case 1, 2:
+		c.loopThroughHandle(view)
 	default:
 		c.loop(view)
 	}

@@ -11,19 +11,31 @@ import "C"
 
 import (
 	"runtime/cgo"
-	"unsafe" // C passes the kernel's handle on as a void*
+	"unsafe" // C takes the pool and the kernel's argument as void pointers
 
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 )
 
-// loopFromC starts a loop as an unported kernel does. A test file cannot use cgo.
-func loopFromC(pool *pthreadpool.Pool, items int, kernel func(i int)) {
-	handle := cgo.NewHandle(kernel)
-	defer handle.Delete()
-	C.legacy_pthreadpool_compute_1d(C.legacy_pthreadpool_t(legacyabi.Handle(pool)),
-		C.legacy_pthreadpool_function_1d_t(C.stressTile), unsafe.Pointer(&handle), C.size_t(items))
+func legacyLoopFromC(pool *pthreadpool.Pool, items int, kernel func(i int)) {
+	loopFromC(legacyabi.Handle(pool), items, kernel)
+}
+
+func concurrentLoopFromC(pool *pthreadpool.Pool, items int, kernel func(i int)) {
+	loopFromC(legacyabi.ConcurrentHandle(pool), items, kernel)
+}
+
+// loopFromC starts a loop as an unported C kernel does. It is in this file because a test file
+// cannot use cgo.
+func loopFromC(handle unsafe.Pointer, items int, kernel func(i int)) {
+	key := cgo.NewHandle(kernel)
+	defer key.Delete()
+	C.legacy_pthreadpool_compute_1d(C.legacy_pthreadpool_t(handle),
+		C.legacy_pthreadpool_function_1d_t(C.stressTile), unsafe.Pointer(&key), C.size_t(items))
 }
 
 //export stressTile
-func stressTile(kernel unsafe.Pointer, i C.size_t) { (*cgo.Handle)(kernel).Value().(func(int))(int(i)) }
+func stressTile(key unsafe.Pointer, i C.size_t) {
+	kernel := (*cgo.Handle)(key).Value().(func(int))
+	kernel(int(i))
+}

@@ -4,7 +4,12 @@ package stress
 
 import "github.com/pthreadpool/pthreadpool"
 
-// loopFromC runs the same loop from Go, since this build has no C.
-func loopFromC(pool *pthreadpool.Pool, items int, kernel func(i int)) {
+// This build has no C, so these functions start the same kinds of loop from Go.
+
+func legacyLoopFromC(pool *pthreadpool.Pool, items int, kernel func(i int)) {
 	pthreadpool.LegacyCompute1D(pool, func(kernel func(int), i int) { kernel(i) }, kernel, items)
+}
+
+func concurrentLoopFromC(pool *pthreadpool.Pool, items int, kernel func(i int)) {
+	pool.Compute1D(items, kernel)
 }
