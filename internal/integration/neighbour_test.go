@@ -114,14 +114,22 @@ func TestAWorkerThatIsBlockedInATileKeepsNoOtherPoolFromSpinning(t *testing.T) {
 				time.Sleep(time.Millisecond)
 				return testenv.SleepingWorkers() == 1
 			})
-			onWorker(blocked, func() {
-				time.Sleep(2 * time.Millisecond)
+			finished := make(chan struct{})
+			testenv.OnEveryThread(blocked, func(thread int) {
+				if thread == 0 {
+					// The caller blocks too. If it returned, it would spin while it waits for its worker,
+					// and the other pool's two threads would have to share one processor.
+					<-finished
+					return
+				}
+				defer close(finished)
+				time.Sleep(2 * time.Millisecond) // long enough for this worker's permission to spin to count as unused
 				before := other.Stats().WakeUps
 				other.Section(func() {
 					for range 100 {
 						testenv.RequireWorks(t, other)
 						for start := time.Now(); time.Since(start) < 50*time.Microsecond; {
-							continue // in which a worker that may not spin falls asleep
+							continue // a worker that may not spin falls asleep during this gap
 						}
 					}
 				})
