@@ -33,7 +33,8 @@ func ExamplePool_Range() {
 	// Output: [12 24 36 48 60]
 }
 
-// Items of uneven cost: a thread that finishes early takes over those of the others.
+// The lists differ greatly in length. A thread that finishes its own lists early takes over lists
+// that other threads have not started.
 func ExamplePool_Compute1D() {
 	lists := [][]int{rand.Perm(100_000), {3, 1, 2}, rand.Perm(10), rand.Perm(50_000)}
 	pthreadpool.Default().Compute1D(len(lists), func(i int) { slices.Sort(lists[i]) })
@@ -41,11 +42,12 @@ func ExamplePool_Compute1D() {
 	// Output: [1 2 3] 49999
 }
 
-// A parallel quicksort.
+// This parallel quicksort sorts the two sides of each partition as two tasks.
 func ExamplePool_Do() {
 	var sort func(data []int)
 	sort = func(data []int) {
-		if len(data) < 2048 { // under some tens of microseconds, a task does not repay its call of Do
+		// A task needs some tens of microseconds of work to be worth a call of Do.
+		if len(data) < 2048 {
 			slices.Sort(data)
 			return
 		}
@@ -70,7 +72,8 @@ func ExamplePool_Do() {
 	// Output: true
 }
 
-// A histogram is too large a result for Reduce, so each part keeps one.
+// Each part counts into a histogram of its own, and the histograms are added up afterwards. Reduce
+// would need a new histogram for every tile.
 func ExamplePool_Split() {
 	pool, pixels := pthreadpool.Default(), bytes.Repeat([]byte{0, 7, 7, 255}, 100_000)
 	counts := pthreadpool.Scratch[int](pool, 256)
@@ -103,7 +106,7 @@ func ExamplePool_WithLimit() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	request := pool.WithLimit(2) // leaves the other workers to other requests
+	request := pool.WithLimit(2) // uses at most two threads, and leaves the rest to other requests
 	cubes := make([]int, 5)
 	request.Compute1D(len(cubes), func(i int) { cubes[i] = i * i * i })
 	fmt.Println(cubes, request.Threads(), pool.Threads(), pool.Close())
@@ -113,11 +116,12 @@ func ExamplePool_WithLimit() {
 func ExamplePool_WithContext() {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	request := pthreadpool.Default().WithContext(ctx).WithLimit(1) // one thread, for a fixed order
+	// The limit of one thread only keeps this example's output in a fixed order.
+	request := pthreadpool.Default().WithContext(ctx).WithLimit(1)
 	request.Compute1DTiled(1000, 100, func(start, _ int) {
 		fmt.Println("tile at", start)
 		if start == 100 {
-			cancel() // as when a client goes away
+			cancel() // a server would cancel when its client disconnects
 		}
 	})
 	if err := ctx.Err(); err != nil {
@@ -134,7 +138,7 @@ func ExamplePool_Stats() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	// A service passes this to expvar.Publish, which shows it at /debug/vars.
+	// A service would pass this variable to expvar.Publish, which shows it at /debug/vars.
 	variable := expvar.Func(func() any { return pool.Stats() })
 
 	pool.Compute1D(100, func(int) {})
@@ -145,7 +149,7 @@ func ExamplePool_Stats() {
 }
 
 func ExamplePool_Compute2DTiled() {
-	var serial *pthreadpool.Pool // runs the tiles in order
+	var serial *pthreadpool.Pool // a nil pool runs the tiles in order, on the caller
 	serial.Compute2DTiled(3, 5, 2, 4, func(i, j, sizeI, sizeJ int) {
 		fmt.Printf("%dx%d at (%d, %d)\n", sizeI, sizeJ, i, j)
 	})
@@ -202,7 +206,8 @@ func ExampleReduce() {
 }
 
 func ExamplePool_Section() {
-	pool, err := pthreadpool.New(pthreadpool.WithSpin(0)) // sleeps between sections
+	// With no spin time, the workers sleep as soon as they are idle, except inside a Section.
+	pool, err := pthreadpool.New(pthreadpool.WithSpin(0))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -227,7 +232,7 @@ func ExamplePool_Lend() {
 	// Output: true
 }
 
-// A network that is half in C and half in Go.
+// WithExecutor suits a network whose layers alternate between Go and C, as these loops do.
 func ExampleWithExecutor() {
 	pool, err := pthreadpool.New(pthreadpool.WithExecutor())
 	if err != nil {
@@ -237,7 +242,8 @@ func ExampleWithExecutor() {
 	increment := func(i int) { x[i]++ }
 	for range 3 {
 		pool.Compute1D(len(x), increment)
-		err := pool.Lend(func(handle unsafe.Pointer) { // stands in for a call of XNNPACK
+		// The C loop inside Lend stands in for a call of a C library such as XNNPACK.
+		err := pool.Lend(func(handle unsafe.Pointer) {
 			if err := cpthreadpool.FromHandle(handle).Compute1D(len(x), increment); err != nil {
 				log.Fatal(err)
 			}
@@ -253,16 +259,20 @@ func ExampleWithExecutor() {
 }
 
 func ExampleWrap() {
-	var pool *pthreadpool.Pool                            // runs loops serially if there is no C library
-	if owner, err := cpthreadpool.Create(2); err == nil { // stands for C code that has a pthreadpool_t
+	// Without the C library, pool stays nil, and a nil pool runs its loops serially.
+	var pool *pthreadpool.Pool
+	// In a real program, C code would have created this pthreadpool_t.
+	owner, err := cpthreadpool.Create(2)
+	if err == nil {
 		defer owner.Destroy()
-		if pool, err = pthreadpool.Wrap(owner.Handle()); err != nil {
+		pool, err = pthreadpool.Wrap(owner.Handle())
+		if err != nil {
 			log.Fatal(err)
 		}
 	}
 	squares := make([]int, 4)
 	pool.Compute1D(len(squares), func(i int) { squares[i] = i * i })
-	fmt.Println(squares, pool.Close()) // Close comes before the owner's Destroy
+	fmt.Println(squares, pool.Close()) // close the pool before its owner destroys the C pool
 	// Output: [0 1 4 9] <nil>
 }
 
@@ -287,7 +297,8 @@ func ExampleWithThreadHooks() {
 			}()
 			return done, nil
 		},
-		Join: func(handle any) { fmt.Println("join", <-handle.(chan int)) },
+		// Join receives the value that Create returned.
+		Join: func(thread any) { fmt.Println("join", <-thread.(chan int)) },
 	}))
 	if err != nil {
 		log.Fatal(err)

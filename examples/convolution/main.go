@@ -1,5 +1,5 @@
-// Command convolution is a tiled direct convolution in caffe2's style: a context
-// struct, and a function that computes one tile of it.
+// Command convolution is a tiled direct convolution in caffe2's style. A context struct holds the
+// arguments, and a function computes one tile of the output from them.
 package main
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/pthreadpool/pthreadpool"
 )
 
-// convolutionContext is a convolution of stride 1 with no padding.
+// convolutionContext holds the sizes and buffers of a convolution with stride 1 and no padding.
 type convolutionContext struct {
 	inputChannels, outputChannels int
 	outputHeight, outputWidth     int
@@ -22,8 +22,8 @@ type convolutionContext struct {
 	output []float32 // [output channel][y][x]
 }
 
-// computeConvolution fills some rows of some output channels. Tiles write to
-// different parts of the output, so they need no lock.
+// computeConvolution computes one tile: rowCount rows of channelCount output channels. Tiles write
+// to different parts of the output, so they need no lock.
 func computeConvolution(c *convolutionContext, channelStart, rowStart, channelCount, rowCount int) {
 	for channel := channelStart; channel < channelStart+channelCount; channel++ {
 		for y := rowStart; y < rowStart+rowCount; y++ {
@@ -55,7 +55,7 @@ func convolve(pool *pthreadpool.Pool, c *convolutionContext) {
 		c.outputChannels, c.outputHeight, channelTile, rowTile, pthreadpool.DisableDenormals)
 }
 
-// convolveSerially is the loop that convolve replaces.
+// convolveSerially is the plain loop that convolve runs in parallel.
 func convolveSerially(c *convolutionContext) (output []float32) {
 	for channel := range c.outputChannels {
 		for y := range c.outputHeight {
@@ -85,7 +85,9 @@ func randomContext(inputChannels, outputChannels, height, width, kernelSize int)
 }
 
 func main() {
-	pool := pthreadpool.LegacyCreate(0) // nil on error, which runs serially
+	// Zero asks for the default number of threads. If that fails, the pool is nil, and a nil pool
+	// runs its loops serially.
+	pool := pthreadpool.LegacyCreate(0)
 	defer pthreadpool.LegacyDestroy(pool)
 
 	c := randomContext(16, 30, 54, 54, 3)

@@ -2,12 +2,13 @@ package main
 
 import "math"
 
-// activate computes the next state from the two products. It is the serial part
-// of a step. Each pass has independent iterations, which the CPU overlaps.
+// activate computes the next state from the two matrix-vector products. It is the serial part of a
+// step. The work is split into several short loops with independent iterations, so that the CPU can
+// overlap those iterations.
 func activate(next, state, fromInput, fromState []float32) {
 	hidden := len(next)
-	// Writing to the products would take their cache lines from the workers, so
-	// the gates go through the stack.
+	// The gates are computed in arrays on the stack. Computing them in place, in fromInput and
+	// fromState, would take those cache lines away from the workers that write them in every step.
 	var reset, update, candidate [64]float32
 	for first := 0; first < hidden; first += len(reset) {
 		n := min(len(reset), hidden-first)
@@ -22,7 +23,7 @@ func activate(next, state, fromInput, fromState []float32) {
 		}
 		sigmoid(candidate[:n])
 		for i := range n {
-			tanh := 2*candidate[i] - 1
+			tanh := 2*candidate[i] - 1 // tanh(x) = 2·sigmoid(2x) - 1
 			next[first+i] = tanh + update[i]*(state[first+i]-tanh)
 		}
 	}
@@ -33,7 +34,7 @@ const (
 	stepsPerUnit = 32
 )
 
-// sigmoidTable has the function's values from -32 to 32.
+// sigmoidTable holds the sigmoid of x, for x from -32 to 32 in steps of 1/stepsPerUnit.
 var sigmoidTable = func() (table [tableSize]float32) {
 	for i := range table {
 		table[i] = float32(1 / (1 + math.Exp(-float64(i-tableSize/2)/stepsPerUnit)))
@@ -41,13 +42,16 @@ var sigmoidTable = func() (table [tableSize]float32) {
 	return table
 }()
 
-// sigmoid replaces each x with 1/(1+e⁻ˣ), to within 2e-7. It takes the nearest
-// tabled value s and two terms of Taylor's series, whose derivatives are
-// polynomials in s.
+// sigmoid replaces each x with 1/(1+e⁻ˣ), to within 2e-7. It looks up the nearest value s in the
+// table, and corrects it with a second-order Taylor expansion. That is cheap because the sigmoid's
+// derivatives are polynomials in s.
 func sigmoid(values []float32) {
 	const (
-		saturated = 30                  // beyond it the result is within 1e-13 of 0 or 1
-		rounder   = 3<<22 + tableSize/2 // adding it leaves the nearest index in the low bits
+		// Beyond ±saturated, the result is within 1e-13 of 0 or 1.
+		saturated = 30
+		// A float32 of this size has no fraction bits. So adding rounder rounds to an integer, and
+		// leaves the index of the nearest table entry in the low bits of the sum.
+		rounder = 3<<22 + tableSize/2
 	)
 	for i, x := range values {
 		if x > saturated {

@@ -13,27 +13,28 @@ type Loops interface {
 	Section(body func())
 }
 
-// Weights are a layer's parameters. For hidden size H, each matrix has 3H rows
-// of H and each bias 3H values: the reset, update and candidate gates, in order.
+// Weights are a layer's parameters. For hidden size H, each matrix has 3H rows of H values, and
+// each bias has 3H values. The reset gate has the first H, the update gate the next H, and the
+// candidate state the last H.
 type Weights struct {
 	Input, Recurrent         []float32
 	InputBias, RecurrentBias []float32
 }
 
-// Layer has as many inputs as hidden units. It runs one pass at a time.
+// Layer is a GRU layer with as many inputs as hidden units. It runs one forward pass at a time.
 type Layer struct {
 	hidden               int
 	fromInput, fromState *product
 	zeroState            []float32
 
-	// Go allocates a closure that goes to a loop, so there is one for all passes
-	// and it finds its arguments here.
+	// Making a new closure for each call of Section could allocate. So sequence is made once, and
+	// Forward passes it its arguments through the fields below.
 	sequence        func()
 	loops           Loops
 	inputs, outputs []float32
 }
 
-// NewLayer makes a layer that keeps, and does not copy, the weights.
+// NewLayer makes a layer. The layer keeps the slices in w, and does not copy them.
 func NewLayer(hidden int, w Weights) (l *Layer, err error) {
 	if hidden < 1 {
 		return nil, fmt.Errorf("gru: the hidden size is %d, but must be at least 1", hidden)
@@ -62,9 +63,9 @@ func NewLayer(hidden int, w Weights) (l *Layer, err error) {
 	return l, nil
 }
 
-// Forward starts from a state of zeros and writes the state after each input
-// vector to outputs. It allocates nothing. For a serial pass, loops is a nil
-// *pthreadpool.Pool.
+// Forward runs the layer over a sequence of input vectors, starting from a state of zeros. After
+// each input vector, it writes the new state to outputs. It allocates nothing. For a serial pass,
+// give a nil *pthreadpool.Pool as loops.
 func (l *Layer) Forward(loops Loops, inputs, outputs []float32) error {
 	if loops == nil {
 		return errors.New("gru: loops is nil; a nil *pthreadpool.Pool runs serially")

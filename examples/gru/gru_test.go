@@ -41,7 +41,7 @@ func TestForwardIsRightHoweverItIsRun(t *testing.T) {
 	})
 }
 
-// recorder is a serial Loops that notes what it is asked for.
+// recorder implements Loops serially, and records the calls that it gets.
 type recorder struct{ calls []string }
 
 func (r *recorder) Compute1DTiled(rangeI, _ int, kernel func(i, sizeI int), _ ...pthreadpool.Flags) {

@@ -1,6 +1,8 @@
-// Command gru runs the forward pass of a gated recurrent unit at batch 1. Its loops
-// last microseconds and have serial work between them, which is what
-// [pthreadpool.Pool.Section] is for. The tests check it against float64.
+// Command gru runs the forward pass of a gated recurrent unit (GRU) with a batch size of 1. Its
+// loops last only microseconds, and have serial work between them. It runs them inside one
+// [pthreadpool.Pool.Section], which keeps the workers awake from one loop to the next.
+//
+// The tests compare its results with a float64 reference.
 package main
 
 import (
@@ -35,7 +37,7 @@ func main() {
 		steps, hidden, pool.Stats().Loops, pool.Threads())
 }
 
-// randomWeights are in the range that training usually starts from.
+// randomWeights returns weights in the range that training usually starts from.
 func randomWeights(hidden int) Weights {
 	limit := float32(1 / math.Sqrt(float64(hidden)))
 	return Weights{

@@ -2,8 +2,8 @@ package main
 
 import "github.com/pthreadpool/pthreadpool"
 
-// tileRows is whole cache lines of the result, 16 values each, so that no two
-// threads write to the same line.
+// tileRows is a multiple of 16, the number of float32 values in a cache line. So no two threads
+// write to the same cache line of the result.
 const tileRows = 48
 
 // product is a parallel matrix-vector product: y = weights·x + bias.
@@ -13,9 +13,10 @@ type product struct {
 }
 
 func newProduct(weights, bias []float32) *product {
+	// A slice from Scratch starts on a cache line, which one from make might not.
 	aligned := pthreadpool.Scratch[float32](nil, len(bias))[0]
 	p := &product{weights: weights, bias: bias, y: aligned}
-	p.kernel = p.multiplyRows
+	p.kernel = p.multiplyRows // made once, because making a method value for each loop would allocate
 	return p
 }
 
@@ -25,8 +26,9 @@ func (p *product) multiply(loops Loops, x []float32) []float32 {
 	return p.y
 }
 
-// multiplyRows sums four rows at once, because one sum would wait for each
-// addition. Past the tile's end it repeats the last row.
+// multiplyRows computes one tile of the result. It sums four rows at once, because in a single sum
+// each addition would have to wait for the previous one. If fewer than four rows are left, it
+// computes the last row more than once.
 func (p *product) multiplyRows(first, rows int) {
 	x, last := p.x, first+rows-1
 	for r0 := first; r0 <= last; r0 += 4 {

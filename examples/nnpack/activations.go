@@ -7,7 +7,7 @@ import (
 	"github.com/pthreadpool/pthreadpool"
 )
 
-// reluTile is large because a value costs almost nothing.
+// reluTile is large because each value takes almost no time.
 const reluTile = 4096
 
 // ReLU replaces negative values with 0.
@@ -16,7 +16,7 @@ type ReLU struct {
 	input, output []float32
 }
 
-// NewReLU takes the number of values.
+// NewReLU makes a ReLU for the given number of values.
 func NewReLU(length int) (*ReLU, error) {
 	if err := checkDims("the input", length); err != nil {
 		return nil, err
@@ -24,7 +24,7 @@ func NewReLU(length int) (*ReLU, error) {
 	return &ReLU{length: length}, nil
 }
 
-// Run may be given the same slice twice.
+// Run applies the ReLU to input. Input and output may be the same slice.
 func (r *ReLU) Run(pool *pthreadpool.Pool, input, output []float32) error {
 	if err := checkBuffers(input, output, r.length, r.length); err != nil {
 		return err
@@ -47,7 +47,7 @@ type Softmax struct {
 	input, output   []float32
 }
 
-// NewSoftmax takes batch rows of channels values.
+// NewSoftmax makes a softmax for batch rows, each of channels values.
 func NewSoftmax(batch, channels int) (*Softmax, error) {
 	if err := checkDims("the input", batch, channels); err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func NewSoftmax(batch, channels int) (*Softmax, error) {
 	return &Softmax{batch: batch, channels: channels}, nil
 }
 
-// Run may be given the same slice twice.
+// Run applies the softmax to each row of input. Input and output may be the same slice.
 func (s *Softmax) Run(pool *pthreadpool.Pool, input, output []float32) error {
 	if err := checkBuffers(input, output, s.batch*s.channels, s.batch*s.channels); err != nil {
 		return err

@@ -2,10 +2,11 @@ package main
 
 import "github.com/pthreadpool/pthreadpool"
 
-// BatchedMatMul is a batch of products a·bᵀ, as in attention's scores.
+// BatchedMatMul computes a batch of matrix products a·bᵀ, as attention does for its scores.
 type BatchedMatMul struct{ matrices }
 
-// NewBatchedMatMul takes an a of batch × m × k and a b of batch × n × k.
+// NewBatchedMatMul makes the operator for an a of batch × m × k values and a b of batch × n × k
+// values.
 func NewBatchedMatMul(batch, m, n, k int) (*BatchedMatMul, error) {
 	operands, err := newMatrices(batch, m, n, k)
 	if err != nil {
@@ -14,7 +15,7 @@ func NewBatchedMatMul(batch, m, n, k int) (*BatchedMatMul, error) {
 	return &BatchedMatMul{operands}, nil
 }
 
-// Run sets c, batch × m × n, to the products.
+// Run writes the products to c, which has batch × m × n values.
 func (p *BatchedMatMul) Run(pool *pthreadpool.Pool, a, b, c []float32) error {
 	if err := p.bind(a, b, c); err != nil {
 		return err
@@ -33,7 +34,8 @@ type Depthwise struct {
 	kernel, bias []float32
 }
 
-// NewDepthwise takes a kernel of in.Channels × window.Size × window.Size.
+// NewDepthwise makes a depthwise convolution. Its kernel has in.Channels × window.Size ×
+// window.Size values.
 func NewDepthwise(in Shape, window Window, kernel, bias []float32) (*Depthwise, error) {
 	m, err := newImages(in, window, in.Channels)
 	if err != nil {
@@ -45,7 +47,7 @@ func NewDepthwise(in Shape, window Window, kernel, bias []float32) (*Depthwise, 
 	return &Depthwise{m, kernel, bias}, nil
 }
 
-// Run convolves input.
+// Run convolves input into output.
 func (d *Depthwise) Run(pool *pthreadpool.Pool, input, output []float32) error {
 	if err := d.bind(input, output); err != nil {
 		return err

@@ -9,13 +9,13 @@ import (
 // cacheLine is the number of float32 values in 64 bytes.
 const cacheLine = 16
 
-// aligned returns n zeros that share no cache line with other data.
+// aligned returns n zeros that start on a cache line, and share no cache line with other data.
 func aligned(n int) []float32 { return pthreadpool.Scratch[float32](nil, n)[0] }
 
 // wholeLines rounds a number of values up to whole cache lines.
 func wholeLines(n int) int { return (n + cacheLine - 1) / cacheLine * cacheLine }
 
-// images are the input and output of an operator that slides a window.
+// images holds the input and output of an operator that slides a window over images.
 type images struct {
 	in, out       Shape
 	window        Window
@@ -30,6 +30,7 @@ func newImages(in Shape, window Window, outputChannels int) (images, error) {
 // OutputShape is the shape that Run writes.
 func (m *images) OutputShape() Shape { return m.out }
 
+// bind stores the arguments of Run where the tiles can reach them, and checks their lengths.
 func (m *images) bind(input, output []float32) error {
 	m.input, m.output = input, output
 	return checkBuffers(input, output, m.in.Len(), m.out.Len())
@@ -39,7 +40,8 @@ func checkBuffers(input, output []float32, inputLen, outputLen int) error {
 	return errors.Join(checkLen("input", input, inputLen), checkLen("output", output, outputLen))
 }
 
-// matrices are the operands of a batch of products of m × k by k × n.
+// matrices holds the operands of a batch of matrix products. Each product multiplies an m × k
+// matrix of a by a k × n matrix of b, into an m × n matrix of c.
 type matrices struct {
 	batch, m, n, k int
 	a, b, c        []float32
@@ -50,6 +52,7 @@ func newMatrices(batch, m, n, k int) (matrices, error) {
 		checkDims("a", batch, m, k), checkDims("b", batch, k, n), checkDims("c", batch, m, n))
 }
 
+// bind stores the arguments of Run where the tiles can reach them, and checks their lengths.
 func (p *matrices) bind(a, b, c []float32) error {
 	p.a, p.b, p.c = a, b, c
 	return errors.Join(
@@ -58,8 +61,8 @@ func (p *matrices) bind(a, b, c []float32) error {
 		checkLen("c", c, p.batch*p.m*p.n))
 }
 
-// multiplyTile computes a tile of c from the transpose of b. Rows count through
-// the whole batch.
+// multiplyTile computes one tile of c, given the transpose of b. Rows are numbered through the
+// whole batch, so the second matrix starts at row m.
 func (p *matrices) multiplyTile(transposed Matrix, row, column, rows, columns int) {
 	a, c := Matrix{Values: p.a, Stride: p.k}, Matrix{Values: p.c, Stride: p.n}
 	mulTransposed(c.From(row, column), a.From(row, 0), transposed.From(column, 0), rows, columns, p.k)

@@ -7,12 +7,13 @@ import (
 )
 
 const (
-	channelTile = 3  // output channels, the rows of the microkernel
-	patchTile   = 64 // patches; whole cache lines of products
+	channelTile = 3  // output channels in a tile; mulTransposed is fastest on 3 rows at a time
+	patchTile   = 64 // patches in a tile; their products fill whole cache lines
 )
 
-// Convolution is a 3 × 3 convolution of stride 1 by Winograd's F(2×2, 3×3). Each
-// 2 × 2 patch of output comes from 16 products per channel instead of 36.
+// Convolution is a 3 × 3 convolution with stride 1, computed by Winograd's algorithm F(2×2, 3×3).
+// The output is divided into patches of 2 × 2 pixels. A patch takes 16 multiplications for each
+// input channel, where a direct convolution takes 36.
 type Convolution struct {
 	images
 	kernel, bias          []float32
@@ -22,11 +23,11 @@ type Convolution struct {
 	inputs   transformed // patches × input channels
 	products transformed // output channels × patches
 
-	image, element int // that the running loop works on
+	image, element int // the image of the batch, and the element of the blocks, that the running loop works on
 }
 
-// NewConvolution takes a kernel of outputChannels × in.Channels × 3 × 3 and a
-// padding of 0 to 2.
+// NewConvolution makes a convolution. Its kernel has outputChannels × in.Channels × 3 × 3 values,
+// and padding must be 0, 1 or 2.
 func NewConvolution(in Shape, outputChannels, padding int, kernel, bias []float32) (*Convolution, error) {
 	m, err := newImages(in, Window{Size: 3, Stride: 1, Padding: padding}, outputChannels)
 	if err != nil {
@@ -47,8 +48,8 @@ func NewConvolution(in Shape, outputChannels, padding int, kernel, bias []float3
 	return c, nil
 }
 
-// Run convolves input. Like NNPACK by default, it transforms the kernel anew, so
-// the weights may change between runs.
+// Run convolves input into output. As NNPACK does by default, it transforms the kernel again in
+// every run, so the weights may change between runs.
 func (c *Convolution) Run(pool *pthreadpool.Pool, input, output []float32) error {
 	if err := c.bind(input, output); err != nil {
 		return err
@@ -112,7 +113,8 @@ func (c *Convolution) transformOutputs(firstChannel, firstPatch, channels, patch
 			c.products.load(channel, patch, &b)
 			top, left := c.corner(patch)
 			for at, value := range b.toOutput() {
-				if y, x := top+at/2, left+at%2; y < c.out.Height && x < c.out.Width {
+				y, x := top+at/2, left+at%2
+				if y < c.out.Height && x < c.out.Width {
 					plane[y*c.out.Width+x] = value + c.bias[channel]
 				}
 			}
@@ -120,7 +122,7 @@ func (c *Convolution) transformOutputs(firstChannel, firstPatch, channels, patch
 	}
 }
 
-// corner is the first output pixel of a patch.
+// corner returns the top left output pixel of a patch.
 func (c *Convolution) corner(patch int) (top, left int) {
 	return patch / c.patchColumns * 2, patch % c.patchColumns * 2
 }

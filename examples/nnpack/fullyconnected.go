@@ -2,13 +2,13 @@ package main
 
 import "github.com/pthreadpool/pthreadpool"
 
-// FullyConnected is a dense layer at batch 1.
+// FullyConnected is a dense layer with a batch size of 1.
 type FullyConnected struct {
 	inputs                      int
 	kernel, bias, input, output []float32
 }
 
-// NewFullyConnected takes a kernel of outputs × inputs.
+// NewFullyConnected makes a dense layer. Its kernel has outputs × inputs values.
 func NewFullyConnected(inputs, outputs int, kernel, bias []float32) (*FullyConnected, error) {
 	if err := checkWeights(kernel, bias, outputs, inputs); err != nil {
 		return nil, err

@@ -1,14 +1,16 @@
-// Command nnpack runs a small classifier on neural network operators in the loop
-// shapes of NNPACK. The tests run the other operators here too, and check all of
-// them against float64 and, with the build tag xnnpack, against XNNPACK.
+// Command nnpack runs a small classifier. Its operators are written in Go, with parallel loops of
+// the same shapes as NNPACK's. The package also has operators that the classifier does not use. The
+// tests compare all of them with a float64 reference and, with the build tag xnnpack, with XNNPACK.
 //
 // Images are float32 in NCHW order, and matrices are row-major.
 //
-// Each operator is its own context: a constructor checks sizes and allocates
-// scratch space, and Run stores its arguments there and passes the operator to
-// Legacy loops. So Run allocates nothing, and an operator serves one Run at a
-// time. Operators keep their weights without copying them. Unless one says
-// otherwise, its output must not overlap its input.
+// Each operator plays the part of the context struct in a C kernel. Its constructor checks the
+// sizes and allocates scratch space. Its Run method stores its arguments in the operator, and
+// passes the operator to the Legacy loop functions. So Run allocates nothing, but an operator can
+// serve only one Run at a time.
+//
+// Operators keep their weights without copying them. An operator's output must not overlap its
+// input, unless its Run method says that it may.
 package main
 
 import (
@@ -31,10 +33,11 @@ var (
 	poolingWindow = Window{Size: 3, Stride: 2}
 )
 
-// features is the size of the pooled image.
+// features is the number of values in the pooled image.
 const features = featureChannels * 13 * 13
 
-// model is the weights of the convolution and of the fully connected layer.
+// model holds the convolution's kernel and bias, and the fully connected layer's weights and
+// offsets.
 type model struct{ kernel, bias, weights, offsets []float32 }
 
 func main() {

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-// Six rows of two vectors make twelve sums. With the operands they fill AVX2's
-// sixteen registers.
+// The microkernel keeps twelve sums: two vectors for each of six rows. Together with the operands,
+// they fill the sixteen registers of AVX2.
 enum { ROWS = 6, LANES = NN_PANEL_COLUMNS / 2 };
 
-// The compiler splits these where the CPU's vectors are narrower.
+// On a CPU with narrower vectors, the compiler splits each of these vectors into several.
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
 
 // This is inlined so that each caller compiles it for its own instruction set.
@@ -19,7 +19,7 @@ multiply(const float *a, const float *panel, float *c, size_t rows, size_t colum
     lanes left[ROWS], right[ROWS];
 #pragma GCC unroll 6
     for (size_t r = 0; r < ROWS; r++) {
-      // Rows past the edge repeat the last one, and are not stored.
+      // Rows past the end of a repeat its last row, and their results are not stored.
       a_row[r] = a + (first + r < rows ? first + r : rows - 1) * depth;
       left[r] = right[r] = (lanes){0};
     }

@@ -5,8 +5,8 @@
 
 #define NN_PANEL_COLUMNS 16
 
-// Sets c, rows x columns, to a times panel. a is rows x depth, and panel is
-// depth x NN_PANEL_COLUMNS however few of its columns count.
+// Multiplies a by panel, and writes the product to c. a is rows x depth, and c is rows x columns.
+// panel is always depth x NN_PANEL_COLUMNS, even if columns is smaller.
 void nn_multiply_panel(const float *a, const float *panel, float *c,
                        size_t rows, size_t columns, size_t depth, size_t c_stride);
 

@@ -21,14 +21,16 @@ import (
 
 type runFunc = func(pool *pthreadpool.Pool, input, output []float32) error
 
-// check tests an operator's values, allocations and size checks on each pool, and its tiles with pooltest.
+// check tests an operator on each kind of pool: its results, its checks of buffer sizes, and that
+// it allocates nothing. It then has pooltest check that the results do not depend on how the tiles
+// are run.
 func check(t *testing.T, size any, run runFunc, input []float32, want []float64) {
 	t.Run(fmt.Sprint(size), func(t *testing.T) {
 		testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
 			output := slices.Repeat([]float32{float32(math.NaN())}, len(want))
 			require.ErrorContains(t, run(pool, input[1:], output), "must have")
 			require.ErrorContains(t, run(pool, input, output[1:]), "must have")
-			require.NoError(t, run(pool, tensor.Random(99, len(input), 1), output)) // soils the scratch space
+			require.NoError(t, run(pool, tensor.Random(99, len(input), 1), output)) // leaves other values in the scratch space
 			require.NoError(t, run(pool, input, output))
 			require.NoError(t, tensor.Compare(want, output))
 			testpool.AssertNoAllocations(t, pool, func() error { return run(pool, input, output) })
@@ -74,7 +76,7 @@ func TestSGEMMFlushesDenormals(t *testing.T) {
 		t.Skip("only amd64 and Arm flush in both Go and C; 386 compiles C for the x87")
 	}
 	const size = 50
-	tiny := slices.Repeat([]float32{1e-21}, size*size) // whose products are denormal
+	tiny := slices.Repeat([]float32{1e-21}, size*size) // the product of two of these is denormal
 	eachSGEMM(t, size, size, size, func(t *testing.T, g *SGEMM) {
 		testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
 			c := slices.Clone(tiny)

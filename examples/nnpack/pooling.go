@@ -6,11 +6,11 @@ import (
 	"github.com/pthreadpool/pthreadpool"
 )
 
-// MaxPooling takes the largest value under each place of a window. It ignores
-// the padding, and leaves out places that reach beyond that.
+// MaxPooling takes the largest pixel at each position of a window. Padding does not count as a
+// pixel, and the window never reaches beyond the padding.
 type MaxPooling struct{ images }
 
-// NewMaxPooling pools each channel of in.
+// NewMaxPooling makes a max pooling for images of shape in. It pools each channel separately.
 func NewMaxPooling(in Shape, window Window) (*MaxPooling, error) {
 	m, err := newImages(in, window, in.Channels)
 	if err != nil {

@@ -1,7 +1,7 @@
 package main
 
-// These are the serial products that tiles call. Cutting every row to one length
-// removes their bounds checks.
+// This file has the serial matrix products that the tiles call. They reslice all rows to the same
+// length, which lets the compiler drop the bounds checks from their inner loops.
 
 // Matrix is a view of rows that start Stride values apart.
 type Matrix struct {
@@ -9,16 +9,16 @@ type Matrix struct {
 	Stride int
 }
 
-// From is the part of m whose first value is at the given row and column.
+// From returns the part of m that starts at the given row and column.
 func (m Matrix) From(row, column int) Matrix {
 	return Matrix{m.Values[row*m.Stride+column:], m.Stride}
 }
 
-// Row is the first n values of a row.
+// Row returns the first n values of a row.
 func (m Matrix) Row(row, n int) []float32 { return m.Values[row*m.Stride:][:n] }
 
-// mulTransposed sets c, rows × columns, to a·bᵀ. Rows of a and b have depth
-// values. It is fastest for a multiple of 3 rows and of 2 columns.
+// mulTransposed sets the rows × columns matrix c to a·bᵀ. Each row of a and b has depth values. It
+// is fastest if rows is a multiple of 3 and columns is a multiple of 2.
 func mulTransposed(c, a, b Matrix, rows, columns, depth int) {
 	for row := 0; row < rows; row += 3 {
 		column := 0
@@ -41,8 +41,9 @@ func dot(x, y []float32) (sum float32) {
 	return sum
 }
 
-// dot3x2 keeps six sums, because one would wait for each addition. More would not
-// fit amd64's registers.
+// dot3x2 multiplies three rows of a by the vectors x and y. It keeps six sums at once, because in a
+// single sum each addition would have to wait for the previous one. More sums would not fit in the
+// registers of amd64.
 func dot3x2(c, a Matrix, x, y []float32) {
 	a0, a1, a2 := a.Row(0, len(x)), a.Row(1, len(x)), a.Row(2, len(x))
 	y = y[:len(x)]

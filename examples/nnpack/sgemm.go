@@ -3,9 +3,14 @@ package main
 import "github.com/pthreadpool/pthreadpool"
 
 const (
-	panelColumns = 16  // of b that are packed together and stay in cache while a streams by
-	tileRows     = 24  // a multiple of the rows of both microkernels, 3 and 6
-	packDepth    = 128 // rows of b in one tile of the packing loop
+	// A panel is this many columns of b, packed together. It stays in the cache while the rows of a
+	// are multiplied by it.
+	panelColumns = 16
+	// The Go microkernel works on 3 rows at a time and the C one on 6. A tile's rows are a multiple
+	// of both.
+	tileRows = 24
+	// One tile of the packing loop copies this many rows of b.
+	packDepth = 128
 )
 
 // SGEMM is a blocked matrix product. One loop packs b into the order that the
@@ -17,7 +22,8 @@ type SGEMM struct {
 	multiply func(g *SGEMM, column, row, columns, rows int)
 }
 
-// NewSGEMM multiplies m × k by k × n matrices in Go.
+// NewSGEMM makes an SGEMM that multiplies an m × k matrix by a k × n matrix, with a microkernel in
+// Go.
 func NewSGEMM(m, n, k int) (*SGEMM, error) {
 	g, err := newSGEMM(m, n, k)
 	if err != nil {
@@ -44,8 +50,8 @@ func (g *SGEMM) Run(pool *pthreadpool.Pool, a, b, c []float32) error {
 	if err := g.bind(a, b, c); err != nil {
 		return err
 	}
-	// Columns are the slow index of both loops, so a thread mostly multiplies by
-	// the panels that it packed.
+	// Both loops have the columns as their first, outer dimension. So a thread mostly multiplies by
+	// the panels that it packed itself, which are still in its cache.
 	pthreadpool.LegacyCompute2DTiled(pool, g.pack, g, g.n, g.k, panelColumns, packDepth, flags)
 	pthreadpool.LegacyCompute2DTiled(pool, g.multiply, g, g.n, g.m, panelColumns, tileRows, flags)
 	return nil

@@ -21,7 +21,8 @@ func NewVectorSGEMM(m, n, k int) (*SGEMM, error) {
 // This compiles only while Go and C agree on a panel's width.
 var _ [C.NN_PANEL_COLUMNS]float32 = [panelColumns]float32{}
 
-// packPanel never writes past b's last column, so the rest of that panel stays 0.
+// packPanel copies one tile of b into its panel. If b's columns do not fill the last panel, the
+// rest of that panel is never written, and stays 0.
 func (g *SGEMM) packPanel(column, depth, columns, depths int) {
 	panel := g.packed[column*g.k:]
 	for p := depth; p < depth+depths; p++ {
@@ -29,8 +30,9 @@ func (g *SGEMM) packPanel(column, depth, columns, depths int) {
 	}
 }
 
-// multiplyInC passes only memory that holds no pointers, and C keeps none of it.
-// The call stays on this thread, so DisableDenormals covers it.
+// multiplyInC computes one tile with the C microkernel. It obeys cgo's pointer rules: the memory
+// that it passes holds no pointers, and C keeps none of it. The C code runs on the tile's thread,
+// so DisableDenormals applies to it too.
 func (g *SGEMM) multiplyInC(column, row, columns, rows int) {
 	C.nn_multiply_panel((*C.float)(&g.a[row*g.k]), (*C.float)(&g.packed[column*g.k]), (*C.float)(&g.c[row*g.n+column]),
 		C.size_t(rows), C.size_t(columns), C.size_t(g.k), C.size_t(g.n))

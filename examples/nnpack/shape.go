@@ -17,12 +17,12 @@ func (s Shape) Pixels() int { return s.Height * s.Width }
 // Len counts all the values.
 func (s Shape) Len() int { return s.Batch * s.Channels * s.Pixels() }
 
-// Check reports a shape that no buffer can have.
+// Check returns an error if a dimension is under 1, or the shape has too many values.
 func (s Shape) Check(name string) error {
 	return checkDims(name, s.Batch, s.Channels, s.Height, s.Width)
 }
 
-// Plane is one channel of one image, in NCHW order.
+// Plane returns one channel of one image from values, which are in NCHW order.
 func (s Shape) Plane(values []float32, image, channel int) []float32 {
 	return values[(image*s.Channels+channel)*s.Pixels():][:s.Pixels()]
 }
@@ -30,7 +30,8 @@ func (s Shape) Plane(values []float32, image, channel int) []float32 {
 // Window is the square that a convolution or a pooling slides over an image.
 type Window struct{ Size, Stride, Padding int }
 
-// Output is the shape that the window makes of in, with the given channels.
+// Output returns the shape that results from sliding the window over in, with the given number of
+// output channels.
 func (w Window) Output(in Shape, channels int) (Shape, error) {
 	if err := errors.Join(in.Check("the input"), checkDims("the window", w.Size, w.Size)); err != nil {
 		return Shape{}, err
@@ -44,20 +45,21 @@ func (w Window) Output(in Shape, channels int) (Shape, error) {
 		return Shape{}, fmt.Errorf("a window of %d does not fit an image of %d × %d with padding %d",
 			w.Size, in.Height, in.Width, w.Padding)
 	}
-	places := func(extent int) int { return (extent+2*w.Padding-w.Size)/w.Stride + 1 }
-	out := Shape{in.Batch, channels, places(in.Height), places(in.Width)}
+	positions := func(extent int) int { return (extent+2*w.Padding-w.Size)/w.Stride + 1 }
+	out := Shape{in.Batch, channels, positions(in.Height), positions(in.Width)}
 	return out, out.Check("the output")
 }
 
-// Clip places the window for an output position along one axis. It starts at
-// origin, which may lie in the padding, and covers the image from first to end.
+// Clip returns where the window lies along one axis, for the given output position. The window
+// starts at origin, which is negative if it lies in the padding. The pixels from first up to end
+// are the part of the window that is inside the image.
 func (w Window) Clip(position, extent int) (origin, first, end int) {
 	origin = position*w.Stride - w.Padding
 	return origin, max(origin, 0), min(origin+w.Size, extent)
 }
 
-// checkWeights reports a layer that lacks one bias, and a kernel of the given
-// dimensions, for each of its outputs.
+// checkWeights returns an error unless kernel has outputs × dims values, and bias has one value for
+// each output.
 func checkWeights(kernel, bias []float32, outputs int, dims ...int) error {
 	if err := checkDims("kernel", append([]int{outputs}, dims...)...); err != nil {
 		return err
@@ -69,7 +71,7 @@ func checkWeights(kernel, bias []float32, outputs int, dims ...int) error {
 	return errors.Join(checkLen("kernel", kernel, count), checkLen("bias", bias, outputs))
 }
 
-// checkDims reports dimensions that no buffer can have.
+// checkDims returns an error if a dimension is under 1, or their product is over maxCount.
 func checkDims(name string, dims ...int) error {
 	count := 1
 	for _, dim := range dims {
@@ -84,7 +86,7 @@ func checkDims(name string, dims ...int) error {
 	return nil
 }
 
-// checkLen reports a buffer of the wrong length.
+// checkLen returns an error if a buffer has the wrong length.
 func checkLen(name string, values []float32, want int) error {
 	if len(values) != want {
 		return fmt.Errorf("%s has %d values, but must have %d", name, len(values), want)

@@ -1,9 +1,10 @@
 package main
 
+// elements is the number of values in a block.
 const elements = 16
 
-// block is 4 × 4 values. Each transform applies one formula to the columns and
-// then to the rows.
+// block is a 4 × 4 matrix, the unit that Winograd's algorithm works on. Each of its three
+// transforms applies one formula to the columns, and then the same formula to the rows.
 type block [elements]float32
 
 func (b *block) fromKernel(g *[9]float32) {
@@ -38,9 +39,9 @@ func (b *block) toOutput() (patch [4]float32) {
 	return patch
 }
 
-// transformed is a matrix of blocks, stored as [row][element][column]. So each
-// element forms a matrix for the multiplication, and all of a row lies together,
-// on cache lines of its own.
+// transformed is a matrix of blocks, stored as [row][element][column]. In this layout, taking the
+// same element from every block gives an ordinary matrix, which mulTransposed can multiply. It also
+// keeps all the values of a row together, on cache lines of their own.
 type transformed struct {
 	values                   []float32
 	rowStride, elementStride int

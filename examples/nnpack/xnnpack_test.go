@@ -20,7 +20,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// compare runs a port and XNNPACK's operator, which it closes, on one input.
+// compare checks that a ported operator and XNNPACK's give the same output for the same input. It
+// closes XNNPACK's operator.
 func compare(t *testing.T, port runFunc, theirs *xnn.Operator, in, out Shape) {
 	t.Helper()
 	defer theirs.Close()
@@ -39,7 +40,8 @@ func compare(t *testing.T, port runFunc, theirs *xnn.Operator, in, out Shape) {
 	}
 }
 
-// matrix is a shape that ToNHWC transposes. With one row it changes nothing.
+// matrix describes a matrix as an image, in such a way that ToNHWC transposes it. Transposing a
+// matrix of one row does not move any value.
 func matrix(rows, columns int) Shape {
 	return Shape{Batch: 1, Channels: rows, Height: 1, Width: columns}
 }

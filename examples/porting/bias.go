@@ -2,6 +2,7 @@ package main
 
 import "github.com/pthreadpool/pthreadpool"
 
+// biasContext, biasTile and addBias are a line-by-line port of bias.c.
 type biasContext struct {
 	data    []float32
 	bias    []float32
@@ -25,6 +26,8 @@ func addBias(pool *pthreadpool.Pool,
 		biasTile, &c, rows, columns, 4, 1024)
 }
 
+// biasLayer does the same as addBias without allocating. It makes its context and its closure once,
+// and reuses them for every loop.
 type biasLayer struct {
 	biasContext
 	tile func(row, column, rows, columns int)

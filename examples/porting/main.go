@@ -1,5 +1,5 @@
-// Command porting runs the code of docs/porting.md: a C kernel and its port, and
-// the patterns that ports need.
+// Command porting runs the code that docs/porting.md shows: a C kernel, its port to Go, and some
+// patterns that ported kernels often need.
 package main
 
 import (

@@ -27,7 +27,7 @@ func TestEveryBlockOfThePageIsInThisPackage(t *testing.T) {
 	page := readUnindented(t, "../../docs/porting.md")
 	blocks := regexp.MustCompile("(?ms)^```(go|c)\n(.*?)^```$").FindAllStringSubmatch(page, -1)
 	require.NotEmpty(t, blocks)
-	// Package legacyabi's tests run the one block of shell.
+	// The page also has one block of shell commands, which the tests of package legacyabi run.
 	require.Len(t, blocks, strings.Count(page, "```")/2-1, "every other block must be marked go or c")
 	for _, block := range blocks {
 		language, code := block[1], block[2]
@@ -42,7 +42,8 @@ func TestEveryBlockOfThePageIsInThisPackage(t *testing.T) {
 
 const rows, columns = 37, 1031
 
-// checkBias gives add a matrix to add a bias to.
+// checkBias calls add with a random matrix and bias, and checks the sums that add leaves in the
+// matrix.
 func checkBias(t *testing.T, add func(data, bias []float32)) {
 	data, bias := tensor.Random(1, rows*columns, 1), tensor.Random(2, rows, 1)
 	want := tensor.Widen(data)

@@ -17,7 +17,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 )
 
-// showThePort adds the bias in each of the ways that a port passes through.
+// showThePort adds the bias three times, once for each stage of a port: with the C kernel on the Go
+// pool, with the kernel ported to Go, and with a C library that borrows the pool's threads.
 func showThePort(pool *pthreadpool.Pool, data, bias []float32, rows, columns int) error {
 	addBiasInC(legacyabi.Handle(pool), data, bias, rows, columns)
 	fmt.Println("the C kernel, on a handle:", data)
@@ -40,6 +41,7 @@ func addBiasInC(handle unsafe.Pointer, data, bias []float32, rows, columns int) 
 		(*C.float)(unsafe.SliceData(bias)), C.size_t(rows), C.size_t(columns))
 }
 
+// addBiasOnThreadsOfC runs the Go kernel on the threads of a pool that C code created.
 func addBiasOnThreadsOfC(data, bias []float32, rows, columns int) error {
 	handle := C.legacy_pthreadpool_create(4)
 	defer C.legacy_pthreadpool_destroy(handle) // after Close

@@ -21,7 +21,7 @@ func TestEachStepOfThePortAddsTheBias(t *testing.T) {
 
 		data, steps := make([]float32, 6), float32(2)
 		if pool.Engine() == pthreadpool.EngineNative {
-			steps++ // Lend
+			steps++ // only the native engine runs the step that uses Lend
 		}
 		require.NoError(t, showThePort(pool, data, []float32{0, 0, 0, 0, 0, 1}, 6, 1))
 		require.Equal(t, []float32{0, 0, 0, 0, 0, steps}, data)

@@ -1,7 +1,9 @@
-// Command service is an HTTP inference service whose requests share one pool. Each gets
-// a view of it, with a limit on its threads, its own context and a profiler label.
+// Command service is an HTTP inference service whose requests share one pool. Each request gets its
+// own view of the pool. The view limits the request's threads, stops its loops if the client
+// disconnects, and labels its work in profiles.
 //
-// It listens on loopback until it is interrupted, and prints some requests to try.
+// The service prints some requests to try, and listens on the loopback interface until it is
+// interrupted.
 package main
 
 import (
@@ -34,7 +36,8 @@ func main() {
 	pool := pthreadpool.Default()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	if err := serve(ctx, listener, &service{pool: pool, limit: int(*limit), model: newModel(4, 256, 1000)}); err != nil {
+	s := &service{pool: pool, limit: int(*limit), model: newModel(4, 256, 1000)}
+	if err := serve(ctx, listener, s); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -50,8 +53,10 @@ func serve(ctx context.Context, listener net.Listener, s *service) error {
 	server := &http.Server{Handler: mux, ReadTimeout: 10 * time.Second}
 
 	shutDown := make(chan error, 1)
-	defer context.AfterFunc(ctx, func() { shutDown <- server.Shutdown(context.Background()) })()
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+	stopWatching := context.AfterFunc(ctx, func() { shutDown <- server.Shutdown(context.Background()) })
+	defer stopWatching()
+	err := server.Serve(listener)
+	if !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return <-shutDown

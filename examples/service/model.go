@@ -12,7 +12,7 @@ import (
 // model is a perceptron with one hidden layer. Its weights are random, not trained.
 type model struct {
 	features       int
-	hidden, output [][]float32 // a row of weights for each unit, and for each class
+	hidden, output [][]float32 // a row of weights for each hidden unit, and a row for each class
 }
 
 func newModel(features, units, classes int) *model {
@@ -29,13 +29,15 @@ func newModel(features, units, classes int) *model {
 	return &model{features: features, hidden: random(units, features), output: random(classes, units)}
 }
 
-// classify knows nothing of requests: the limit and the context come with the pool.
+// classify returns the class of each input. It needs to know nothing about requests, because the
+// view that it gets as pool carries the request's thread limit and context.
 func (m *model) classify(pool *pthreadpool.Pool, inputs [][]float32) ([]int, error) {
 	classes := make([]int, len(inputs))
 	rows := slices.Concat(inputs...)
 	normalize(pool, rows, m.features)
-	// Tile.Thread is unique within one loop, so each request has its own scratch space.
-	// The view's limit keeps that small.
+	// Tile.Thread is unique only within one loop, so each request needs its own scratch space.
+	// Scratch makes a slice for each thread of the view, so the view's limit keeps that space
+	// small.
 	activations := pthreadpool.Scratch[float32](pool, len(m.hidden))
 	dims := []pthreadpool.Dim{pthreadpool.Untiled(len(inputs))}
 	err := pool.For(context.Background(), dims, func(tile pthreadpool.Tile) error {
@@ -52,7 +54,8 @@ func (m *model) classOf(input, activations []float32) (best int) {
 	}
 	highest := float32(math.Inf(-1))
 	for class, weights := range m.output {
-		if score := dot(weights, activations); score > highest {
+		score := dot(weights, activations)
+		if score > highest {
 			best, highest = class, score
 		}
 	}

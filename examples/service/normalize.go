@@ -36,8 +36,11 @@ import (
 	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 )
 
-// normalize scales each row so that its largest magnitude is 1. It stands for a kernel that is not
-// ported yet. On a plain Handle, each request would hold a thread as it waited for its turn.
+// normalize scales each row so that its largest magnitude is 1. It is an example of a C kernel that
+// has not been ported yet.
+//
+// It uses ConcurrentHandle, so that the loops of different requests overlap. With legacyabi.Handle
+// they would run one at a time, and every waiting request would hold an operating system thread.
 func normalize(pool *pthreadpool.Pool, rows []float32, columns int) {
 	handle := C.legacy_pthreadpool_t(legacyabi.ConcurrentHandle(pool))
 	C.normalize(handle, (*C.float)(unsafe.SliceData(rows)), C.size_t(len(rows)/columns), C.size_t(columns))

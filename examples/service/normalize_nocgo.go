@@ -4,7 +4,7 @@ package main
 
 import "github.com/pthreadpool/pthreadpool"
 
-// normalize is the port of the kernel in normalize.go.
+// normalize is the C kernel of normalize.go, ported to Go for builds without cgo.
 func normalize(pool *pthreadpool.Pool, rows []float32, columns int) {
 	pool.Compute1D(len(rows)/columns, func(n int) {
 		row := rows[n*columns:][:columns]

@@ -15,7 +15,7 @@ const maxRequestBytes = 1 << 20
 
 type service struct {
 	pool  *pthreadpool.Pool
-	limit int // of one request's threads, so that a large batch leaves some to the others
+	limit int // the most threads for one request, so that a large batch leaves some for other requests
 	model *model
 }
 
@@ -27,20 +27,22 @@ func (s *service) classify(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var classes []int
-	// Do labels this goroutine, and the view labels the workers that help it.
+	// pprof.Do labels this goroutine in profiles. The view takes the same labels from ctx, and
+	// gives them to the workers that help with its loops.
 	pprof.Do(r.Context(), pprof.Labels("client", r.UserAgent()), func(ctx context.Context) {
 		classes, err = s.model.classify(s.pool.WithLimit(s.limit).WithContext(ctx), inputs)
 	})
-	if err != nil { // the client has gone, and the classes are incomplete
+	if err != nil { // the client has disconnected, so the loops stopped early
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(classes) // fails only if the client has gone
+	_ = json.NewEncoder(w).Encode(classes) // fails only if the client has disconnected
 }
 
 func (s *service) readInputs(w http.ResponseWriter, r *http.Request) (inputs [][]float32, err error) {
-	// The server notices that a client has gone only once the body has been read to its end.
+	// Read the whole body first. Until then, the server cannot notice that the client has
+	// disconnected, and so does not cancel the request's context.
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	if err != nil {
 		return nil, err

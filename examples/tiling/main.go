@@ -1,5 +1,6 @@
-// Command tiling finds three badly tiled layers with package profile, mends them as its report
-// advises, and prints the gain.
+// Command tiling shows how to use package profile. It profiles a network with three badly tiled
+// layers, runs the network again with the tile sizes that the report calls for, and prints both
+// reports and the speed-up.
 package main
 
 import (
@@ -35,7 +36,8 @@ func compare(w io.Writer, pool *pthreadpool.Pool, runs int) {
 		float64(before)/float64(after))
 }
 
-// record returns the report on some runs, and their median time.
+// record calls run the given number of times. It returns the profile of all those calls, and the
+// median time of one call.
 func record(pool *pthreadpool.Pool, runs int, run func()) (profile.Report, time.Duration) {
 	times := make([]time.Duration, runs)
 	recording := profile.Start(pool)

@@ -23,7 +23,8 @@ func TestMendingKeepsTheResult(t *testing.T) {
 	pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 { return outputOf(pool, mended) })
 }
 
-// Of the three sentences of advice, only the one on few tiles is certain on any machine.
+// The report has advice for each of the three layers, but this test checks only "too few tiles".
+// The other two depend on the machine's timing.
 func TestItPrintsBothReportsAndTheGain(t *testing.T) {
 	var text strings.Builder
 	compare(&text, testpool.New(t, pthreadpool.WithThreads(2)), 3)

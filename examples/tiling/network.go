@@ -11,13 +11,16 @@ const tokens, width = 256, 32
 type tiling struct{ projectRows, activateValues, attendRows int }
 
 var (
-	// asPorted has one tile for the whole projection, and one for each value of the activation.
-	// Attention's tiles look equal, but the first has all the rows that see every token.
+	// asPorted makes a different mistake in each layer. The projection is a single tile, so only
+	// one thread can work on it. The activation has a tile for each value, so the calls cost more
+	// than the work. The attention's tiles have equal sizes, but the first tile holds all the
+	// expensive rows: those of the tokens that attend to every token.
 	asPorted = tiling{projectRows: tokens, activateValues: 1, attendRows: globalTokens}
-	mended   = tiling{projectRows: 4, activateValues: 512, attendRows: 1}
+	// mended gives every layer many tiles, each with enough work.
+	mended = tiling{projectRows: 4, activateValues: 512, attendRows: 1}
 )
 
-// network is a projection, an activation, and attention that is local for most tokens.
+// network has three layers: a projection, an activation, and attention.
 type network struct{ input, weights, hidden, output []float32 }
 
 func newNetwork() *network {
@@ -48,7 +51,8 @@ func (n *network) activate(first, count int) {
 	}
 }
 
-// The first tokens attend to all others. The rest attend to themselves and the one before.
+// globalTokens is how many tokens, at the start, attend to every token. Each later token attends
+// only to itself and to the token before it.
 const globalTokens = 32
 
 func (n *network) attend(first, count int) {

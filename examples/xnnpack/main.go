@@ -1,8 +1,9 @@
 //go:build xnnpack && cgo
 
-// Command xnnpack runs a network that alternates XNNPACK's operators and Go
-// kernels on the threads of one pool. It uses the API of Debian 12's
-// libxnnpack-dev. The tests check it against float64.
+// Command xnnpack runs a network whose layers alternate between XNNPACK's operators and Go kernels,
+// all on the threads of one pool. It uses the API of Debian 12's libxnnpack-dev.
+//
+// The tests compare its results with a float64 reference.
 package main
 
 import (
@@ -16,6 +17,8 @@ import (
 )
 
 func main() {
+	// Lend needs the native engine. WithExecutor makes each change between Go loops and Lend
+	// cheaper, where the C library supports it.
 	pool, err := pthreadpool.New(pthreadpool.WithEngine(pthreadpool.EngineNative), pthreadpool.WithExecutor())
 	if err != nil {
 		log.Fatal(err)
@@ -42,7 +45,8 @@ func run(pool *pthreadpool.Pool) error {
 	return nil
 }
 
-// chirp stands in for an image, or for trained weights.
+// chirp returns n irregular but repeatable values. They stand in for an image or for trained
+// weights.
 func chirp(n int, amplitude float64) (values []float32) {
 	for i := range n {
 		values = append(values, float32(amplitude*math.Sin(float64(i)*float64(i))))

@@ -26,15 +26,15 @@ const featureChannels, classes = 24, 40
 // Images are in XNNPACK's NHWC order. It serves one run at a time.
 type network struct {
 	height, width    C.size_t
-	kernel, bias     []float32 // featureChannels × 3 × 3 × the image's channels
-	weights, offsets []float32 // classes × len(pooled)
+	kernel, bias     []float32 // of the convolution; kernel is featureChannels × 3 × 3 × the image's channels
+	weights, offsets []float32 // of the fully connected layer; weights is classes × len(pooled)
 
 	convolution, pooling, softmax       C.xnn_operator_t
 	image, maps, pooled, logits, scores []float32
 	pinner                              runtime.Pinner
 }
 
-// newNetwork takes the size of one image. Close the result.
+// newNetwork makes a network for images of the given size. The caller must close it.
 func newNetwork(channels, height, width int) (*network, error) {
 	if min(height, width) < 2 {
 		return nil, fmt.Errorf("the pooling does not fit an image of %d × %d", height, width)
@@ -54,7 +54,7 @@ func newNetwork(channels, height, width int) (*network, error) {
 	err := errors.Join(
 		failure("creation", C.xnn_create_convolution2d_nhwc_f32(
 			1, 1, 1, 1, 3, 3, 1, 1, 1, 1, // padding, window, stride, dilation
-			1, depth, featureChannels, depth, featureChannels, // one group of dense channels
+			1, depth, featureChannels, depth, featureChannels, // one group; its input and output channels; the input and output pixel strides
 			pointer(n.kernel), pointer(n.bias), -unbounded, unbounded, 0, &convolution)),
 		failure("creation", C.xnn_create_max_pooling2d_nhwc_f32(
 			0, 0, 0, 0, 2, 2, 2, 2, 1, 1, // padding, window, stride, dilation
@@ -70,8 +70,9 @@ func newNetwork(channels, height, width int) (*network, error) {
 	return n, nil
 }
 
-// buffer is memory for both XNNPACK and Go kernels. It is pinned because XNNPACK
-// keeps pointers to it between calls, and padded because XNNPACK reads past its end.
+// buffer allocates memory that both XNNPACK and Go kernels use. The memory is pinned because
+// XNNPACK keeps pointers to it between calls. It has spare capacity because XNNPACK reads past its
+// end.
 func (n *network) buffer(length int) []float32 {
 	values := make([]float32, length, length+C.XNN_EXTRA_BYTES/4)
 	n.pinner.Pin(&values[0])
@@ -88,9 +89,10 @@ func (n *network) run(pool *pthreadpool.Pool, image []float32) ([]float32, error
 	}
 	copy(n.image, image)
 
-	if err := runLent(pool, n.convolution, func(threads C.pthreadpool_t) C.enum_xnn_status {
+	err := runLent(pool, n.convolution, func(threads C.pthreadpool_t) C.enum_xnn_status {
 		return C.xnn_setup_convolution2d_nhwc_f32(n.convolution, 1, n.height, n.width, pointer(n.image), pointer(n.maps), threads)
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 
@@ -100,9 +102,10 @@ func (n *network) run(pool *pthreadpool.Pool, image []float32) ([]float32, error
 		}
 	})
 
-	if err := runLent(pool, n.pooling, func(threads C.pthreadpool_t) C.enum_xnn_status {
+	err = runLent(pool, n.pooling, func(threads C.pthreadpool_t) C.enum_xnn_status {
 		return C.xnn_setup_max_pooling2d_nhwc_f32(n.pooling, 1, n.height, n.width, pointer(n.maps), pointer(n.pooled), threads)
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
 
@@ -119,20 +122,21 @@ func (n *network) run(pool *pthreadpool.Pool, image []float32) ([]float32, error
 	})
 }
 
-// runLent runs an operator on the pool's threads. Its setup fits the tiles to the
-// pool, and is cheap when repeated.
+// runLent sets up an XNNPACK operator and runs it on the pool's threads. The setup chooses tile
+// sizes for the pool's thread count. Repeating it for every run is cheap.
 func runLent(pool *pthreadpool.Pool, operator C.xnn_operator_t, setup func(C.pthreadpool_t) C.enum_xnn_status) error {
 	var err error
 	lendErr := pool.Lend(func(handle unsafe.Pointer) {
 		threads := C.pthreadpool_t(handle)
-		if err = failure("setup", setup(threads)); err == nil {
+		err = failure("setup", setup(threads))
+		if err == nil {
 			err = failure("run", C.xnn_run_operator(operator, threads))
 		}
 	})
 	return cmp.Or(lendErr, err)
 }
 
-// close frees XNNPACK's operators. It may be called again.
+// close frees XNNPACK's operators and unpins the buffers. Calling it again is harmless.
 func (n *network) close() {
 	for _, operator := range []*C.xnn_operator_t{&n.convolution, &n.pooling, &n.softmax} {
 		if *operator != nil {
@@ -145,6 +149,7 @@ func (n *network) close() {
 
 func pointer(values []float32) *C.float { return (*C.float)(unsafe.SliceData(values)) }
 
+// failure turns an XNNPACK status into an error, or into nil if the step succeeded.
 func failure(step string, status C.enum_xnn_status) error {
 	if status == C.xnn_status_success {
 		return nil

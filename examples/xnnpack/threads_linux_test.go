@@ -34,14 +34,15 @@ func TestXNNPACKAndGoShareOneSetOfThreads(t *testing.T) {
 
 func assertSameThreads(t *testing.T, pool *pthreadpool.Pool) {
 	threads := pool.Threads()
-	runtime.LockOSThread() // so that the caller has one id
+	runtime.LockOSThread() // so that the caller keeps one thread id
 	defer runtime.UnlockOSThread()
 	network, err := newNetwork(3, 8, 8)
 	require.NoError(t, err)
 	defer network.close()
 	image := tensor.Random(1, 3*8*8, 1)
 
-	// No loop is sure to reach every worker, so repeat until both sides have.
+	// A single loop may finish without some of the workers. So repeat until both Go and XNNPACK
+	// have run tiles on every thread.
 	var mu sync.Mutex
 	ranGo, ranC := map[int]bool{}, map[int]bool{}
 	threadspy.TakeTileThreads()

@@ -1,5 +1,6 @@
-// Package reference computes the examples' operators from their definitions,
-// serially and in float64. Images are in NCHW order, and sizes must be valid.
+// Package reference computes the examples' operators from their definitions, serially and in
+// float64, for the tests to compare with. Images are in NCHW order. The functions do not check
+// their sizes.
 package reference
 
 import (
@@ -9,7 +10,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/examples/internal/tensor"
 )
 
-// MatMul multiplies a, m × k, by b, k × n.
+// MatMul multiplies the m × k matrix a by the k × n matrix b.
 func MatMul(a, b []float32, m, n, k int) []float64 {
 	c := make([]float64, m*n)
 	for at := range c {
@@ -20,7 +21,8 @@ func MatMul(a, b []float32, m, n, k int) []float64 {
 	return c
 }
 
-// FullyConnected is weights·x + bias for each len(weights)/len(bias) inputs x.
+// FullyConnected computes weights·x + bias for each vector x in input. Each x has
+// len(weights)/len(bias) values.
 func FullyConnected(input []float64, weights, bias []float32) (output []float64) {
 	for x := range slices.Chunk(input, len(weights)/len(bias)) {
 		for row := range bias {
@@ -34,7 +36,8 @@ func FullyConnected(input []float64, weights, bias []float32) (output []float64)
 	return output
 }
 
-// Convolution has a kernel of len(bias) × in.Channels × size × size.
+// Convolution convolves each image with a kernel of len(bias) × in.Channels × w.Size × w.Size
+// values.
 func Convolution(input []float64, in tensor.Shape, w tensor.Window, kernel, bias []float32) (output []float64) {
 	taps := w.Size * w.Size
 	for image := range slices.Chunk(input, in.Channels*in.Pixels()) {
@@ -60,7 +63,8 @@ func Depthwise(input []float64, in tensor.Shape, w tensor.Window, kernel, bias [
 	return output
 }
 
-// MaxPooling ignores the padding.
+// MaxPooling takes the largest pixel at each position of the window. Padding does not count as a
+// pixel.
 func MaxPooling(input []float64, in tensor.Shape, w tensor.Window) (output []float64) {
 	for plane := range slices.Chunk(input, in.Pixels()) {
 		output = append(output, slide(in, w, math.Inf(-1), func(largest float64, pixel, _ int) float64 {
@@ -70,13 +74,15 @@ func MaxPooling(input []float64, in tensor.Shape, w tensor.Window) (output []flo
 	return output
 }
 
-// slide folds the pixels under each place of the window into one value.
+// slide moves the window over one channel of an image. At each position, it folds the pixels under
+// the window into one value. A tap is the index of a pixel within the window.
 func slide(in tensor.Shape, w tensor.Window, initial float64, fold func(value float64, pixel, tap int) float64) (plane []float64) {
 	for top := -w.Padding; top+w.Size <= in.Height+w.Padding; top += w.Stride {
 		for left := -w.Padding; left+w.Size <= in.Width+w.Padding; left += w.Stride {
 			value := initial
 			for tap := range w.Size * w.Size {
-				if y, x := top+tap/w.Size, left+tap%w.Size; y >= 0 && y < in.Height && x >= 0 && x < in.Width {
+				y, x := top+tap/w.Size, left+tap%w.Size
+				if y >= 0 && y < in.Height && x >= 0 && x < in.Width {
 					value = fold(value, y*in.Width+x, tap)
 				}
 			}

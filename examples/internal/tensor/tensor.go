@@ -19,7 +19,7 @@ func (s Shape) Len() int { return s.Batch * s.Channels * s.Pixels() }
 // Window is the square that a convolution or a pooling slides over an image.
 type Window struct{ Size, Stride, Padding int }
 
-// Random returns n values between -scale and scale, fixed by the seed.
+// Random returns n values between -scale and scale. The same seed always gives the same values.
 func Random(seed uint64, n int, scale float32) []float32 {
 	source := rand.New(rand.NewPCG(seed, seed))
 	values := make([]float32, n)
@@ -29,7 +29,7 @@ func Random(seed uint64, n int, scale float32) []float32 {
 	return values
 }
 
-// Widen converts values for a float64 reference.
+// Widen converts values to float64, for use with package reference.
 func Widen(values []float32) []float64 {
 	wide := make([]float64, len(values))
 	for i, value := range values {
@@ -38,8 +38,8 @@ func Widen(values []float32) []float64 {
 	return wide
 }
 
-// Compare reports the first value that is further from its reference than
-// float32 rounding explains: 1e-5 of the largest reference value.
+// Compare returns an error for the first value of got that differs from want by more than float32
+// rounding explains. The tolerance is 1e-5 times the largest magnitude in want.
 func Compare(want []float64, got []float32) error {
 	if len(got) != len(want) {
 		return fmt.Errorf("the result has %d values, but must have %d", len(got), len(want))
@@ -49,14 +49,16 @@ func Compare(want []float64, got []float32) error {
 		tolerance = max(tolerance, 1e-5*math.Abs(value))
 	}
 	for i, value := range want {
-		if distance := math.Abs(value - float64(got[i])); math.IsNaN(distance) || distance > tolerance {
+		distance := math.Abs(value - float64(got[i]))
+		if math.IsNaN(distance) || distance > tolerance {
 			return fmt.Errorf("value %d is %g, but should be %g ± %.1g", i, got[i], value, tolerance)
 		}
 	}
 	return nil
 }
 
-// Transpose writes the transposes of source's rows × columns matrices to target.
+// Transpose treats source as a series of rows × columns matrices, and writes the transpose of each
+// to target.
 func Transpose[T any](target, source []T, rows, columns int) {
 	for first := 0; first < len(source); first += rows * columns {
 		for row := range rows {
@@ -67,7 +69,7 @@ func Transpose[T any](target, source []T, rows, columns int) {
 	}
 }
 
-// ToNHWC reorders images of the given shape from NCHW.
+// ToNHWC returns a copy of NCHW images in NHWC order.
 func ToNHWC[T any](images []T, shape Shape) []T {
 	reordered := make([]T, len(images))
 	Transpose(reordered, images, shape.Channels, shape.Pixels())

@@ -20,13 +20,13 @@ func New(t *testing.T, options ...pthreadpool.Option) *pthreadpool.Pool {
 	return pool
 }
 
-// Native is New for a pool that can be lent.
+// Native is like New, but the pool uses the native engine, so that Lend works on it.
 func Native(t *testing.T, threads int, options ...pthreadpool.Option) *pthreadpool.Pool {
 	t.Helper()
 	return New(t, append(options, pthreadpool.WithThreads(threads), pthreadpool.WithEngine(pthreadpool.EngineNative))...)
 }
 
-// Each runs test on a nil pool, on 2 and 7 threads, and on goroutines.
+// Each runs test on a nil pool, on pools of 2 and 7 threads, and on a pool of the Go engine.
 func Each(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
 	t.Run("nil", func(t *testing.T) { test(t, nil) })
 	t.Run("2", func(t *testing.T) { test(t, New(t, pthreadpool.WithThreads(2))) })
@@ -36,7 +36,7 @@ func Each(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
 	})
 }
 
-// AssertNoAllocations runs run on pool. It must neither fail nor allocate.
+// AssertNoAllocations fails the test if run, whose loops use pool, allocates or returns an error.
 func AssertNoAllocations(t *testing.T, pool *pthreadpool.Pool, run func() error) {
 	t.Helper()
 	testenv.AssertNoAllocations(t, pool, func() {

@@ -15,6 +15,7 @@ static atomic_int started;
 
 int spy_started(void) { return started; }
 
+// Counts a new thread if its start function is in a shared library, and not in this program.
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*start)(void *), void *argument) {
   Dl_info program, owner;
   if (dladdr((void *)spy_started, &program) && dladdr((void *)start, &owner) && owner.dli_fbase != program.dli_fbase) {

@@ -1,7 +1,7 @@
 //go:build xnnpack && cgo && linux
 
-// Package threadspy lets tests see which threads C libraries start and use. It
-// takes the place of two C functions in any program that imports it.
+// Package threadspy lets tests see which threads C libraries start and use. In any program that
+// imports it, it intercepts pthread_create and pthreadpool_parallelize_2d_tile_2d.
 package threadspy
 
 /*

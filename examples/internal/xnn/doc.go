@@ -1,7 +1,7 @@
-// Package xnn binds a few float32 operators of XNNPACK, in the API of Debian 12's
-// libxnnpack-dev, for the tests of examples/nnpack to compare with. It is empty
-// without cgo and the build tag xnnpack.
+// Package xnn binds a few float32 operators of XNNPACK, so that the tests of examples/nnpack can
+// compare their results with it. It uses the API of Debian 12's libxnnpack-dev. The package is
+// empty unless it is built with cgo and the build tag xnnpack.
 //
-// Constructors take the same weights as that example's, and copy them; sizes must
-// be valid. Images are in XNNPACK's NHWC order.
+// The constructors take weights in the same layout as those of examples/nnpack, and copy them. They
+// do not check their sizes. Images are in XNNPACK's NHWC order.
 package xnn

@@ -54,7 +54,7 @@ func (o *Operator) Run(pool *pthreadpool.Pool) (err error) {
 }
 
 func (o *Operator) run(handle unsafe.Pointer) error {
-	// Setup fits the tiles to the pool, and is cheap when repeated.
+	// XNNPACK's setup chooses tile sizes for the pool's thread count. Repeating it is cheap.
 	pool := C.pthreadpool_t(handle)
 	if err := check("setup", o.setup(o.op, floats(o.Input), floats(o.Output), pool)); err != nil {
 		return err
@@ -69,7 +69,8 @@ func (o *Operator) Close() {
 	C.free(unsafe.Pointer(floats(o.Output)))
 }
 
-// allocate leaves room for the bytes that XNNPACK reads past the end.
+// allocate returns n zeros in C memory, with spare bytes after them because XNNPACK reads past the
+// end of its buffers.
 func allocate(n int) []float32 {
 	values := unsafe.Slice((*float32)(C.malloc(C.size_t(4*n+C.XNN_EXTRA_BYTES))), n)
 	clear(values)

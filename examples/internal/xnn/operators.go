@@ -19,12 +19,14 @@ func outputShape(w tensor.Window, in tensor.Shape, channels int) tensor.Shape {
 	return tensor.Shape{Batch: in.Batch, Channels: channels, Height: (in.Height+margin)/w.Stride + 1, Width: (in.Width+margin)/w.Stride + 1}
 }
 
-// NewConvolution takes a kernel of outputChannels × in.Channels × size × size.
+// NewConvolution makes a convolution. Its kernel has outputChannels × in.Channels × window.Size ×
+// window.Size values.
 func NewConvolution(in tensor.Shape, outputChannels int, window tensor.Window, kernel, bias []float32) (*Operator, error) {
 	return newGrouped(in, outputChannels, 1, window, kernel, bias)
 }
 
-// NewDepthwise takes a kernel of in.Channels × size × size.
+// NewDepthwise makes a depthwise convolution. Its kernel has in.Channels × window.Size ×
+// window.Size values.
 func NewDepthwise(in tensor.Shape, window tensor.Window, kernel, bias []float32) (*Operator, error) {
 	return newGrouped(in, in.Channels, in.Channels, window, kernel, bias)
 }
@@ -46,7 +48,7 @@ func newGrouped(in tensor.Shape, outputChannels, groups int, w tensor.Window, ke
 		})
 }
 
-// NewMaxPooling needs a window of at least 2 × 2.
+// NewMaxPooling makes a max pooling. The window must be at least 2 × 2.
 func NewMaxPooling(in tensor.Shape, w tensor.Window) (*Operator, error) {
 	out := outputShape(w, in, in.Channels)
 	pad, size, stride, channels := C.uint32_t(w.Padding), C.uint32_t(w.Size), C.uint32_t(w.Stride), C.size_t(in.Channels)
@@ -61,8 +63,8 @@ func NewMaxPooling(in tensor.Shape, w tensor.Window) (*Operator, error) {
 		})
 }
 
-// NewFullyConnected takes a kernel of outputs × inputs. Its Input is batch ×
-// inputs and its Output batch × outputs.
+// NewFullyConnected makes a fully connected layer. Its kernel has outputs × inputs values, its
+// Input has batch × inputs, and its Output has batch × outputs.
 func NewFullyConnected(batch, inputs, outputs int, kernel, bias []float32) (*Operator, error) {
 	return newOperator(batch*inputs, batch*outputs,
 		func(op *C.xnn_operator_t) C.enum_xnn_status {
@@ -74,13 +76,13 @@ func NewFullyConnected(batch, inputs, outputs int, kernel, bias []float32) (*Ope
 		})
 }
 
-// NewSGEMM is the product of a, m × k, and a b of k × n as a fully connected
-// layer. XNNPACK packs a once, here. Input is bᵀ and Output is (a·b)ᵀ.
+// NewSGEMM multiplies the m × k matrix a by a k × n matrix b, using a fully connected layer whose
+// weights are a. XNNPACK packs a once, in this call. Input is bᵀ and Output is (a·b)ᵀ.
 func NewSGEMM(m, n, k int, a []float32) (*Operator, error) {
 	return NewFullyConnected(n, k, m, a, make([]float32, m))
 }
 
-// NewReLU takes the number of values.
+// NewReLU makes a ReLU for the given number of values.
 func NewReLU(length int) (*Operator, error) {
 	return newOperator(length, length,
 		func(op *C.xnn_operator_t) C.enum_xnn_status {
@@ -91,7 +93,7 @@ func NewReLU(length int) (*Operator, error) {
 		})
 }
 
-// NewSoftmax takes batch rows of channels values.
+// NewSoftmax makes a softmax for batch rows, each of channels values.
 func NewSoftmax(batch, channels int) (*Operator, error) {
 	return newOperator(batch*channels, batch*channels,
 		func(op *C.xnn_operator_t) C.enum_xnn_status {
