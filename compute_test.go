@@ -36,7 +36,8 @@ func TestEveryTileRunsOnceWithinBoundsAndClipped(t *testing.T) {
 	})
 }
 
-// Plain writes and reads, so that the race detector checks the ordering too.
+// The counts are not atomic, so the race detector also checks that each loop's writes happen before
+// its return.
 func TestRepeatedLoopsSeeEachOthersWrites(t *testing.T) {
 	eachPoolAndShape(t, func(t *testing.T, pool *pp.Pool, s shape) {
 		var counts [13][7][5][4]int
@@ -45,7 +46,8 @@ func TestRepeatedLoopsSeeEachOthersWrites(t *testing.T) {
 		for round := 1; round <= 50; round++ {
 			issue(pool, someDims)
 			for _, b := range tiles {
-				if got := counts[b.start[0]][b.start[1]][b.start[2]][b.start[3]]; got != round {
+				got := counts[b.start[0]][b.start[1]][b.start[2]][b.start[3]]
+				if got != round { // require is too slow to call for every tile
 					require.Equal(t, round, got, "tile %v", b)
 				}
 			}
@@ -74,7 +76,8 @@ func TestTilesAreStolenFromAStalledThread(t *testing.T) {
 			eachShape(t, func(t *testing.T, s shape) {
 				tiles := s.serialTiles(someDims)
 				shares := min(threads, len(tiles))
-				// The first tile of the caller's share, and of the first worker's.
+				// The tile that stalls is first the one that the caller starts on, and then the one
+				// that worker 1 starts on.
 				for _, stalled := range []box{tiles[0], tiles[(len(tiles)+shares-1)/shares]} {
 					var others sync.WaitGroup
 					others.Add(len(tiles) - 1)
@@ -85,7 +88,9 @@ func TestTilesAreStolenFromAStalledThread(t *testing.T) {
 							others.Wait()
 							return
 						}
-						for b == tiles[0] && !started.Load() { // or the caller could take the worker's share
+						// The caller waits until the stalled tile has started. Otherwise it could
+						// steal that tile, and the worker would never stall.
+						for b == tiles[0] && !started.Load() {
 							runtime.Gosched()
 						}
 						others.Done()
@@ -123,13 +128,15 @@ func TestBadArgumentPanicsBeforeAnyTileAndIsNamed(t *testing.T) {
 				d := someDims
 				d.ranges[n] = -1
 				rejects(d, never, "range"+string(letter)+" is -1")
-				if d = someDims; s.tiled {
+				d = someDims
+				if s.tiled {
 					d.tiles[n] = 0
 					rejects(d, never, "tile"+string(letter)+" is 0")
 					d.tiles[n] = -2
 					rejects(d, never, "tile"+string(letter)+" is -2")
 				}
-				if d = someDims; n > 0 {
+				d = someDims
+				if n > 0 {
 					d.ranges[n] = math.MaxInt
 					rejects(d, never, "range"+string(letter)+" .*overflow")
 				}
@@ -161,7 +168,8 @@ func TestLoopsAllocateNothing(t *testing.T) {
 	})
 }
 
-// The test above runs on one processor, where workers seldom get to run.
+// In the test above, a loop may end before any worker joins it. Here the two tiles of each loop
+// wait for each other, so the worker takes part in all of them.
 func TestWorkersAllocateNothing(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		if !testenv.Isolated(t) {
@@ -174,8 +182,9 @@ func TestWorkersAllocateNothing(t *testing.T) {
 				runtime.Gosched()
 			}
 		}
-		// The runtime allocates now and then, for a thread or for its caches. A loop that
-		// did so even once in a hundred would leave no batch clean.
+		// The runtime itself allocates now and then, for a new thread or for its caches. So the
+		// test asks only that some batch has no allocation. If even one loop in a hundred
+		// allocated, every batch would have one.
 		const batches, loops = 30, 200
 		var mallocs []uint64
 		var before, after runtime.MemStats

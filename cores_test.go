@@ -23,7 +23,7 @@ func ExampleFastCores() {
 }
 
 func TestFastCoresStaysWithinGOMAXPROCSAndTheMachine(t *testing.T) {
-	if !testenv.Isolated(t) { // setting GOMAXPROCS stops its updates for good
+	if !testenv.Isolated(t) { // once GOMAXPROCS is set, the runtime no longer updates it
 		return
 	}
 	runtime.GOMAXPROCS(1)
@@ -31,7 +31,8 @@ func TestFastCoresStaysWithinGOMAXPROCSAndTheMachine(t *testing.T) {
 
 	procs := runtime.NumCPU() + 3
 	runtime.GOMAXPROCS(procs)
-	if cores := osthread.FastCores(); cores > 0 {
+	cores := osthread.FastCores()
+	if cores > 0 {
 		assert.Equal(t, cores, pthreadpool.FastCores())
 		assert.LessOrEqual(t, cores, runtime.NumCPU())
 	} else {

@@ -15,7 +15,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// Variables, so that the compiler cannot do the arithmetic.
+// These are variables and not constants, so that the arithmetic happens at run time.
 var smallestNormal, denormal, half, huge float32 = 0x1p-126, 0x1p-130, 0.5, 0x1p30
 
 func flushesResults() bool { return math.Float32bits(smallestNormal*half) == 0 }
@@ -41,7 +41,7 @@ func TestDenormalsAreFlushedAndRestoredOnEveryThread(t *testing.T) {
 		for _, end := range []func(){func() {}, func() { panic("kernel") }} {
 			_ = testenv.PanicOf(func() {
 				testenv.OnEveryThread(pool, func(int) {
-					pool.Compute1D(1, func(int) {}, pp.DisableDenormals) // restores to flushing
+					pool.Compute1D(1, func(int) {}, pp.DisableDenormals) // must leave flushing on when it ends
 					assertFlushing(t, true)
 					end()
 				}, pp.DisableDenormals)
@@ -99,12 +99,13 @@ func TestInnerLoopsInheritFlushingOnAnyPool(t *testing.T) {
 			middle, inner := engine.New(3), engine.New(2)
 			onLast := func(pool *pp.Pool, want bool, then func(), flags ...pp.Flags) {
 				testenv.OnEveryThread(pool, func(thread int) {
-					if assertFlushing(t, want); thread == pool.Threads()-1 {
+					assertFlushing(t, want)
+					if thread == pool.Threads()-1 {
 						then()
 					}
 				}, flags...)
 			}
-			for _, flags := range []pp.Flags{pp.DisableDenormals, 0} { // and the mode does not linger
+			for _, flags := range []pp.Flags{pp.DisableDenormals, 0} { // the second pass checks that flushing does not stay on
 				want := flags != 0
 				onLast(outer, want, func() {
 					onLast(middle, want, func() { onLast(inner, want, func() {}) })

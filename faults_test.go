@@ -60,7 +60,7 @@ func TestPanicOnEachThreadWaitsForRunningTiles(t *testing.T) {
 func TestPanicStopsABlockThatIsAlreadyClaimed(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		pool := engine.New(2)
-		const tiles, gate = 10000, 5 // within the caller's first block
+		const tiles, gate = 10000, 5 // tile number gate is inside the caller's first block
 		var ran atomic.Int32
 		callerAtGate, workerIn := make(chan struct{}), make(chan struct{})
 		require.Error(t, testenv.PanicOf(func() {
@@ -108,7 +108,8 @@ func TestGoexitInAKernel(t *testing.T) {
 			return
 		}
 		pool := engine.New(2)
-		// After a Lend the workers have left Go, and come back.
+		// Lend sends the workers back to C, so the loop after it has workers that have just entered
+		// Go again.
 		for _, afterLend := range []bool{false, true, false, true} {
 			lend := func() {
 				if afterLend && engine.Kind == pp.EngineNative {

@@ -16,7 +16,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// checkCoverage runs a loop of random dimensions of every kind.
+// checkCoverage runs a loop with a random mix of Untiled, Tiled and Dynamic dimensions. It checks
+// the bounds of each tile, and that each cell is visited once.
 func checkCoverage(t *testing.T, pool *pp.Pool, seed uint64) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	rank := 1 + random.IntN(6)
@@ -108,7 +109,8 @@ func TestThreadIndexIsNeverShared(t *testing.T) {
 			return pool.For(t.Context(), []pp.Dim{pp.Untiled(20)}, func(tile pp.Tile) error {
 				assert.False(t, held[tile.Thread].Swap(true))
 				defer held[tile.Thread].Store(false)
-				if runtime.Gosched(); depth > 0 {
+				runtime.Gosched()
+				if depth > 0 {
 					return loop(depth - 1)
 				}
 				return nil
@@ -118,7 +120,7 @@ func TestThreadIndexIsNeverShared(t *testing.T) {
 	})
 }
 
-// Half of MaxInt tiles would never finish.
+// These loops have far too many tiles to finish, so the test hangs unless they are stopped.
 func TestErrorOrCancellationStopsNewTiles(t *testing.T) {
 	endless := []pp.Dim{pp.Untiled(math.MaxInt / 2)}
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {

@@ -58,7 +58,7 @@ func TestLegacyRunDependsOnThreadsAlone(t *testing.T) {
 	})
 }
 
-// These loops are too long to end in any other way.
+// These loops have far too many items to finish, so the test hangs unless they are stopped.
 func TestLegacyRunStopsBetweenItems(t *testing.T) {
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
 		stopOnceAllRun := func(pool *pp.Pool, stop func()) {
@@ -68,7 +68,8 @@ func TestLegacyRunStopsBetweenItems(t *testing.T) {
 			pp.LegacyRun(pool, func(_, thread, i int) {
 				if i == thread*each {
 					arrived.Done()
-					if arrived.Wait(); thread == 0 {
+					arrived.Wait()
+					if thread == 0 {
 						stop()
 					}
 				}

@@ -13,7 +13,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// tilesInC asks the library's own compute function, with a C kernel.
+// tilesInC returns the tiles that the C library's own function for this shape gives to a C kernel.
 func tilesInC(t *testing.T, c *cpthreadpool.Pool, s shape, d dims) (boxes []box) {
 	r, n, parameters := d.ranges, d.tiles, s.rank
 	if s.tiled {
@@ -38,7 +38,8 @@ func tilesInC(t *testing.T, c *cpthreadpool.Pool, s shape, d dims) (boxes []box)
 	for _, call := range calls {
 		var b box
 		for axis := range s.rank {
-			if b.start[axis], b.size[axis] = call[axis], 1; s.tiled {
+			b.start[axis], b.size[axis] = call[axis], 1
+			if s.tiled {
 				b.size[axis] = call[s.rank+axis]
 			}
 		}

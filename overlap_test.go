@@ -20,12 +20,13 @@ func TestOutermostLegacyCallsTakeTurns(t *testing.T) {
 			pool := engine.New(threads)
 			var owner, tiles atomic.Int64
 			var callers sync.WaitGroup
-			for caller, s := range shapes[6:] {
+			for caller, s := range shapes[6:] { // the Legacy shapes
 				callers.Go(func() {
 					total := int64(len(s.serialTiles(someDims)))
 					var left atomic.Int64
 					issue := s.bind(func(box) {
-						if me := int64(caller + 1); !owner.CompareAndSwap(0, me) {
+						me := int64(caller + 1)
+						if !owner.CompareAndSwap(0, me) {
 							assert.Equal(t, me, owner.Load(), "two loops overlap")
 						}
 						tiles.Add(1)

@@ -39,7 +39,7 @@ func TestRangeStartsItsPartsAtWholeVectors(t *testing.T) {
 		for _, c := range []struct{ threads, n, multiple int }{
 			{2, 4864, 64}, {2, 4867, 64}, {2, 1024, 64}, {2, 1023, 32}, {2, 192, 8}, {2, 32, 2}, {7, 4864, 64}, {7, 1000, 16}, {1, 1000, 64},
 		} {
-			pool := engine.New(c.threads).WithContext(t.Context()) // which is cut even on one thread
+			pool := engine.New(c.threads).WithContext(t.Context()) // with a context, even one thread gets several parts
 			var calls atomic.Int32
 			for range 20 {
 				pool.Range(c.n, func(start, _ int) {
@@ -54,7 +54,9 @@ func TestRangeStartsItsPartsAtWholeVectors(t *testing.T) {
 
 func TestRangeReachesMaxInt(t *testing.T) {
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
-		var covered, squares atomic.Uint64 // squares telescope only if the parts fit together
+		// If the parts fit together with no gap or overlap, the sum of end² - start² over all parts
+		// is total².
+		var covered, squares atomic.Uint64
 		pool.Range(math.MaxInt, func(start, end int) {
 			covered.Add(uint64(end - start))
 			squares.Add(uint64(end)*uint64(end) - uint64(start)*uint64(start))

@@ -25,7 +25,7 @@ func TestReduceGivesTheDocumentedBitsOnAnyPool(t *testing.T) {
 		values[i] = float32(random.NormFloat64() * math.Pow(10, float64(random.IntN(8))))
 		leftToRight += values[i]
 	}
-	// 2500 tiles are 452 groups of 3, then 572 of 2.
+	// Reduce divides 2500 tiles into 1024 groups: 452 groups of 3 tiles, and then 572 groups of 2.
 	var want float32
 	for rest := values; len(rest) > 0; {
 		if len(rest) > 572*2 {
@@ -77,7 +77,8 @@ func TestReduceFaults(t *testing.T) {
 		fail := func(int, int) int { panic("combine") }
 		assert.Equal(t, "combine", testenv.PanicErrorOf(t, func() { pp.Reduce(pool, 5, 1, 0, one, fail) }).Value)
 
-		// Each group is endless too, so the panic must stop the others midway.
+		// Each group of tiles is too long to finish, so the panic must stop the other threads in
+		// the middle of their groups.
 		assert.Equal(t, "kernel", testenv.PanicErrorOf(t, func() {
 			pp.Reduce(pool, math.MaxInt, 1, 0, func(i, _ int) int {
 				if i == 100000 {
@@ -103,7 +104,7 @@ func TestReduceOnOneThreadCombinesAsItGoes(t *testing.T) {
 				return left + right
 			}
 			assert.Equal(t, 5007, pp.Reduce(pool, 5000, 1, 7, kernel, combine))
-			assert.Equal(t, 2, most, "a group's result, and its next tile's")
+			assert.Equal(t, 2, most, "only a group's result and the result of its next tile exist at once")
 		}
 	})
 }

@@ -35,8 +35,8 @@ func ExampleScratch() {
 	// Output: [5 3 7] <nil>
 }
 
-// checkScratchLayout asks for each length, with other allocations of like size
-// in between. Nothing may share a cache line with a thread's slice.
+// checkScratchLayout calls Scratch with each length, and makes ordinary slices of the same length
+// in between. It checks that no other slice shares a cache line with a slice from Scratch.
 func checkScratchLayout[T any](t *testing.T, pool *pthreadpool.Pool, lengths ...int) {
 	type span struct {
 		first, last uintptr // cache lines

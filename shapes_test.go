@@ -12,11 +12,13 @@ import (
 // box is one tile: its starts and its sizes.
 type box struct{ start, size [4]int }
 
-// dims are a loop's ranges and tiles; a shape reads as many as its rank.
+// dims are a loop's ranges and tile sizes. A shape of rank n reads only the first n of each.
 type dims struct{ ranges, tiles [4]int }
 
-// shape is one way to issue a loop. Bind returns a function that issues it on
-// kernels made beforehand, so that it allocates only what the loop does.
+// shape is one of the functions that start a loop, in a form that lets one test run on all of them.
+// bind makes a kernel that passes each tile to visit, and returns a function that runs a loop with
+// that kernel. Making the kernel beforehand means that the function allocates only if the loop
+// does.
 type shape struct {
 	name  string
 	rank  int
@@ -35,7 +37,7 @@ func (v visitor) tile2(i, j, a, b int)             { v(box{[4]int{i, j}, [4]int{
 func (v visitor) tile3(i, j, k, a, b, c int)       { v(box{[4]int{i, j, k}, [4]int{a, b, c}}) }
 func (v visitor) tile4(i, j, k, l, a, b, c, d int) { v(box{[4]int{i, j, k, l}, [4]int{a, b, c, d}}) }
 
-// method and legacy give a loop a nil kernel when visit is nil.
+// method makes the shape for a method of Pool. If visit is nil, the loop gets a nil kernel.
 func method[K any](name string, rank int, tiled bool, kernelOf func(visitor) K,
 	issue func(p *pp.Pool, r, t [4]int, kernel K, flags []pp.Flags),
 ) shape {
@@ -48,6 +50,7 @@ func method[K any](name string, rank int, tiled bool, kernelOf func(visitor) K,
 	}}
 }
 
+// legacy makes the shape for a Legacy function. If visit is nil, the loop gets a nil kernel.
 func legacy[F any](name string, rank int, tiled bool, function F,
 	issue func(p *pp.Pool, function F, v visitor, r, t [4]int, flags []pp.Flags),
 ) shape {
@@ -114,7 +117,8 @@ var shapes = []shape{
 		}),
 }
 
-// forShape is For in the same form, for the guarantees that it shares.
+// forShape is the shape for Pool.For. It is not in shapes, because only some of their guarantees
+// apply to it.
 var forShape = method("For", 3, true,
 	func(v visitor) func(pp.Tile) error {
 		return func(t pp.Tile) error {
@@ -135,10 +139,11 @@ func eachShape(t *testing.T, test func(t *testing.T, s shape)) {
 	}
 }
 
-// someDims have edge tiles in every dimension.
+// In someDims, no range is a multiple of its tile size, so every dimension ends with a smaller
+// tile.
 var someDims = dims{[4]int{13, 7, 5, 4}, [4]int{2, 3, 2, 3}}
 
-// serialTiles is the plain loop that a shape stands for.
+// serialTiles returns the tiles that the shape should run, in the order of plain nested loops.
 func (s shape) serialTiles(d dims) []box {
 	boxes := []box{{}}
 	for n := range s.rank {

@@ -64,7 +64,7 @@ func TestALoopThatNoWorkerJoinsCountsAsSerial(t *testing.T) {
 	})
 }
 
-// The bounds here are those that any clock must keep, however slow the machine.
+// This test checks only bounds that hold however slow the machine is.
 func TestStatsAccountForTheWorkersTime(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		const workers, pause = 2, 5 * time.Millisecond
@@ -91,7 +91,7 @@ func TestStatsAccountForTheWorkersTime(t *testing.T) {
 	})
 }
 
-// A monitoring system takes a counter that falls for a restart.
+// If a counter fell, a monitoring system would conclude that the program had restarted.
 func TestStatsNeverFall(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		pool := engine.New(4)

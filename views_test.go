@@ -20,7 +20,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// loopKind issues a loop over n items, an even number, and gives tile the size of each call.
+// loopKind is one way to run a loop. Its issue function runs a loop over n items, where n is even.
+// Each call of the kernel calls tile with the number of items that it covers.
 type loopKind struct {
 	name  string
 	issue func(p *pp.Pool, n int, tile func(items int))
@@ -95,7 +96,7 @@ func TestALimitIsReachedAndNeverPassed(t *testing.T) {
 func TestEightRequestsLimitedToTwoKeepSixteenThreadsBusy(t *testing.T) {
 	eachEngineAndKind(t, 16, func(t *testing.T, pool *pp.Pool, kind loopKind) {
 		if strings.HasPrefix(kind.name, "Legacy") {
-			return // those take turns
+			return // Legacy loops take turns, so they cannot overlap
 		}
 		all := testenv.NewOverlap(16)
 		var requests sync.WaitGroup
@@ -113,7 +114,7 @@ func TestEightRequestsLimitedToTwoKeepSixteenThreadsBusy(t *testing.T) {
 
 func TestTileThreadStaysUnderTheLimitWhicheverWorkersCome(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
-		pool, all := engine.New(9), testenv.NewOverlap(12) // every worker, and four callers
+		pool, all := engine.New(9), testenv.NewOverlap(12) // 8 workers and 4 callers
 		var requests sync.WaitGroup
 		for range 4 {
 			requests.Go(func() {
@@ -227,13 +228,13 @@ func TestNoTileStartsOnceTheContextEndsAndRunningOnesFinish(t *testing.T) {
 			cancel()
 			assert.EqualValues(t, threads, started.Load())
 			assert.EqualValues(t, threads, finished.Load())
-			assert.LessOrEqual(t, int(total.Load()), n/16, "a merged loop is split even on one thread")
-			assert.Equal(t, 100, kind.itemsRun(pool, 100), "the pool's next loop is whole")
+			assert.LessOrEqual(t, int(total.Load()), n/16, "Range and Dynamic make small tiles even on one thread")
+			assert.Equal(t, 100, kind.itemsRun(pool, 100), "the pool's next loop runs all its items")
 		}
 	})
 }
 
-func TestAMergedLoopOnOneThreadIsSplitOnlyOnAViewWithAContext(t *testing.T) {
+func TestRangeAndDynamicAreSplitOnOneThreadOnlyOnAViewWithAContext(t *testing.T) {
 	var serial *pp.Pool
 	for _, kind := range loopKinds() {
 		if kind.name != "Range" && kind.name != "Dynamic" {
@@ -336,7 +337,7 @@ func TestViewsShareTheirPoolsTurns(t *testing.T) {
 						pp.LegacyCompute1D(view, func(view *pp.Pool, _ int) {
 							assert.Nil(t, holder.Swap(view))
 							time.Sleep(50 * time.Microsecond)
-							pp.LegacyCompute1D(pool.WithLimit(2), func(int, int) {}, 0, 2) // needs no turn
+							pp.LegacyCompute1D(pool.WithLimit(2), func(int, int) {}, 0, 2) // a nested loop does not wait for a turn
 							holder.Store(nil)
 						}, view, 1)
 					}
@@ -370,11 +371,11 @@ func TestAWaitForATurnEndsWithTheContext(t *testing.T) {
 
 		close(release)
 		callers.Wait()
-		assert.Equal(t, 10, kind.itemsRun(pool, 10), "those that gave up do not keep the turn")
+		assert.Equal(t, 10, kind.itemsRun(pool, 10), "callers that stopped waiting do not keep the turn")
 	})
 }
 
-func TestATurnSurvivesContextsThatEndAsItComes(t *testing.T) {
+func TestNoTurnIsLostIfAContextEndsJustAsItsCallerGetsTheTurn(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		pool, unguarded := engine.New(2), 0
 		var tiles atomic.Int64

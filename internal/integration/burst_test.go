@@ -12,7 +12,7 @@ import (
 )
 
 func liveHeap() int {
-	for range 3 { // a sync.Pool lets go in the second
+	for range 3 { // a sync.Pool keeps its contents until the second collection
 		runtime.GC()
 	}
 	var stats runtime.MemStats
@@ -20,7 +20,8 @@ func liveHeap() int {
 	return int(stats.HeapAlloc)
 }
 
-// burst has that many goroutines call wait at once, each through enter.
+// burst starts the given number of goroutines, and each calls enter. Enter must call wait, which
+// blocks until all the goroutines have called it.
 func burst(goroutines int, enter func(wait func())) {
 	var entered, done sync.WaitGroup
 	entered.Add(goroutines)
@@ -37,7 +38,7 @@ func burst(goroutines int, enter func(wait func())) {
 
 func TestABurstOfCallersLeavesLittleMemoryBehind(t *testing.T) {
 	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
-		const goroutines = 8000 // the race detector allows few more
+		const goroutines = 8000 // close to the race detector's limit
 		pool := engine.New(2)
 		inLoop := func(wait func()) {
 			pool.Compute1D(2, func(i int) {
@@ -46,7 +47,9 @@ func TestABurstOfCallersLeavesLittleMemoryBehind(t *testing.T) {
 				}
 			}, pp.YieldWorkers)
 		}
-		burst(goroutines, func(wait func()) { wait() }) // Go itself keeps a record of each goroutine
+		// Go keeps a record of every goroutine for reuse. This first burst makes those records, so
+		// that they do not count below.
+		burst(goroutines, func(wait func()) { wait() })
 		before := liveHeap()
 		burst(goroutines, inLoop)
 		assert.Less(t, liveHeap()-before, 3<<20, "a record for each loop would be 12 MiB")

@@ -48,8 +48,10 @@ func TestCallbacksMayLockTheThreadAndUseThePool(t *testing.T) {
 	})
 }
 
-// An owner destroys a wrapped pool right after Close, so it must be complete
-// wherever it can be. Deferred calls run on top of the frames that are unwinding.
+// The owner of a wrapped C pool destroys it right after Close, so Close must finish before it
+// returns whenever it can. In these cases it can, but might seem to be inside one of the pool's
+// kernels. For example, a deferred call runs while the frames of the kernel that panicked are still
+// on the stack.
 func TestCloseOfAnIdlePoolIsNotPutOff(t *testing.T) {
 	eachThreadSource(t, func(t *testing.T, newPool poolMaker) {
 		other := newPool(2)

@@ -14,7 +14,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// More callers than there are workers, and none can finish alone.
+// There are more callers than workers, and no loop can finish until all the loops have started.
 func TestConcurrentMethodsOverlap(t *testing.T) {
 	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
 		const callers, tiles = 12, 20
@@ -158,7 +158,8 @@ func TestCloseDuringLoopsLosesNoTile(t *testing.T) {
 	})
 }
 
-// The gaps straddle the end of the workers' spin.
+// The gap between two loops grows from 0 to 10 µs, so some loops start just as the workers stop
+// spinning.
 func TestNoWakeUpIsLostAsWorkersFallAsleep(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		for _, spin := range []time.Duration{0, 5 * time.Microsecond} {

@@ -18,7 +18,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// burnLabelled uses enough of the calling thread's CPU time for several samples.
+// burnLabelled uses enough CPU time on the calling thread, under the given label, for a profile to
+// take several samples.
 func burnLabelled(t *testing.T, label string) {
 	pprof.Do(t.Context(), pprof.Labels("pool", label), func(context.Context) {
 		thread := unix.Gettid()
@@ -28,7 +29,10 @@ func burnLabelled(t *testing.T, label string) {
 	})
 }
 
-// The first pool's worker comes after the probe's thread, and each later one after another pool's.
+// During a CPU profile, a new C thread can inherit the dead profiling timer of a C thread that has
+// ended, and then gets no samples. Here each pool's worker starts after such a thread. For the
+// first pool, that is the thread that tests whether C can call Go yet. For the others, it is the
+// worker of the previous pool.
 func TestACPUProfileHasTheWorkersOfEveryPool(t *testing.T) {
 	testenv.NeedNative(t)
 	testenv.NeedHost(t, "threads have no timers of their own")

@@ -1,3 +1,3 @@
-// Package integration has only tests: those of whole programs, which use the public
-// API, start processes or count threads.
+// Package integration has only tests. They test the library as whole programs use it, through its
+// public API, and many of them start processes or count threads.
 package integration

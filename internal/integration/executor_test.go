@@ -23,7 +23,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// foreignLoop calls Go as a C library does: with no mark of a kernel, and no recovery.
+// foreignLoop runs a C loop whose tiles call Go, as another C library's would. Unlike
+// cpthreadpool's loops, it does not mark its tiles as kernels, and does not recover their panics.
 func foreignLoop(handle unsafe.Pointer, items int, tile func(i int)) {
 	clib.RunGoLoop(clib.Parallelize1D, handle, func(n clib.Numbers) { tile(n[0]) }, clib.Numbers{items}, 0)
 }
@@ -105,17 +106,20 @@ func TestACTileThatDoesNotReturnEndsTheProgram(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			if testenv.ChildTest() == "" {
-				testenv.OnExecutor(t, 2) // skips where the child would
+				testenv.OnExecutor(t, 2) // skips this test if the child process would skip it
 				output, err := testenv.Rerun(t, nil)
 				require.Error(t, err)
 				assert.Contains(t, output, c.output)
 				return
 			}
-			pool, both := testenv.OnExecutor(t, 2), &meeting{t: t, size: 2}
-			go func() { // or the test's cleanup would run first
+			pool, both := testenv.OnExecutor(t, 2), &latch{t: t, size: 2}
+			// The loop runs on another goroutine. On the test's own, a panic would run the test's
+			// cleanup before it ended the program.
+			go func() {
 				_ = pool.Lend(func(handle unsafe.Pointer) {
 					foreignLoop(handle, 2, func(i int) {
-						if both.attend(i); i == c.tile {
+						both.arriveAndWait(i)
+						if i == c.tile {
 							c.escape()
 						}
 						select {}
@@ -130,12 +134,13 @@ func TestACTileThatDoesNotReturnEndsTheProgram(t *testing.T) {
 func TestAWorkerInACLoopIsNotCountedOnByAGoLoop(t *testing.T) {
 	pool := testenv.OnExecutor(t, 6, pp.WithSpin(0))
 	c, _ := borrow(t, pool)
-	both := &meeting{t: t, size: 2}
-	inGo := &meeting{t: t, size: 2}
+	both := &latch{t: t, size: 2}
+	inGo := &latch{t: t, size: 2}
 	require.NoError(t, c.Compute1D(2, func(i int) {
-		if both.attend(i); i == 1 {
-			time.Sleep(5 * time.Millisecond) // the other tasks of the C loop end
-			pool.Compute1D(2, inGo.attend)
+		both.arriveAndWait(i)
+		if i == 1 {
+			time.Sleep(5 * time.Millisecond) // gives the C loop's other tasks time to end
+			pool.Compute1D(2, inGo.arriveAndWait)
 		}
 	}))
 }
@@ -159,9 +164,9 @@ func TestTheEndOfALendDoesNotWaitForTheCLoopThatItIsInside(t *testing.T) {
 	pool := testenv.OnExecutor(t, 2)
 	c, _ := borrow(t, pool)
 	lendInEachTile := func(unsafe.Pointer) {
-		both := &meeting{t: t, size: 2}
+		both := &latch{t: t, size: 2}
 		foreignLoop(c.Handle(), 2, func(i int) {
-			both.attend(i)
+			both.arriveAndWait(i)
 			assert.NoError(t, pool.Lend(doNothing))
 		})
 	}
@@ -172,21 +177,21 @@ func TestTheEndOfALendDoesNotWaitForTheCLoopThatItIsInside(t *testing.T) {
 func TestStatsLeaveOutTheTimeInCLoops(t *testing.T) {
 	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
 		awake := func() time.Duration { stats := pool.Stats(); return stats.Busy + stats.Spinning }
-		both := &meeting{t: t, size: 2}
-		measured := &meeting{t: t, size: 2}
+		both := &latch{t: t, size: 2}
+		measured := &latch{t: t, size: 2}
 		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
 			assert.NoError(t, cpthreadpool.FromHandle(handle).Compute1D(2, func(i int) {
-				both.attend(i)
+				both.arriveAndWait(i)
 				before := awake()
 				time.Sleep(time.Millisecond)
 				assert.Equal(t, before, awake())
-				measured.attend(i)
+				measured.arriveAndWait(i)
 			}))
 		}))
 	})
 }
 
-// XNNPACK ends a run in this way if it is told not to spin.
+// XNNPACK releases the executor's threads at the end of a run, if it is told not to spin.
 func TestABorrowerMayReleaseTheExecutorsThreads(t *testing.T) {
 	pool := testenv.OnExecutor(t, 3)
 	for range 100 {
@@ -198,9 +203,11 @@ func TestABorrowerMayReleaseTheExecutorsThreads(t *testing.T) {
 	}
 }
 
-// On an executor this would crash, which is why a pool has none unless it asks.
+// Releasing the threads during another thread's loop would crash a pool that has an executor. That
+// is why a pool has one only if it is made WithExecutor or with hooks.
 func TestByDefaultAKeptHandleMayReleaseThreadsDuringALoop(t *testing.T) {
-	if testenv.NeedNative(t); !testenv.HasExecutor() {
+	testenv.NeedNative(t)
+	if !testenv.HasExecutor() {
 		t.Skip("this library has no executor")
 	}
 	if !testenv.Isolated(t, "GOMAXPROCS=2") {
@@ -208,17 +215,17 @@ func TestByDefaultAKeptHandleMayReleaseThreadsDuringALoop(t *testing.T) {
 	}
 	pool := testenv.Native(t).New(2)
 	kept, _ := borrow(t, pool)
-	inLoop, released := &meeting{t: t, size: 3}, &meeting{t: t, size: 3}
+	inLoop, released := &latch{t: t, size: 3}, &latch{t: t, size: 3}
 	var releaser sync.WaitGroup
 	releaser.Go(func() {
-		inLoop.attend(2)
+		inLoop.arriveAndWait(2)
 		testc.ReleaseExecutorThreads(kept.Handle())
-		released.attend(2)
+		released.arriveAndWait(2)
 	})
 	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
 		foreignLoop(handle, 2, func(i int) {
-			inLoop.attend(i)
-			released.attend(i)
+			inLoop.arriveAndWait(i)
+			released.arriveAndWait(i)
 		})
 	}))
 	releaser.Wait()

@@ -16,16 +16,17 @@ import (
 
 // The tiles here sleep or wait, so that any number of threads can overlap on few cores.
 
-// meeting lets no tile go on until a given number are running at once.
-type meeting struct {
+// latch blocks those who arrive until size of them have arrived. After that it blocks nobody.
+type latch struct {
 	t       *testing.T
 	size    int32
 	arrived atomic.Int32
 }
 
-func (m *meeting) attend(int) {
-	m.arrived.Add(1)
-	testenv.Await(m.t, "enough tiles overlap", func() bool { return m.arrived.Load() >= m.size })
+// arriveAndWait ignores its argument, which is there so that it can be the kernel of Compute1D.
+func (l *latch) arriveAndWait(int) {
+	l.arrived.Add(1)
+	testenv.Await(l.t, "enough tiles overlap", func() bool { return l.arrived.Load() >= l.size })
 }
 
 func runTinyLoops(pool *pp.Pool) {
@@ -51,12 +52,12 @@ func TestAnyNumberOfLoopsGetIdleWorkers(t *testing.T) {
 		}
 		holding.Wait()
 
-		first, later := &meeting{t: t, size: threads - blockedLoops}, &meeting{t: t, size: threads}
+		first, later := &latch{t: t, size: threads - blockedLoops}, &latch{t: t, size: threads}
 		free := sync.OnceFunc(func() { close(freeWorkers) })
 		pool.Compute1D(200, func(i int) {
-			first.attend(i)
+			first.arriveAndWait(i)
 			free()
-			later.attend(i)
+			later.arriveAndWait(i)
 		})
 		close(freeCallers)
 		done.Wait()
@@ -66,12 +67,13 @@ func TestAnyNumberOfLoopsGetIdleWorkers(t *testing.T) {
 func TestAWaitingCallerHelpsAnInnerLoop(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		pool, other := engine.New(2), engine.New(1)
-		for _, delay := range []time.Duration{0, 5 * time.Millisecond} { // the caller is awake, or asleep
-			outer, inner := &meeting{t: t, size: 2}, &meeting{t: t, size: 2}
+		for _, delay := range []time.Duration{0, 5 * time.Millisecond} { // the outer loop's caller is still spinning, or has fallen asleep
+			outer, inner := &latch{t: t, size: 2}, &latch{t: t, size: 2}
 			pool.Compute1D(2, func(i int) {
-				if outer.attend(i); i == 1 {
+				outer.arriveAndWait(i)
+				if i == 1 {
 					time.Sleep(delay)
-					other.Compute1D(1, func(int) { pool.Compute1D(100, inner.attend) })
+					other.Compute1D(1, func(int) { pool.Compute1D(100, inner.arriveAndWait) })
 				}
 			})
 		}
@@ -85,7 +87,7 @@ func TestAWaitingCallerHelpsNoOtherLoop(t *testing.T) {
 			if thread == 0 {
 				return
 			}
-			testenv.Returns(func() { // another goroutine is an outside caller
+			testenv.Returns(func() { // a loop on another goroutine does not count as nested
 				assert.NoError(t, pool.For(t.Context(), []pp.Dim{pp.Untiled(200)}, func(tile pp.Tile) error {
 					assert.Zero(t, tile.Thread)
 					runtime.Gosched()
@@ -100,11 +102,11 @@ func TestRecursionByHalvesUsesEveryThread(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		pool := engine.New(16)
 		for range 10 {
-			leaves := &meeting{t: t, size: 16}
+			leaves := &latch{t: t, size: 16}
 			var halve func(depth int)
 			halve = func(depth int) {
 				if depth == 0 {
-					leaves.attend(0)
+					leaves.arriveAndWait(0)
 				} else {
 					pool.Compute1D(2, func(int) { halve(depth - 1) })
 				}
@@ -118,20 +120,21 @@ func TestLoopsShareTheWorkersEvenly(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		const workers = 8
 		pool := engine.New(workers + 1)
-		all := &meeting{t: t, size: workers + 2} // with this goroutine
+		all := &latch{t: t, size: workers + 2} // the workers, the long loop's caller, and this goroutine
 		ctx, cancel := context.WithCancel(t.Context())
 		var long sync.WaitGroup
 		long.Go(func() {
 			assert.ErrorIs(t, pool.For(ctx, []pp.Dim{pp.Untiled(1 << 22)}, func(tile pp.Tile) error {
-				if all.attend(0); tile.Start[0]%128 == 0 {
+				all.arriveAndWait(0)
+				if tile.Start[0]%128 == 0 {
 					time.Sleep(time.Millisecond)
 				}
 				return nil
 			}), context.Canceled)
 		})
-		all.attend(0)
-		half := &meeting{t: t, size: workers/2 + 1}
-		pool.Compute1D(64, half.attend)
+		all.arriveAndWait(0)
+		half := &latch{t: t, size: workers/2 + 1}
+		pool.Compute1D(64, half.arriveAndWait)
 		cancel()
 		long.Wait()
 	})
@@ -165,7 +168,7 @@ func TestTwoSlowTilesOverlapAfterTinyLoops(t *testing.T) {
 		pool := engine.New(2)
 		for range 10 {
 			runTinyLoops(pool)
-			pool.Compute1D(2, (&meeting{t: t, size: 2}).attend)
+			pool.Compute1D(2, (&latch{t: t, size: 2}).arriveAndWait)
 		}
 	})
 }
@@ -176,9 +179,9 @@ func TestLittleOfADynamicLoopRunsOnceItIsCancelled(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			var ran atomic.Int64
-			both := &meeting{t: t, size: int32(pool.Threads())}
+			both := &latch{t: t, size: int32(pool.Threads())}
 			_ = pool.For(ctx, []pp.Dim{pp.Dynamic(10000, 1)}, func(tile pp.Tile) error {
-				both.attend(0)
+				both.arriveAndWait(0)
 				cancel()
 				ran.Add(int64(tile.Size[0]))
 				return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// Users have copied this name into their tests.
+// The manual tells users to put this name in their own tests, so it must not change.
 const poolGoroutine = "github.com/pthreadpool/pthreadpool/internal/background.Run"
 
 func TestTheGoleakRecipeIgnoresIdlePoolsAndNothingElse(t *testing.T) {

@@ -27,7 +27,8 @@ func TestAGoLoopInsideACallbackOfAStoredHandle(t *testing.T) {
 }
 
 func TestAPoolThatWasLentSurvivesCollection(t *testing.T) {
-	if testenv.NeedNative(t); !testenv.Isolated(t) {
+	testenv.NeedNative(t)
+	if !testenv.Isolated(t) {
 		return
 	}
 	pool, err := pp.New(pp.WithThreads(3), pp.WithEngine(pp.EngineNative))

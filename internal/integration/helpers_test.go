@@ -28,7 +28,8 @@ func eachThreadSourceIsolated(t *testing.T, test func(t *testing.T, newPool pool
 	})
 }
 
-// eachEngineIsolated is for tests that look at the whole process, or could kill it.
+// eachEngineIsolated runs a subtest for each engine, in a process of its own. It is for tests that
+// look at the whole process, or could crash it.
 func eachEngineIsolated(t *testing.T, test func(t *testing.T, engine testenv.Engine), env ...string) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		if testenv.Isolated(t, env...) {

@@ -13,7 +13,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// host supplies locked goroutines, and logs the calls of its hooks.
+// host plays a program that supplies a pool's threads through hooks. Its threads are goroutines
+// that are locked to their threads. It records the calls of its hooks.
 type host struct {
 	created, joined []int
 	running         atomic.Int32
@@ -48,14 +49,15 @@ func (h *host) option() pp.Option {
 			}()
 			return thread, nil
 		},
-		Join: func(handle any) {
-			<-handle.(hostThread).done
-			h.joined = append(h.joined, handle.(hostThread).worker)
+		Join: func(thread any) {
+			<-thread.(hostThread).done
+			h.joined = append(h.joined, thread.(hostThread).worker)
 		},
 	})
 }
 
-// eachHookableEngine leaves out the native engine of libraries with no executor.
+// eachHookableEngine runs a subtest on each engine that accepts thread hooks. The native engine
+// does only if the C library has an executor.
 func eachHookableEngine(t *testing.T, test func(t *testing.T, engine testenv.Engine)) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		if engine.Kind == pp.EngineNative && !testenv.HasExecutor() {
@@ -82,7 +84,8 @@ func TestHooksAreCalledOnceEachInOrder(t *testing.T) {
 }
 
 func TestHooksOnALibraryWithNoExecutor(t *testing.T) {
-	if testenv.NeedNative(t); testenv.HasExecutor() {
+	testenv.NeedNative(t)
+	if testenv.HasExecutor() {
 		t.Skip("this library has an executor")
 	}
 	t.Setenv("PTHREADPOOL_ENGINE", "")

@@ -17,7 +17,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// duringInit is what the child process of TestUseDuringInit did before main.
+// duringInit records what the child process of TestUseDuringInit did during package initialisation.
 type duringInit struct {
 	kept                *pp.Pool
 	ran, starts, exits  atomic.Int64
@@ -57,20 +57,22 @@ func useDuringInit(test string) *duringInit {
 	d.cycle(engine, pp.WithExecutor())
 	d.cycle(callbacks, cThreads) // with EngineAuto, since not every library takes hooks
 	d.cycle(callbacks, new(host).option())
-	testenv.Returns(func() { d.cycle(engine, callbacks) }) // a goroutine that init waits for
+	testenv.Returns(func() { d.cycle(engine, callbacks) }) // runs on another goroutine, while init waits for it
 	d.lendToACThread(engine)
 	d.kept = must(pp.New(pp.WithThreads(3), engine, callbacks))
 	d.use(d.kept)
 	return d
 }
 
+// cycle makes a pool, uses it and closes it.
 func (d *duringInit) cycle(options ...pp.Option) {
 	pool := must(pp.New(append(options, pp.WithThreads(3))...))
 	d.use(pool)
 	must(0, pool.Close())
 }
 
-// lendToACThread waits for a C loop on a thread that cannot call Go yet.
+// lendToACThread runs a C loop from a thread that C created, and waits for it. Such a thread cannot
+// call Go until initialisation has finished.
 func (d *duringInit) lendToACThread(engine pp.Option) {
 	pool := must(pp.New(pp.WithThreads(2), engine, pp.WithExecutor()))
 	if pool.Engine() == pp.EngineNative {

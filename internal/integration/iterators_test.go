@@ -13,7 +13,9 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// If Go ever lifts this limit, the package's manual can drop its rule.
+// Go does not let a goroutine that is locked to its thread resume an iterator from iter.Pull that
+// was made elsewhere. If this test ever fails because Go allows it, the package's documentation can
+// drop its rule about iterators.
 func TestGoEndsAProgramWhoseLockedKernelResumesAnOutsideIterator(t *testing.T) {
 	if testenv.ChildTest() != t.Name() {
 		output, err := testenv.Rerun(t, nil)
@@ -46,7 +48,7 @@ func TestKernelsMayPullTheirOwnIteratorsOrReceiveFromAnothers(t *testing.T) {
 			defer stop()
 			own, _ := next()
 			sum.Add(int64(own + <-values))
-		}, pp.DisableDenormals) // which locks every thread
+		}, pp.DisableDenormals) // this flag locks each goroutine in the loop to its thread
 		_, more := <-values
 		assert.False(t, more)
 		assert.EqualValues(t, 11*pool.Threads(), sum.Load())

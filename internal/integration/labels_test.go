@@ -20,7 +20,8 @@ func forRequest(ctx context.Context, name string) context.Context {
 	return pprof.WithLabels(ctx, pprof.Labels("request", name))
 }
 
-// goroutinesByRequest counts the labelled goroutines of a goroutine profile.
+// goroutinesByRequest takes a goroutine profile, and counts the goroutines with each value of the
+// label "request".
 func goroutinesByRequest(t *testing.T) map[string]int {
 	var profile strings.Builder
 	require.NoError(t, pprof.Lookup("goroutine").WriteTo(&profile, 1))
@@ -34,7 +35,8 @@ func goroutinesByRequest(t *testing.T) map[string]int {
 	return counts
 }
 
-// requestsDuring starts the loops together, and takes a profile while that many tiles run.
+// requestsDuring starts the loops together. Once the given number of tiles are running at the same
+// time, it returns the result of goroutinesByRequest.
 func requestsDuring(t *testing.T, tiles int, loops ...func(tile func())) map[string]int {
 	var arrived, callers sync.WaitGroup
 	release := make(chan struct{})
@@ -103,7 +105,9 @@ func TestWorkersKeepNoLabelsOfWhoeverMadeThePool(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		var pool *pp.Pool
 		pprof.Do(t.Context(), pprof.Labels("request", "maker"), func(context.Context) { pool = engine.New(3) })
-		awaitNoLabels(t) // a profile still lists the goroutines that New waited for, while they exit
+		// The goroutines that New started and waited for have the label too, and may not have
+		// exited yet.
+		awaitNoLabels(t)
 		assert.Empty(t, requestsDuring(t, 3, onAllThreads(pool)))
 	})
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// Only the test's time limit judges this. It takes a second, or minutes if the threads
-// keep each other from entering Go.
+// This test checks speed only through its time limit. It normally takes a second, but takes minutes
+// if the C threads hold each other up as they enter Go.
 func TestTheLargestPoolGetsAllItsThreads(t *testing.T) {
 	testenv.NeedHost(t, "thousands of threads take too long")
 	if testing.Short() || testenv.Race {

@@ -22,7 +22,8 @@ import (
 )
 
 func TestManyLendersHoldFewThreads(t *testing.T) {
-	if testenv.NeedNative(t); !testenv.Isolated(t, "GOMAXPROCS=2") {
+	testenv.NeedNative(t)
+	if !testenv.Isolated(t, "GOMAXPROCS=2") {
 		return
 	}
 	pool := testenv.Native(t).New(2)
@@ -47,7 +48,8 @@ func TestLendBeginsAtTheNextBlockAndTheWorkersComeBack(t *testing.T) {
 		var lent, workerIsBack atomic.Bool
 		var lender sync.WaitGroup
 		require.NoError(t, pool.For(t.Context(), []pp.Dim{pp.Untiled(500)}, func(tile pp.Tile) error {
-			switch n := ran.Add(1); {
+			n := ran.Add(1)
+			switch {
 			case n == 30:
 				lender.Go(func() {
 					borrow(t, pool) // its C loop needs the worker
@@ -67,8 +69,10 @@ func TestLendBeginsAtTheNextBlockAndTheWorkersComeBack(t *testing.T) {
 	})
 }
 
-// The worker's tiles are the clock: each takes a millisecond or more, however slow the
-// machine is. It gets a new term for each C loop, and may begin 8 ms of blocks in it.
+// This test measures how long a C loop outside Lend waits for the lease's term to end. It counts
+// the worker's tiles instead of reading a clock, so that a slow machine cannot fail it: each tile
+// takes at least a millisecond. A new term begins after each C loop, and the worker may start
+// blocks for the first 8 ms of it.
 func TestAKeptHandleGetsThePoolWithinATerm(t *testing.T) {
 	lent := testenv.Leased(t, 2, pp.WithSpin(time.Hour))
 	kept, _ := borrow(t, lent)
@@ -103,17 +107,18 @@ func TestAKeptHandleGetsThePoolInTheMiddleOfAGoLoop(t *testing.T) {
 	pool := testenv.Leased(t, 3)
 	c, threads := borrow(t, pool)
 	ctx, cancel := context.WithCancel(t.Context())
-	all := &meeting{t: t, size: 4}
+	all := &latch{t: t, size: 4}
 	var endless sync.WaitGroup
 	endless.Go(func() {
 		_ = pool.For(ctx, []pp.Dim{pp.Untiled(1 << 24)}, func(tile pp.Tile) error {
-			if all.attend(0); tile.Start[0]%512 == 0 {
+			all.arriveAndWait(0)
+			if tile.Start[0]%512 == 0 {
 				time.Sleep(time.Millisecond)
 			}
 			return nil
 		})
 	})
-	all.attend(0)
+	all.arriveAndWait(0)
 	assert.ElementsMatch(t, threads, testc.ThreadsOf(c))
 	assert.Equal(t, 1, pool.Stats().RunningLoops)
 	cancel()
@@ -125,15 +130,16 @@ func TestAStalledTileKeepsNoOtherWorkerFromALentPool(t *testing.T) {
 	c, threads := borrow(t, pool)
 	testenv.OnEveryThread(pool, func(thread int) {
 		for n := 0; n < 5 && thread == 1; n++ {
-			time.Sleep(7 * time.Millisecond) // so that terms run out meanwhile
-			testenv.Returns(func() { pool.Compute1D(2, (&meeting{t: t, size: 2}).attend) })
+			time.Sleep(7 * time.Millisecond) // long enough for the lease's terms to expire during this tile
+			testenv.Returns(func() { pool.Compute1D(2, (&latch{t: t, size: 2}).arriveAndWait) })
 		}
 	})
 	assert.ElementsMatch(t, threads, testc.ThreadsOf(c))
 }
 
 func TestGoLoopsGetBackTheThreadsThatABorrowerTook(t *testing.T) {
-	if testenv.NeedNative(t); !testenv.HasExecutor() {
+	testenv.NeedNative(t)
+	if !testenv.HasExecutor() {
 		t.Skip("this library has no pthreadpool_set_threads_count")
 	}
 	pool := testenv.Leased(t, 4)
@@ -146,11 +152,13 @@ func TestGoLoopsGetBackTheThreadsThatABorrowerTook(t *testing.T) {
 	}
 }
 
-// Releases before the Google fork spin for tens of ms unless they are stopped. The measure is
-// the worker's CPU time, which a slow machine can only lower.
+// In releases of the C library before the Google fork, workers spin for tens of milliseconds after
+// a loop unless they are stopped. The test measures the worker's CPU time, because a slow machine
+// can only lower that.
 func TestWorkersStopSpinningSoonAfterLendWhileGoIsBusy(t *testing.T) {
 	testenv.NeedHost(t, "the emulator's own work counts as CPU time")
-	if testenv.NeedNative(t); !testenv.Isolated(t, "GOMAXPROCS=1") {
+	testenv.NeedNative(t)
+	if !testenv.Isolated(t, "GOMAXPROCS=1") {
 		return
 	}
 	pool := testenv.Leased(t, 2)
@@ -171,7 +179,7 @@ func TestWorkersStopSpinningSoonAfterLendWhileGoIsBusy(t *testing.T) {
 }
 
 func cpuTimeOf(t *testing.T, thread int) time.Duration {
-	const perThreadSchedulerClock = 6 // the low bits of the id of a thread's clock
+	const perThreadSchedulerClock = 6 // Linux makes a thread's clock id from its thread id and these low bits
 	var used unix.Timespec
 	require.NoError(t, unix.ClockGettime(int32(^thread<<3|perThreadSchedulerClock), &used))
 	return time.Duration(used.Nano())

@@ -19,7 +19,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// borrow returns the pool's C pool, and the threads that ran a C loop on it.
+// borrow calls Lend, and runs a C loop on the lent pool. It returns that C pool, and the ids of its
+// workers' threads.
 func borrow(t *testing.T, pool *pp.Pool) (c *cpthreadpool.Pool, threads []int) {
 	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
 		c = cpthreadpool.FromHandle(handle)
@@ -78,7 +79,8 @@ func TestCThreadsFromHooksRunGoAndCKernels(t *testing.T) {
 	})
 }
 
-// eachLendablePool runs a test on the library's threads, on this module's, and on a host's.
+// eachLendablePool runs a subtest for each source of a native pool's threads: the C library, this
+// module, and a host's hooks.
 func eachLendablePool(t *testing.T, test func(t *testing.T, pool *pp.Pool)) {
 	t.Run("leased", func(t *testing.T) { test(t, testenv.Leased(t, 2)) })
 	t.Run("executor", func(t *testing.T) { test(t, testenv.OnExecutor(t, 2)) })
@@ -99,7 +101,7 @@ func TestLendErrors(t *testing.T) {
 }
 
 func TestLendFailsAfterACloseThatFinishesLater(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that the rest of Close has not begun
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // keeps the background part of Close from starting before the inner Lend
 	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
 		require.NoError(t, pool.Lend(func(unsafe.Pointer) {
 			require.NoError(t, pool.Close())
@@ -122,7 +124,7 @@ func TestGoLoopsRunOnTheirCallersDuringLend(t *testing.T) {
 	})
 }
 
-func TestLendEndsHoweverUseDoes(t *testing.T) {
+func TestALendEndsEvenIfItsFunctionPanicsExitsOrClosesThePool(t *testing.T) {
 	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
 		assert.PanicsWithValue(t, "use", func() { _ = pool.Lend(func(unsafe.Pointer) { panic("use") }) })
 		assert.False(t, testenv.Returns(func() { _ = pool.Lend(func(unsafe.Pointer) { runtime.Goexit() }) }))
@@ -135,10 +137,12 @@ func TestLendEndsHoweverUseDoes(t *testing.T) {
 	})
 }
 
-// The runtime loses a preemption signal only if it is still on its way as the
-// thread leaves Go. Blocking it holds that window open.
+// The runtime loses a preemption signal that arrives after the thread has left Go for C. That
+// happens only if the signal was sent just before the thread left, which is rare. The test makes it
+// certain, by blocking the signal until the thread is in C.
 func TestPreemptionSurvivesASignalThatLandedInC(t *testing.T) {
-	if testenv.NeedNative(t); !testenv.Isolated(t, "GOMAXPROCS=2") {
+	testenv.NeedNative(t)
+	if !testenv.Isolated(t, "GOMAXPROCS=2") {
 		return
 	}
 	pool := testenv.Leased(t, 2)
@@ -150,7 +154,7 @@ func TestPreemptionSurvivesASignalThatLandedInC(t *testing.T) {
 			}
 		}
 	})
-	borrow(t, pool) // its C kernel unblocks the signal
+	borrow(t, pool) // borrow's C kernel unblocks the signal
 	assertWorkerIsPreemptible(t, pool)
 }
 
@@ -166,7 +170,8 @@ func TestAKernelIsRecognisedAcrossACallFromC(t *testing.T) {
 }
 
 func TestCloseAndLendFromAForeignCallback(t *testing.T) {
-	if testenv.NeedNative(t); !testenv.Isolated(t) {
+	testenv.NeedNative(t)
+	if !testenv.Isolated(t) {
 		return
 	}
 	c, err := cpthreadpool.Create(2)

@@ -18,7 +18,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// mostLoans is how many loans of one pool overlap with the library that is loaded.
+// mostLoans returns how many loans of one pool can overlap. That depends on which C library is
+// loaded.
 func mostLoans() int {
 	if testenv.HasExecutor() {
 		return 1
@@ -43,7 +44,9 @@ func TestLoansOverlapAsFarAsTheLibraryAllows(t *testing.T) {
 	})
 }
 
-// XNNPACK sizes its workspace by this count, which the fork lowers during a loop of few items.
+// XNNPACK sizes its workspace by the pool's thread count. Google's fork lowers that count during a
+// loop with fewer items than threads, so no borrower may see the pool during another borrower's
+// loop.
 func TestNoBorrowerSeesAThreadCountThatAnothersLoopHasLowered(t *testing.T) {
 	pool := testenv.Leased(t, 4)
 	c, _ := borrow(t, pool)
@@ -59,7 +62,8 @@ func TestNoBorrowerSeesAThreadCountThatAnothersLoopHasLowered(t *testing.T) {
 	for _, p := range []*pp.Pool{pool, pool.WithLimit(2), wrap(t, c)} {
 		done.Go(func() { lend(p) })
 	}
-	testenv.RequireWorks(t, pool) // after which the pool knows its own threads
+	// After this loop, the pool can tell its own threads from the C thread that is started next.
+	testenv.RequireWorks(t, pool)
 	thread, err := testc.StartThread(1<<20, func() { lend(pool) })
 	require.NoError(t, err)
 	thread.Join()
@@ -71,9 +75,9 @@ func TestALendNestsInTheTilesOfAnother(t *testing.T) {
 		other := testenv.Native(t).New(2)
 		testenv.RequireWorks(t, pool)
 		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
-			both := &meeting{t: t, size: 2}
+			both := &latch{t: t, size: 2}
 			foreignLoop(handle, 2, func(i int) {
-				assert.NoError(t, pool.Lend(func(unsafe.Pointer) { both.attend(i) }))
+				assert.NoError(t, pool.Lend(func(unsafe.Pointer) { both.arriveAndWait(i) }))
 			})
 			testenv.OnEveryThread(other, func(int) { assert.NoError(t, pool.Lend(doNothing)) })
 		}))
@@ -114,7 +118,9 @@ func TestBorrowersMayEachReleaseTheExecutorsThreads(t *testing.T) {
 	testenv.RequireWorks(t, pool)
 }
 
-// One of eight borrowers waits for the kernel that asks for a ninth loan. The other seven will end.
+// Eight loans are in progress, and a kernel asks for a ninth. One of the eight borrowers is waiting
+// for that kernel. That is not a deadlock, because the other seven loans will end, so the ninth
+// must wait for one of them.
 func TestANinthLoanWaitsIfAnyOfTheEightCanEnd(t *testing.T) {
 	testenv.NeedNative(t)
 	if mostLoans() != 8 {
@@ -165,7 +171,7 @@ func TestLoopsKeepTheirWorkersWhileALendWaitsForALongTile(t *testing.T) {
 		lender.Go(func() { assert.NoError(t, pool.Lend(func(unsafe.Pointer) { lent.Store(true) })) })
 		testenv.AwaitSelecting(t, 1, ".awaitWorkers")
 		for range 3 {
-			pool.Compute1D(3, (&meeting{t: t, size: 3}).attend)
+			pool.Compute1D(3, (&latch{t: t, size: 3}).arriveAndWait)
 		}
 		assert.False(t, lent.Load())
 	})
@@ -175,10 +181,10 @@ func TestLoopsKeepTheirWorkersWhileALendWaitsForALongTile(t *testing.T) {
 
 func TestWorkersJoinALoopThatBeganDuringALoan(t *testing.T) {
 	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
-		both := &meeting{t: t, size: 2}
+		both := &latch{t: t, size: 2}
 		var loop sync.WaitGroup
 		require.NoError(t, pool.Lend(func(unsafe.Pointer) {
-			loop.Go(func() { pool.Compute1D(2, both.attend) })
+			loop.Go(func() { pool.Compute1D(2, both.arriveAndWait) })
 			testenv.Await(t, "the loop has begun", func() bool { return both.arrived.Load() > 0 })
 		}))
 		loop.Wait()
@@ -191,7 +197,7 @@ func TestCloseInAOneTileKernelWaitsForNoWorker(t *testing.T) {
 		var held sync.Mutex
 		var exited atomic.Bool
 		pool := newPool(2, pp.WithThreadCallbacks(nil, func(int) {
-			held.Lock() // as would the tile of a loop that is just beginning
+			held.Lock() // like the tile of another loop that needs a lock which the closing kernel holds
 			defer held.Unlock()
 			exited.Store(true)
 		}))

@@ -41,7 +41,8 @@ func TestAKernelsErrorComesBeforeThatOfTheContextThatItEnded(t *testing.T) {
 
 var readByte byte
 
-// faultOnCutFile returns a function that reads mapped memory beyond the end of its file.
+// faultOnCutFile returns a function that causes a memory fault, by reading a mapping beyond the end
+// of its file.
 func faultOnCutFile(t *testing.T) func() {
 	file, err := os.CreateTemp(t.TempDir(), "weights")
 	require.NoError(t, err)

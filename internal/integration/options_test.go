@@ -96,7 +96,8 @@ func TestEngineChoice(t *testing.T) {
 	} {
 		t.Setenv("PTHREADPOOL_ENGINE", c.variable)
 		got, err := engineOf(t, pp.WithEngine(c.option))
-		if assert.Equal(t, c.want, got, "%+v", c); c.fails {
+		assert.Equal(t, c.want, got, "%+v", c)
+		if c.fails {
 			require.ErrorContains(t, err, "libpthreadpool0")
 		} else {
 			require.NoError(t, err)
@@ -154,7 +155,8 @@ func TestStats(t *testing.T) {
 		assert.Zero(t, stats.Steals)
 
 		first, last := make(chan struct{}), make(chan struct{})
-		pool.Compute1D(4, func(i int) { // tile 1 can only be stolen
+		// The caller stays in tile 0 until tile 1 has run, so the worker has to steal tile 1.
+		pool.Compute1D(4, func(i int) {
 			switch i {
 			case 0:
 				close(first)
@@ -162,7 +164,7 @@ func TestStats(t *testing.T) {
 			case 1:
 				close(last)
 			case 2:
-				<-first // or the worker could steal tile 0 too
+				<-first // otherwise the worker could steal tile 0 too
 			}
 		})
 		assert.Equal(t, []uint64{3, 4}, pool.Stats().TilesByThread)

@@ -19,15 +19,15 @@ import (
 
 func TestPoolsLeaveNothingBehind(t *testing.T) {
 	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
-		// The runtime never ends an idle thread. With enough of them in stock it
-		// makes no more, and the count shows only ours.
+		// The runtime never ends an idle thread. Once it has enough spare threads it makes no more,
+		// so any rise in the count of threads comes from the pools.
 		testenv.OnManyThreads(40, func() {})
 		runtime.GC() // waits for any thread that the runtime has asked for, but not yet made
 		goroutines, threads := runtime.NumGoroutine(), len(testenv.Threads(t))
 		awaitBaseline := func() {
 			defer func() {
 				if t.Failed() {
-					t.Logf("goroutines: %d, at first %d; threads: %d, at first %d; handles: %d\n%s",
+					t.Logf("goroutines: %d, at first %d; threads: %d, at first %d; Go values that C can reach: %d\n%s",
 						runtime.NumGoroutine(), goroutines, len(testenv.Threads(t)), threads, testenv.OpenHandles(), testenv.Stacks())
 				}
 			}()
@@ -62,7 +62,7 @@ func TestPoolsLeaveNothingBehind(t *testing.T) {
 		}
 		awaitBaseline()
 		for round := range 12 {
-			start(round) // and dropped
+			start(round) // never closed, so the garbage collector must clean it up
 		}
 		awaitBaseline()
 	}, "GOMAXPROCS=2")
@@ -70,13 +70,14 @@ func TestPoolsLeaveNothingBehind(t *testing.T) {
 
 // withFewThreads calls work while the system refuses all but a few more threads.
 func withFewThreads(t *testing.T, work func()) {
-	testenv.OnManyThreads(10, func() {}) // the runtime cannot survive a refusal of its own
+	// The runtime crashes if the system refuses it a thread, so give it spare threads first.
+	testenv.OnManyThreads(10, func() {})
 	statm, err := os.ReadFile("/proc/self/statm")
 	require.NoError(t, err)
 	var pages uint64
 	_, err = fmt.Sscan(string(statm), &pages)
 	require.NoError(t, err)
-	// A limit on address space binds root too, unlike one on processes.
+	// The limit is on address space, because a limit on processes does not apply to root.
 	var saved unix.Rlimit
 	require.NoError(t, unix.Getrlimit(unix.RLIMIT_AS, &saved))
 	limited := unix.Rlimit{Cur: pages*uint64(os.Getpagesize()) + 200<<20, Max: saved.Max}
@@ -106,7 +107,8 @@ func TestMoreThanFourBillionTiles(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 
-		// Squares telescope only if the tiles fit together exactly.
+		// If the tiles fit together with no gap or overlap, the sum of end² - start² over all tiles
+		// is total².
 		var covered, squares atomic.Uint64
 		require.NoError(t, pool.For(t.Context(), []pp.Dim{pp.Dynamic(tiles, 1)}, func(tile pp.Tile) error {
 			start, end := uint64(tile.Start[0]), uint64(tile.Start[0]+tile.Size[0])
@@ -118,7 +120,7 @@ func TestMoreThanFourBillionTiles(t *testing.T) {
 		assert.Equal(t, total, covered.Load())
 		assert.Equal(t, total*total, squares.Load())
 
-		// One call a tile takes seconds, and minutes when instrumented.
+		// Calling the kernel for every tile takes seconds, or minutes with the race detector.
 		if !testing.Short() && !testenv.Race {
 			const every = 1 << 16
 			var sampled atomic.Uint64

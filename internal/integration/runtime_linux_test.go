@@ -55,7 +55,9 @@ func inBackground(work func()) (stop func()) {
 	}
 }
 
-// The kernel would run for many seconds, but ends once the collection has.
+// assertWorkerIsPreemptible runs a garbage collection while the worker spins in a kernel that makes
+// no calls. The collection can finish only if a signal preempts the worker. Otherwise the kernel
+// gives up after many seconds, and the test fails.
 func assertWorkerIsPreemptible(t *testing.T, pool *pp.Pool) {
 	var spinning, collected uint32
 	testenv.OnEveryThread(pool, func(thread int) {
@@ -104,7 +106,8 @@ func TestManyCallersNeedFewThreads(t *testing.T) {
 		close(start)
 		done.Wait()
 		assert.EqualValues(t, 2*callers*tiles, ran.Load())
-		// The runtime keeps the threads that it has made, so this is their peak.
+		// The runtime keeps every thread that it has made, so the present count is also the
+		// highest.
 		assert.Less(t, len(testenv.Threads(t))-before, 20)
 	}, "GOMAXPROCS=2")
 }
@@ -169,7 +172,9 @@ func TestRaceDetectorSeesOverlappingTiles(t *testing.T) {
 		testenv.OnEveryThread(engine.New(2), func(thread int) {
 			shared++
 			raise(&wrote[thread])
-			spinUntil(&wrote[1-thread], 3e10) // so that the end of one tile does not order the other
+			// Neither tile ends until both have written. Otherwise the race detector might see the
+			// end of one tile as ordering its write before the other's.
+			spinUntil(&wrote[1-thread], 3e10)
 		})
 	})
 }

@@ -15,13 +15,15 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// threadsUsed runs a loop that needs at least that many threads.
+// threadsUsed returns how many threads run a loop at the same time. It hangs if that is fewer than
+// least.
 func threadsUsed(pool *pp.Pool, least int) int {
 	overlap := testenv.NewOverlap(least)
 	pool.Compute1D(40, func(int) { overlap.Tile() })
 	return overlap.Most()
 }
 
+// resize sets GOMAXPROCS, and waits until the given number of workers are asleep.
 func resize(t *testing.T, processors, workers int) {
 	runtime.GOMAXPROCS(processors)
 	testenv.Await(t, "the workers sleep", func() bool { return testenv.SleepingWorkers() == workers })
@@ -47,7 +49,7 @@ func TestAPoolFollowsGOMAXPROCSDownAndUp(t *testing.T) {
 func TestAPoolThatIsNeverIdleFollowsGOMAXPROCS(t *testing.T) {
 	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
 		pool := engine.New(0)
-		// Each loop opens while every worker is still in the one before.
+		// Each loop starts while every worker is still busy in the previous loop.
 		var callers sync.WaitGroup
 		var running atomic.Int32
 		release := make(chan struct{})

@@ -16,7 +16,8 @@ import (
 )
 
 func TestStartCallbacksPrecedeNewsReturnBesideBusyGoroutines(t *testing.T) {
-	if testenv.NeedNative(t); !testenv.Isolated(t, "GOMAXPROCS=2") {
+	testenv.NeedNative(t)
+	if !testenv.Isolated(t, "GOMAXPROCS=2") {
 		return
 	}
 	var stop atomic.Bool
@@ -67,7 +68,9 @@ func init() {
 			descend(depth - 1)
 			return
 		}
-		crowd := make(chan struct{}) // so that a dump of the stacks is long
+		// The library reads a dump of all stacks to learn whether initialisation has finished.
+		// These goroutines make that dump long.
+		crowd := make(chan struct{})
 		defer close(crowd)
 		for range 3000 {
 			go func() { <-crowd }()

@@ -19,9 +19,12 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// Each test has a process of its own, since the runtime ends one that misuses a bubble.
+// A bubble is the isolated group of goroutines, with a fake clock, in which synctest.Test runs a
+// function. Each test here has a process of its own, because the runtime ends a process that
+// misuses a bubble.
 
-// useInBubble runs each kind of loop with a kernel that only the bubble could run.
+// useInBubble runs each kind of loop with a kernel that works only inside the bubble, since it uses
+// the bubble's clock and one of its channels.
 func useInBubble(t *testing.T, pool *pp.Pool) {
 	const tiles = 50
 	ran := make(chan struct{}, tiles)
@@ -135,7 +138,7 @@ func TestABubblesContextStopsALoopOfAPoolFromOutside(t *testing.T) {
 
 			require.NoError(t, pool.For(outer, dims, func(pp.Tile) error { return nil }))
 		})
-		cancelOuter() // fatal if the loop tied that context to the bubble
+		cancelOuter() // crashes if the loop made this context's channel inside the bubble
 		testenv.RequireWorks(t, pool)
 		synctest.Test(t, func(t *testing.T) { require.NoError(t, pool.Close()) })
 	})
@@ -169,7 +172,7 @@ func TestBubblesShareAPoolWithEachOtherAndWithTheOutside(t *testing.T) {
 	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
 		pool := engine.New(3)
 		const users, goroutines, rounds = 3, 2, 30
-		var turns int // only the turns guard it
+		var turns int // has no lock, so it is safe only if the Legacy loops take turns
 		var tiles atomic.Int64
 		use := func() {
 			var group sync.WaitGroup
@@ -203,7 +206,8 @@ func TestBubblesShareAPoolWithEachOtherAndWithTheOutside(t *testing.T) {
 }
 
 func TestWrapInABubble(t *testing.T) {
-	if testenv.NeedNative(t); !testenv.Isolated(t) {
+	testenv.NeedNative(t)
+	if !testenv.Isolated(t) {
 		return
 	}
 	var owner *cpthreadpool.Pool
@@ -229,7 +233,9 @@ func TestAHookKeepsItsRulesInABubble(t *testing.T) {
 		exiting := host{beforeCreate: func(int) error { runtime.Goexit(); return nil }}
 		assert.False(t, testenv.Returns(func() { _, _ = pp.New(pp.WithThreads(2), exiting.option()) }))
 
-		// The callback would wait for the turn of the kernel that waits for it.
+		// The exit callback runs a Legacy loop on the outer pool, while a kernel of that pool has
+		// the turn and waits for the callback in Close. So the callback's loop must not wait for a
+		// turn.
 		outer := testenv.Engine{T: t, Kind: pp.EngineGo}.New(2)
 		var ran atomic.Int64
 		pp.LegacyCompute1D(outer, func(any, int) {

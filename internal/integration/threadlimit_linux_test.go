@@ -26,7 +26,7 @@ func TestNamedGoPoolsStopShortOfGosThreadLimit(t *testing.T) {
 	debug.SetMaxThreads(limit)
 	_, err := newNamed(2 * limit)
 	require.ErrorContains(t, err, "need 199 threads, but Go's limit of 100")
-	testenv.RequireWorks(t, testenv.Engine{T: t, Kind: pp.EngineGo}.New(2*limit)) // plain workers hold no thread
+	testenv.RequireWorks(t, testenv.Engine{T: t, Kind: pp.EngineGo}.New(2*limit)) // workers without a name are not locked to threads
 
 	var makers sync.WaitGroup
 	var made atomic.Int32

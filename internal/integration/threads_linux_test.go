@@ -37,7 +37,7 @@ func TestCallbacksRunOnceOnEachWorkersThread(t *testing.T) {
 			func(worker int) { exits[worker] = append(exits[worker], unix.Gettid()) }))
 		atNew := starts
 		ids := testenv.WorkerThreads(pool)
-		for range 3 { // on the native engine, each trip to C and back
+		for range 3 { // on the native engine, each Lend sends the workers to C and back
 			_ = pool.Lend(func(unsafe.Pointer) {})
 			assert.Equal(t, ids, testenv.WorkerThreads(pool))
 		}
@@ -159,14 +159,15 @@ func TestPinningDoesNotLeakToOtherThreads(t *testing.T) {
 func TestOneAllowedCPUThatIsNotTheFirst(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		_, _, last := allowedCPUs(t)
-		if _, err := exec.LookPath("taskset"); err != nil || last == 0 {
+		_, err := exec.LookPath("taskset")
+		if err != nil || last == 0 {
 			t.Skip("needs taskset and a second CPU")
 		}
 		if !testenv.IsolatedBehind(t, []string{"taskset", "-c", strconv.Itoa(last)}, "GOMAXPROCS=") {
 			return
 		}
 		assert.Equal(t, 1, engine.New(0).Threads())
-		_, err := pp.New(pp.WithThreads(2), pp.WithAffinity([]int{0}))
+		_, err = pp.New(pp.WithThreads(2), pp.WithAffinity([]int{0}))
 		require.ErrorContains(t, err, "CPU 0 is not among")
 		pool := engine.New(8)
 		var ran atomic.Int64

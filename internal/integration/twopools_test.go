@@ -20,7 +20,8 @@ import (
 
 func doNothing(unsafe.Pointer) {}
 
-// wrapped returns a pool on a new C pool of two threads, which is destroyed after it.
+// wrapped creates a C pool of two threads, and wraps it. When the test ends, the wrapper is closed
+// and then the C pool is destroyed.
 func wrapped(t *testing.T) (*pp.Pool, *cpthreadpool.Pool) {
 	testenv.NeedNative(t)
 	c, err := cpthreadpool.Create(2)
@@ -64,7 +65,7 @@ func TestAKernelThatClosesAnotherPoolWaitsForIt(t *testing.T) {
 	})
 }
 
-func TestWorkersOfTwoPoolsCloseEachOthers(t *testing.T) {
+func TestWorkersOfTwoPoolsCloseEachOthersPool(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		var exits atomic.Int32
 		counted := pp.WithThreadCallbacks(nil, func(int) { exits.Add(1) })
@@ -75,19 +76,19 @@ func TestWorkersOfTwoPoolsCloseEachOthers(t *testing.T) {
 				sawAnExit.Add(1)
 			}
 		})
-		assert.EqualValues(t, 1, sawAnExit.Load(), "one waited, and the other did not")
+		assert.EqualValues(t, 1, sawAnExit.Load(), "one Close waited for its pool's worker to exit, and the other did not")
 	})
 }
 
 // onBothWorkers has a worker of each pool call do with the other pool, at the same time.
 func onBothWorkers(t *testing.T, pools [2]*pp.Pool, do func(other *pp.Pool)) {
-	both := &meeting{t: t, size: 2}
+	both := &latch{t: t, size: 2}
 	var done sync.WaitGroup
 	for n, pool := range pools {
 		done.Go(func() {
 			testenv.OnEveryThread(pool, func(thread int) {
 				if thread == 1 {
-					both.attend(0)
+					both.arriveAndWait(0)
 					do(pools[1-n])
 				}
 			})
@@ -148,12 +149,12 @@ func TestKernelsTakeTurnsOnAnotherPool(t *testing.T) {
 func TestThreePoolsThatCallEachOtherInARingFinish(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		pools := []*pp.Pool{engine.New(2), engine.New(3), {}}
-		all := &meeting{t: t, size: 3}
+		all := &latch{t: t, size: 3}
 		var ran atomic.Int64
 		var done sync.WaitGroup
 		for n, pool := range pools {
 			done.Go(func() {
-				arrive := sync.OnceFunc(func() { all.attend(0) })
+				arrive := sync.OnceFunc(func() { all.arriveAndWait(0) })
 				pp.LegacyCompute1D(pool, func(next *pp.Pool, _ int) {
 					arrive()
 					pp.LegacyCompute1D(next, count, &ran, 10)
@@ -266,7 +267,8 @@ func TestLendDoesNotWaitForItselfThroughAnotherWrappersWorker(t *testing.T) {
 			})
 		})
 		<-inTile
-		// Whichever of the two waits comes second is refused.
+		// This Lend waits for the worker, and the worker waits for the turn that this kernel has.
+		// Whichever of those two waits starts second is refused.
 		if err := first.Lend(func(unsafe.Pointer) { assert.Len(t, testc.ThreadsOf(c), 1) }); err != nil {
 			assert.ErrorContains(t, err, "would wait for itself")
 		}

@@ -18,7 +18,8 @@ import (
 
 func TestAViewKeepsItsPoolAliveAndNoLonger(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
-		// Once the first pool's workers have gone, the collector has looked at both.
+		// Two pools are made, and only a view of the second is kept. Once the first pool's workers
+		// have exited, the garbage collector has had its chance to collect the second pool too.
 		var exits [2]chan int
 		var view *pp.Pool
 		for n := range exits {
@@ -39,7 +40,7 @@ func TestAViewKeepsItsPoolAliveAndNoLonger(t *testing.T) {
 	})
 }
 
-// eachCPool runs a test on 4 threads: the library's own, and those of a wrapped handle.
+// eachCPool runs a subtest on two native pools of 4 threads: one from New, and one from Wrap.
 func eachCPool(t *testing.T, test func(t *testing.T, pool *pp.Pool)) {
 	t.Run("own", func(t *testing.T) { test(t, testenv.Leased(t, 4)) })
 	t.Run("wrapped", func(t *testing.T) {
@@ -54,7 +55,8 @@ func eachCPool(t *testing.T, test func(t *testing.T, pool *pp.Pool)) {
 	})
 }
 
-// cancelWaitingLends starts two calls of Lend, which must wait, and ends their context.
+// cancelWaitingLends starts two calls of Lend, and checks that they return once their context is
+// cancelled. The pool must be in a state that makes them wait.
 func cancelWaitingLends(t *testing.T, pool *pp.Pool) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var lenders sync.WaitGroup
@@ -81,14 +83,14 @@ func TestLendOnAnEndedContextDoesNothing(t *testing.T) {
 	eachCPool(t, func(t *testing.T, pool *pp.Pool) {
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()
-		for range 20 { // more than may overlap
+		for range 20 { // more loans than may overlap, in case a failed Lend still counts as a loan
 			require.ErrorIs(t, pool.WithContext(ctx).Lend(func(unsafe.Pointer) { t.Error("use was called") }), context.Canceled)
 		}
 		requireWorksInGoAndC(t, pool)
 	})
 }
 
-func TestLendsWaitForWorkersEndsWithTheContext(t *testing.T) {
+func TestAContextEndsALendThatWaitsForWorkers(t *testing.T) {
 	eachCPool(t, func(t *testing.T, pool *pp.Pool) {
 		for range 5 {
 			arrived, release := make(chan int, 2), make(chan struct{})
@@ -102,7 +104,7 @@ func TestLendsWaitForWorkersEndsWithTheContext(t *testing.T) {
 			<-arrived
 			<-arrived
 			cancelWaitingLends(t, pool)
-			testenv.RequireWorks(t, pool.WithLimit(3)) // all but the worker in the long tile
+			testenv.RequireWorks(t, pool.WithLimit(3)) // every thread except the worker that is in the long tile
 			close(release)
 			long.Wait()
 			requireWorksInGoAndC(t, pool)
@@ -110,9 +112,9 @@ func TestLendsWaitForWorkersEndsWithTheContext(t *testing.T) {
 	})
 }
 
-func TestLendsWaitInTheQueueEndsWithTheContext(t *testing.T) {
+func TestAContextEndsALendThatWaitsInTheQueue(t *testing.T) {
 	eachCPool(t, func(t *testing.T, pool *pp.Pool) {
-		for range 2 { // the second round needs all the tickets again
+		for range 2 { // the second round hangs if a cancelled Lend still counts as a loan
 			var lent, lenders sync.WaitGroup
 			release := make(chan struct{})
 			lent.Add(mostLoans())

@@ -18,27 +18,28 @@ import (
 )
 
 const (
-	side       = 6    // bounds the ranges of most loops
-	maxCells   = 4096 // enough for blocks of many tiles
+	side       = 6    // the largest range of a dimension, in most loops
+	maxCells   = 4096 // enough that some loops have blocks of many tiles
 	maxThreads = 7
 )
 
-// caller issues one loop at a time, and checks it.
+// caller runs one random loop at a time, and checks it. A cell is one point of the loop's four
+// ranges, and a tile covers one or more cells.
 type caller struct {
 	t      *testing.T
 	world  *world
 	random *rand.Rand
-	depth  int
+	depth  int // how many loops this caller is nested in
 
-	ranges  [4]int
-	cells   [maxCells]atomic.Int32
-	places  [maxThreads]atomic.Bool // the values of Tile.Thread in use
-	running atomic.Int32
-	threads int    // the most tiles that may run at once
-	work    int    // spins in each tile
-	special int    // the cell whose tile also does event
-	event   func() // nil for none
-	inner   *caller
+	ranges      [4]int
+	cells       [maxCells]atomic.Int32  // how many times each cell has run
+	threadInUse [maxThreads]atomic.Bool // by Tile.Thread
+	running     atomic.Int32
+	threads     int     // the most tiles that may run at once
+	spins       int     // iterations of an empty loop in each tile
+	eventCell   int     // the cell whose tile calls event
+	event       func()  // a panic, a cancellation, a nested loop or the like; may be nil
+	inner       *caller // runs the loops nested inside this caller's tiles; nil at the greatest depth
 }
 
 func newCaller(t *testing.T, w *world, random *rand.Rand, depth int) *caller {
@@ -51,7 +52,8 @@ func newCaller(t *testing.T, w *world, random *rand.Rand, depth int) *caller {
 
 func (c *caller) oneIn(n int) bool { return c.random.IntN(n) == 0 }
 
-// step does one thing to any pool. At depths above 0 it runs in a kernel, of that pool or another.
+// step does one random thing to a random pool. At depths above 0, it runs inside a kernel, which
+// may belong to the same pool or to another.
 func (c *caller) step() {
 	n := c.random.IntN(len(c.world.members))
 	m := c.world.members[n].Load()
@@ -72,8 +74,9 @@ func (c *caller) step() {
 	case c.oneIn(30):
 		c.lend(m, pool)
 	case c.depth == 0 && c.oneIn(100):
-		if handle := m.kept.Load(); handle != nil && m.open.TryRLock() {
-			c.cLoop(handle)
+		kept := m.kept.Load()
+		if kept != nil && m.open.TryRLock() {
+			c.cLoop(kept)
 			m.open.RUnlock()
 		}
 	case c.oneIn(20):
@@ -103,15 +106,18 @@ func (c *caller) lend(m *member, pool *pp.Pool) {
 	}
 }
 
+// burst runs some loops back to back. Nested callers run fewer, which bounds the total.
 func (c *caller) burst(pool *pp.Pool) {
 	for range 1 + c.random.IntN(40>>(4*c.depth)+1) {
-		c.plan(pool.Threads())
+		c.chooseLoop(pool.Threads())
 		if c.inner != nil && c.oneIn(20>>(2*c.depth)) {
 			c.event = c.inner.step
 		} else if c.oneIn(200) {
 			c.event = runtime.Gosched
 		}
-		if c.oneIn(8) { // not in loop, since C cannot pass a panic on
+		// Loops from C are chosen here and not in c.loop, because failingLoop uses c.loop with
+		// tiles that panic, and a panic cannot pass through C.
+		if c.oneIn(8) {
 			c.loopThroughHandle(pool)
 		} else {
 			c.loop(pool)
@@ -120,15 +126,16 @@ func (c *caller) burst(pool *pp.Pool) {
 	}
 }
 
-func (c *caller) plan(threads int) {
-	c.ranges, c.event, c.work = [4]int{1, 1, 1, 1}, nil, []int{0, 0, 100, 1000}[c.random.IntN(4)]
+// chooseLoop picks the ranges of the next loop, the work in each tile, and the cell for an event.
+func (c *caller) chooseLoop(threads int) {
+	c.ranges, c.event, c.spins = [4]int{1, 1, 1, 1}, nil, []int{0, 0, 100, 1000}[c.random.IntN(4)]
 	for n := range []int{1, 1, 2, 2, 2, 3, 4}[c.random.IntN(7)] {
 		c.ranges[n] = 1 + c.random.IntN(side)
 	}
 	if c.oneIn(16) {
 		c.ranges[0] *= 1 + c.random.IntN(max(maxCells>>c.random.IntN(5)/c.size(), 1))
 	}
-	c.threads, c.special = threads, c.random.IntN(c.size())
+	c.threads, c.eventCell = threads, c.random.IntN(c.size())
 }
 
 func (c *caller) size() int { return c.ranges[0] * c.ranges[1] * c.ranges[2] * c.ranges[3] }
@@ -140,21 +147,23 @@ func (c *caller) rows(start, end int) {
 }
 
 func (c *caller) tile(i, j, k, l, sizeI, sizeJ, sizeK, sizeL int) {
-	if running := int(c.running.Add(1)); running > c.threads {
+	running := int(c.running.Add(1))
+	if running > c.threads {
 		c.t.Errorf("%d tiles run at once on %d threads", running, c.threads)
 	}
 	defer c.running.Add(-1)
-	for range c.work {
+	for range c.spins {
 		continue
 	}
 	for n := range sizeI * sizeJ * sizeK * sizeL {
 		cell := i + n%sizeI + c.ranges[0]*(j+n/sizeI%sizeJ+c.ranges[1]*(k+n/sizeI/sizeJ%sizeK+c.ranges[2]*(l+n/sizeI/sizeJ/sizeK)))
-		if c.cells[cell].Add(1) == 1 && cell == c.special && c.event != nil {
+		if c.cells[cell].Add(1) == 1 && cell == c.eventCell && c.event != nil {
 			c.event()
 		}
 	}
 }
 
+// loop runs the chosen loop with a random one of the Go loop functions.
 func (c *caller) loop(pool *pp.Pool) {
 	r, flags := c.ranges, pp.Flags(c.random.IntN(2))
 	if c.oneIn(500) {
@@ -192,13 +201,14 @@ func (c *caller) loop(pool *pp.Pool) {
 	case 9:
 		c.split(pool, flags)
 	default:
-		if err := c.general(context.Background(), pool, nil); err != nil && !errors.Is(err, context.Canceled) {
+		err := c.runFor(context.Background(), pool, nil)
+		if err != nil && !errors.Is(err, context.Canceled) {
 			c.t.Error(err)
 		}
 	}
 }
 
-// split runs the planned loop with Pool.Split. Each part's number may occur only once in the loop,
+// split runs the chosen loop with Pool.Split. Each part's number may occur only once in the loop,
 // which also means that no two running parts share one.
 func (c *caller) split(pool *pp.Pool, flags pp.Flags) {
 	var used [maxThreads]atomic.Bool
@@ -214,7 +224,7 @@ func (c *caller) split(pool *pp.Pool, flags pp.Flags) {
 	}, flags)
 }
 
-// loopThroughHandle starts the planned loop from C, through legacyabi's Handle or ConcurrentHandle.
+// loopThroughHandle starts the chosen loop from C, through legacyabi's Handle or ConcurrentHandle.
 func (c *caller) loopThroughHandle(pool *pp.Pool) {
 	if c.oneIn(2) {
 		legacyLoopFromC(pool, c.ranges[0], c.row)
@@ -223,27 +233,30 @@ func (c *caller) loopThroughHandle(pool *pp.Pool) {
 	}
 }
 
-func (c *caller) general(ctx context.Context, pool *pp.Pool, result error) error {
+// runFor runs the chosen loop with Pool.For. Every tile returns result.
+func (c *caller) runFor(ctx context.Context, pool *pp.Pool, result error) error {
 	r := c.ranges
 	return pool.For(ctx, []pp.Dim{pp.Dynamic(r[0], 1), pp.Untiled(r[1]), pp.Dynamic(r[2], 2), pp.Tiled(r[3], 2)}, func(t pp.Tile) error {
-		if t.Thread >= c.threads || c.places[t.Thread].Swap(true) {
+		if t.Thread >= c.threads || c.threadInUse[t.Thread].Swap(true) {
 			c.t.Errorf("Tile.Thread %d of %d is not free", t.Thread, c.threads)
 		}
-		defer c.places[t.Thread].Store(false)
+		defer c.threadInUse[t.Thread].Store(false)
 		c.tile(t.Start[0], t.Start[1], t.Start[2], t.Start[3], t.Size[0], t.Size[1], t.Size[2], t.Size[3])
 		return result
 	})
 }
 
-// cLoop runs on the C library's own scheduler. Its tiles do nothing more, since that holds a mutex.
+// cLoop runs a loop on the C library's own scheduler. Its tiles have no event, because the C
+// library holds the pool's mutex during the loop, and a nested loop could deadlock.
 func (c *caller) cLoop(pool *cpthreadpool.Pool) {
-	c.plan(maxThreads)
+	c.chooseLoop(maxThreads)
 	report(c.t, pool.Parallelize1D(c.ranges[0], c.row, cpthreadpool.YieldWorkers))
 	c.check(true)
 }
 
+// failingLoop runs a loop that is stopped by a panic, an error, a cancellation or runtime.Goexit.
 func (c *caller) failingLoop(pool *pp.Pool) {
-	c.plan(pool.Threads())
+	c.chooseLoop(pool.Threads())
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	var err error
@@ -252,21 +265,22 @@ func (c *caller) failingLoop(pool *pp.Pool) {
 		c.event = func() { panic(io.EOF) }
 		err = testenv.PanicOf(func() { c.loop(pool) })
 	case 1:
-		err = c.general(ctx, pool, io.EOF)
+		err = c.runFor(ctx, pool, io.EOF)
 	case 2:
 		c.event = cancel
-		if err = c.general(ctx, pool, nil); err == nil || errors.Is(err, context.Canceled) { // it may come too late
+		err = c.runFor(ctx, pool, nil)
+		if err == nil || errors.Is(err, context.Canceled) { // nil if the cancellation came too late to stop a tile
 			c.check(err == nil)
 			return
 		}
 	case 3:
-		c.endingView(ctx, cancel, pool)
+		c.cancelledLoop(ctx, cancel, pool)
 		return
 	default:
 		c.event, err = runtime.Goexit, io.EOF
 		var exiting sync.WaitGroup
 		exiting.Go(func() {
-			if testenv.PanicOf(func() { _ = c.general(ctx, pool, nil) }) == nil {
+			if testenv.PanicOf(func() { _ = c.runFor(ctx, pool, nil) }) == nil {
 				c.t.Error("a loop returned after Goexit")
 			}
 		})
@@ -278,8 +292,10 @@ func (c *caller) failingLoop(pool *pp.Pool) {
 	c.check(false)
 }
 
-// endingView ends a view's context from a tile or from outside, during a loop or a wait.
-func (c *caller) endingView(ctx context.Context, cancel func(), pool *pp.Pool) {
+// cancelledLoop runs a loop on a view, and cancels the view's context, either from a tile or from
+// another goroutine. The cancellation may come during the loop, or while it waits for a turn or a
+// loan.
+func (c *caller) cancelledLoop(ctx context.Context, cancel func(), pool *pp.Pool) {
 	view := pool.WithContext(ctx)
 	if c.oneIn(2) {
 		c.event = cancel
@@ -288,7 +304,7 @@ func (c *caller) endingView(ctx context.Context, cancel func(), pool *pp.Pool) {
 	}
 	switch c.random.IntN(8) {
 	case 0:
-		_ = view.Lend(func(unsafe.Pointer) { c.loop(view) }) // lend checks the errors
+		_ = view.Lend(func(unsafe.Pointer) { c.loop(view) }) // c.lend is what checks the errors of Lend
 		c.check(false)
 		return
 	case 1, 2:
@@ -299,7 +315,8 @@ func (c *caller) endingView(ctx context.Context, cancel func(), pool *pp.Pool) {
 	c.check(ctx.Err() == nil)
 }
 
-// check clears the cells. A tile that ran late spoils the next check.
+// check fails the test if a cell ran twice or, when the loop should be complete, not at all. It
+// also resets the counts. If a tile runs after that, the next check fails.
 func (c *caller) check(complete bool) {
 	c.world.loops.Add(1)
 	if c.running.Load() != 0 {

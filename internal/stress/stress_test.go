@@ -35,12 +35,12 @@ type world struct {
 	helped  uint64 // tiles that the workers of retired pools ran
 }
 
-// member is one of the world's pools.
+// member is one of the pools that the callers share.
 type member struct {
 	pool    *pthreadpool.Pool
-	wrapped *cpthreadpool.Pool                // nil unless pool wraps it
-	kept    atomic.Pointer[cpthreadpool.Pool] // the C pool, for use outside Lend
-	open    sync.RWMutex                      // read-locked while kept is in use, and locked for good before Close
+	wrapped *cpthreadpool.Pool                // the C pool that was given to Wrap, or nil
+	kept    atomic.Pointer[cpthreadpool.Pool] // the C pool, kept so that C loops can run on it outside Lend
+	open    sync.RWMutex                      // read-locked while kept is in use; locked before Close, and never unlocked
 	retired atomic.Bool
 }
 
@@ -54,7 +54,8 @@ func TestStress(t *testing.T) {
 	defer close(done)
 	go w.watch(done)
 
-	// One caller lets workers join most loops; several make the loops collide.
+	// The phases differ in their number of callers. With one caller, workers are free to join most
+	// loops. With several, the loops compete for the workers.
 	for phase := uint64(1); w.loops.Load() < *loopsFlag && !t.Failed(); phase++ {
 		end := min(w.loops.Load()+10_000, *loopsFlag)
 		var callers sync.WaitGroup
@@ -117,7 +118,8 @@ func newMember(t *testing.T, random *rand.Rand) *member {
 	return m
 }
 
-// replace closes a pool, whatever runs on it, unless its kept handle is in use.
+// replace swaps pool n for a new one, and closes the old one even if loops are running
+// on it. It does nothing while a C loop is using the old pool outside Lend.
 func (w *world) replace(t *testing.T, n int, random *rand.Rand) {
 	old := w.members[n].Load()
 	if !old.open.TryLock() {
@@ -131,7 +133,9 @@ func (w *world) replace(t *testing.T, n int, random *rand.Rand) {
 	w.retired = append(w.retired, old)
 }
 
-// freeRetired runs between phases. It closes again, since a Close in a kernel may finish later.
+// freeRetired frees the pools that were replaced. It runs between phases. It closes each pool
+// again, because a Close inside a kernel may return before it has finished, and the second Close
+// waits for that.
 func (w *world) freeRetired(t *testing.T) {
 	for _, m := range w.retired {
 		require.NoError(t, m.pool.Close())
@@ -143,13 +147,15 @@ func (w *world) freeRetired(t *testing.T) {
 	w.retired = nil
 }
 
-// report is for kernels, where require's Goexit would hide the error.
+// report fails the test if err is not nil. Unlike require, it is safe inside a kernel, where
+// require's call of runtime.Goexit would hide the error.
 func report(t *testing.T, err error) {
 	t.Helper()
 	assert.NoError(t, err)
 }
 
-// watch keeps the collector busy, and dumps all stacks if the loops stand still.
+// watch keeps the garbage collector busy. If no loop finishes for a long time, it dumps all stacks
+// and ends the process.
 func (w *world) watch(done <-chan struct{}) {
 	last, lastChange := int64(-1), time.Now()
 	for tick := time.Tick(20 * time.Millisecond); ; {
@@ -160,7 +166,8 @@ func (w *world) watch(done <-chan struct{}) {
 		}
 		garbage := make([]byte, 1<<20)
 		w.pressureSink.Store(&garbage)
-		if now := w.loops.Load(); now != last {
+		now := w.loops.Load()
+		if now != last {
 			last, lastChange = now, time.Now()
 			if now%4 == 0 {
 				go runtime.GC()

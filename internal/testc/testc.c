@@ -21,6 +21,8 @@ int testc_sigurg_pending(void) {
 	return sigismember(&set, SIGURG);
 }
 
+// A kernel that records its thread's id, and then waits until the expected number of threads have
+// done so.
 void testc_meet(void *argument, size_t item) {
 	testc_mask_sigurg(SIG_UNBLOCK);
 	struct testc_meeting *meeting = argument;
@@ -45,18 +47,18 @@ void *testc_recorder(int parameters) {
 	return recorders[parameters];
 }
 
-void testc_call_back(uintptr_t handle) { testcRun(handle); }
+void testc_call_back(uintptr_t key) { testcRun(key); }
 
-static void *run(void *handle) {
-	testcRun((uintptr_t)handle);
+static void *run(void *key) {
+	testcRun((uintptr_t)key);
 	return NULL;
 }
 
-int testc_start(pthread_t *thread, size_t stack_size, uintptr_t handle) {
+int testc_start(pthread_t *thread, size_t stack_size, uintptr_t key) {
 	pthread_attr_t attributes;
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, stack_size);
-	int error = pthread_create(thread, &attributes, run, (void *)handle);
+	int error = pthread_create(thread, &attributes, run, (void *)key);
 	pthread_attr_destroy(&attributes);
 	return error;
 }

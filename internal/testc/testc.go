@@ -1,6 +1,6 @@
 //go:build linux && cgo
 
-// Package testc is the C that tests need, since test files cannot use cgo.
+// Package testc has the C code that tests need, since test files cannot use cgo.
 package testc
 
 /*
@@ -22,8 +22,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 )
 
-// ThreadsOf runs a C loop in which every thread of pool waits for all others,
-// and returns the ids of those that are not the caller.
+// ThreadsOf runs a C loop in which every thread of pool waits for all the others. It returns the
+// ids of those threads, except for the caller's.
 func ThreadsOf(pool *cpthreadpool.Pool) (ids []int) {
 	meeting := C.struct_testc_meeting{expected: C.int(pool.ThreadsCount())}
 	err := pool.Compute1DC(pool.ThreadsCount(), cpthreadpool.CKernel{Function: C.testc_meet, Argument: unsafe.Pointer(&meeting)})
@@ -36,8 +36,8 @@ func ThreadsOf(pool *cpthreadpool.Pool) (ids []int) {
 	return ids
 }
 
-// Record calls loop with a C kernel of the given number of size_t parameters,
-// and returns the arguments of each call of it.
+// Record calls loop with a C kernel that takes the given number of size_t parameters. It returns
+// the arguments of every call of that kernel.
 func Record(parameters int, loop func(kernel cpthreadpool.CKernel)) (calls [][8]int) {
 	log := (*C.struct_testc_log)(C.calloc(1, C.sizeof_struct_testc_log))
 	defer C.free(unsafe.Pointer(log))
@@ -57,9 +57,10 @@ type Thread struct{ id C.pthread_t }
 
 // StartThread calls run on a new pthread with a stack of the given size.
 func StartThread(stackSize int, run func()) (*Thread, error) {
-	thread, handle := &Thread{}, cgo.NewHandle(run)
-	if code := C.testc_start(&thread.id, C.size_t(stackSize), C.uintptr_t(handle)); code != 0 {
-		handle.Delete()
+	thread, key := &Thread{}, cgo.NewHandle(run)
+	code := C.testc_start(&thread.id, C.size_t(stackSize), C.uintptr_t(key))
+	if code != 0 {
+		key.Delete()
 		return nil, fmt.Errorf("pthread_create: %w", syscall.Errno(code))
 	}
 	return thread, nil
@@ -69,22 +70,22 @@ func StartThread(stackSize int, run func()) (*Thread, error) {
 func CallBack(run func()) { C.testc_call_back(C.uintptr_t(cgo.NewHandle(run))) }
 
 //export testcRun
-func testcRun(handle C.uintptr_t) {
-	defer cgo.Handle(handle).Delete()
-	cgo.Handle(handle).Value().(func())()
+func testcRun(key C.uintptr_t) {
+	defer cgo.Handle(key).Delete()
+	cgo.Handle(key).Value().(func())()
 }
 
 // Join waits for the thread's end.
 func (t *Thread) Join() { C.pthread_join(t.id, nil) }
 
-// StackSize is that of the calling thread.
+// StackSize returns the size of the calling thread's stack.
 func StackSize() int { return int(C.testc_stack_size()) }
 
-// BlockPreemptionSignal holds back SIGURG on this thread until it next takes
-// part in ThreadsOf.
+// BlockPreemptionSignal blocks SIGURG, which Go uses for preemption, on the calling thread. The
+// signal is unblocked when the thread next runs a tile of ThreadsOf.
 func BlockPreemptionSignal() { C.testc_mask_sigurg(C.SIG_BLOCK) }
 
-// PreemptionSignalPending reports whether a SIGURG is being held back.
+// PreemptionSignalPending reports whether a blocked SIGURG is waiting for the calling thread.
 func PreemptionSignalPending() bool { return C.testc_sigurg_pending() != 0 }
 
 // SetThreadsCount calls the Google fork's pthreadpool_set_threads_count.
@@ -99,10 +100,11 @@ func ReleaseExecutorThreads(pool unsafe.Pointer) {
 	C.testc_release_executor_threads(library, pool)
 }
 
-// Count runs a C loop from a function that may not call Go, and returns how many items ran.
+// Count runs a C loop, and returns how many items ran. Its C function is marked nocallback, so the
+// program crashes if the loop calls Go on the calling thread.
 func Count(pool unsafe.Pointer, items int) int { return int(C.testc_count(counting(pool, items))) }
 
-// CountOnNewThread is Count on a new C thread.
+// CountOnNewThread runs the same loop as Count, from a new thread that C creates.
 func CountOnNewThread(pool unsafe.Pointer, items int) int {
 	return int(C.testc_count_on_new_thread(counting(pool, items)))
 }

@@ -15,13 +15,14 @@ import (
 
 const (
 	runsInBatch = 50
-	// A pool allocates a few times as it warms up, and which thread does what first is a matter of
-	// chance. So the early batches may allocate.
+	// A new pool allocates a few times, as each thread does something for the first time. When that
+	// happens is a matter of chance, so this many batches may allocate.
 	warmUpBatches = 5
 )
 
-// AssertNoAllocations fails unless work, once it is warm, runs 50 times with no allocation at all, on
-// any goroutine. It leaves out the threads, goroutines and waiters that the runtime keeps for reuse.
+// AssertNoAllocations fails unless work, after warming up, runs 50 times in a row with no
+// allocation on any goroutine. It ignores what the runtime allocates and keeps for reuse: threads,
+// goroutines, and the records of blocked goroutines.
 func AssertNoAllocations(t assert.TestingT, pool *pthreadpool.Pool, work func()) {
 	if t, isTest := t.(testing.TB); isTest {
 		t.Helper()
@@ -52,7 +53,7 @@ func runBatch(work func()) {
 }
 
 func allocationsBySite() map[string]int64 {
-	runtime.GC() // which publishes the profile
+	runtime.GC() // the memory profile shows allocations only after a collection
 	count, _ := runtime.MemProfile(nil, true)
 	records := make([]runtime.MemProfileRecord, 2*count+100)
 	count, _ = runtime.MemProfile(records, true)
@@ -66,7 +67,8 @@ func allocationsBySite() map[string]int64 {
 	return allocations
 }
 
-// siteOf is the innermost line of this module in a stack, or "" if the allocation does not count.
+// siteOf returns the function and line of the innermost frame that belongs to this module. It
+// returns "" if the allocation is to be ignored.
 func siteOf(stack []uintptr) string {
 	frames := runtime.CallersFrames(stack)
 	for more := true; more; {

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// BuildProgram builds a Go program that uses cgo, and returns a function that
-// runs it with more variables set.
+// BuildProgram builds a Go program that uses cgo. It returns a function that runs the program, with
+// env added to the environment.
 func BuildProgram(t *testing.T, pkg string) (run func(env []string, args ...string) (output string, err error)) {
 	NeedCgo(t)
 	program := filepath.Join(t.TempDir(), "program")

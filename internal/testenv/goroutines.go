@@ -11,7 +11,8 @@ import (
 	"github.com/pthreadpool/pthreadpool"
 )
 
-// PanicErrorOf returns the PanicError that work must panic with.
+// PanicErrorOf calls work, and returns the PanicError that it panics with. The test fails if there
+// is none.
 func PanicErrorOf(t *testing.T, work func()) *pthreadpool.PanicError {
 	t.Helper()
 	var panicked *pthreadpool.PanicError
@@ -19,7 +20,7 @@ func PanicErrorOf(t *testing.T, work func()) *pthreadpool.PanicError {
 	return panicked
 }
 
-// RequireWorks runs a loop that needs every thread of the pool.
+// RequireWorks checks that every thread of the pool still takes part in a loop.
 func RequireWorks(t *testing.T, pool *pthreadpool.Pool) {
 	t.Helper()
 	var threads atomic.Int32
@@ -27,7 +28,8 @@ func RequireWorks(t *testing.T, pool *pthreadpool.Pool) {
 	require.EqualValues(t, pool.Threads(), threads.Load())
 }
 
-// Returns reports false if work ends its goroutine.
+// Returns calls work on a new goroutine, and waits for it. It reports whether work returned, and
+// did not call runtime.Goexit.
 func Returns(work func()) (returned bool) {
 	done := make(chan struct{})
 	go func() {
@@ -39,7 +41,8 @@ func Returns(work func()) (returned bool) {
 	return returned
 }
 
-// OnManyThreads runs check on count threads at once, most of them new.
+// OnManyThreads runs check on count different threads. It holds all of them at once, which makes
+// the runtime create new threads.
 func OnManyThreads(count int, check func()) {
 	var locked, done sync.WaitGroup
 	locked.Add(count)

@@ -11,7 +11,8 @@ import (
 )
 
 // AssertHeavyItemsSpread runs loops in which a few adjacent items are slow, and fails unless two
-// of those run at once. Loop must call item once for each of n items, on a pool of two threads.
+// slow items run at the same time. The loop function must call item once for each of n items, on a
+// pool of two threads.
 func AssertHeavyItemsSpread(t *testing.T, loop func(n int, item func(i int))) {
 	t.Helper()
 	for _, c := range []struct{ n, from, heavy int }{
@@ -29,7 +30,9 @@ func AssertHeavyItemsSpread(t *testing.T, loop func(n int, item func(i int))) {
 			if running.Add(1) == 2 {
 				noteOverlap()
 			}
-			select { // an item is slow until another has joined it, which takes one such wait at most
+			// A heavy item is slow only until two have overlapped. That should happen soon after
+			// the first one ends, so few of these waits run out.
+			select {
 			case <-overlapped:
 			case <-time.After(waitOf(ran.Load())):
 			}
@@ -43,7 +46,9 @@ func AssertHeavyItemsSpread(t *testing.T, loop func(n int, item func(i int))) {
 	}
 }
 
-// waitOf grows, so that a pass is quick, while the slowest machine has seconds to start a worker.
+// waitOf returns how long the nth heavy item waits for another to start. The wait grows with n, so
+// that the test usually passes quickly, but a very slow machine still has seconds to start a
+// worker.
 func waitOf(heavyItem int32) time.Duration {
 	return min(time.Millisecond<<min(2*heavyItem, 12), time.Second)
 }

@@ -16,14 +16,15 @@ type Overlap struct {
 	running, most int
 }
 
-// NewOverlap returns one whose tiles wait until that many have run at once. They
+// NewOverlap returns an Overlap whose tiles wait until wanted tiles have run at the same time. They
 // hang if that never happens.
 func NewOverlap(wanted int) *Overlap { return &Overlap{wanted: wanted, reached: make(chan struct{})} }
 
-// Tile is a kernel. It sleeps, so that any further thread has time to come.
+// Tile is to be called by each tile. After the wait it sleeps briefly, so that if more threads than
+// wanted can join the loop, they have time to do so.
 func (o *Overlap) Tile() { o.During(func() { time.Sleep(200 * time.Microsecond) }) }
 
-// During is Tile with other work.
+// During is like Tile, but calls work instead of sleeping.
 func (o *Overlap) During(work func()) {
 	o.add(1)
 	defer o.add(-1)
@@ -34,8 +35,10 @@ func (o *Overlap) During(work func()) {
 func (o *Overlap) add(change int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.running += change; o.running > o.most {
-		if o.most = o.running; o.most == o.wanted {
+	o.running += change
+	if o.running > o.most {
+		o.most = o.running
+		if o.most == o.wanted {
 			close(o.reached)
 		}
 	}

@@ -32,7 +32,8 @@ func NeedNative(t testing.TB) {
 		t.Fatal(err)
 	}
 	announceSkip.Do(func() {
-		// go test ./... hides all output of a package that passes.
+		// go test ./... hides all output of a package that passes, so write to the terminal
+		// directly.
 		var out io.Writer = os.Stderr
 		if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
 			defer func() { _ = terminal.Close() }()
@@ -45,24 +46,26 @@ func NeedNative(t testing.TB) {
 
 // NeedCgo skips the test in a build that cannot load any library.
 func NeedCgo(t testing.TB) {
-	if err := cpthreadpool.Load(); errors.Is(err, errors.ErrUnsupported) {
+	err := cpthreadpool.Load()
+	if errors.Is(err, errors.ErrUnsupported) {
 		t.Skip(err)
 	}
 }
 
-// HasExecutor reports whether the C library can run on threads from hooks.
+// HasExecutor reports whether the C library can run its loops on threads that it did not create.
+// Only Google's fork can.
 func HasExecutor() bool { return clib.HasExecutor() }
 
 // OpenHandles counts the Go values that C code can reach.
 func OpenHandles() int { return clib.OpenHandles() }
 
-// Engine makes pools of one engine, which close with the test.
+// Engine makes pools of one engine, and closes them when the test ends.
 type Engine struct {
 	T    *testing.T
 	Kind pthreadpool.Engine
 }
 
-// Native is the native engine, or skips the test.
+// Native returns the native engine. Without the C library, it skips the test as NeedNative does.
 func Native(t *testing.T) Engine {
 	NeedNative(t)
 	return Engine{t, pthreadpool.EngineNative}
@@ -82,10 +85,12 @@ func Leased(t *testing.T, threads int, options ...pthreadpool.Option) *pthreadpo
 	return Native(t).New(threads, options...)
 }
 
-// OnExecutor makes a native pool whose workers stay in Go, on any machine. It skips the
-// test if the library cannot do that.
+// OnExecutor makes a native pool WithExecutor. A pool with more threads than GOMAXPROCS would
+// ignore that option, so GOMAXPROCS is set to threads while the pool is made. It skips the test if
+// the C library has no executor.
 func OnExecutor(t *testing.T, threads int, options ...pthreadpool.Option) *pthreadpool.Pool {
-	if NeedNative(t); !HasExecutor() {
+	NeedNative(t)
+	if !HasExecutor() {
 		t.Skip("this library has no executor")
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
@@ -131,7 +136,8 @@ func OnEveryThread(pool *pthreadpool.Pool, kernel func(thread int), flags ...pth
 // PanicOf returns the error that work panics with, or nil.
 func PanicOf(work func()) (err error) {
 	defer func() {
-		if recovered := recover(); recovered != nil {
+		recovered := recover()
+		if recovered != nil {
 			err = recovered.(error)
 		}
 	}()

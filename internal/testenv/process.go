@@ -21,11 +21,13 @@ const Patience = 2 * time.Minute
 
 const childVariable = "PTHREADPOOL_TEST_CHILD"
 
-// ChildTest is the name of the test that this process was started for by Rerun.
+// ChildTest returns the name of the test that Rerun started this process for. It returns "" in any
+// other process.
 func ChildTest() string { return os.Getenv(childVariable) }
 
-// Rerun runs the current test again in a process of its own, behind the words
-// of prefix, with more variables set. PTHREADPOOL_TEST_EXEC names an emulator or loader.
+// Rerun runs the current test again in a process of its own, with env added to the environment. If
+// prefix is not empty, it is a command such as taskset that starts the process. If
+// PTHREADPOOL_TEST_EXEC is set, it names an emulator or loader to run the test binary with.
 func Rerun(t *testing.T, prefix []string, env ...string) (output string, err error) {
 	t.Helper()
 	parts := strings.Split(t.Name(), "/")
@@ -36,7 +38,8 @@ func Rerun(t *testing.T, prefix []string, env ...string) (output string, err err
 		os.Args[0], "-test.v", "-test.run=" + strings.Join(parts, "/"), "-test.timeout=" + Patience.String(),
 		"-test.short=" + strconv.FormatBool(testing.Short()),
 	})
-	ctx, cancel := context.WithTimeout(t.Context(), Patience+10*time.Second) // for a hang in init
+	// The child's own -test.timeout does not cover a hang during package initialisation.
+	ctx, cancel := context.WithTimeout(t.Context(), Patience+10*time.Second)
 	defer cancel()
 	child := exec.CommandContext(ctx, words[0], words[1:]...)
 	// The race detector would otherwise sleep for a second at exit.
@@ -45,11 +48,12 @@ func Rerun(t *testing.T, prefix []string, env ...string) (output string, err err
 	return string(out), err
 }
 
-// Isolated reports true in a process that runs only this test. Elsewhere it
-// starts one, fails unless the test passes there, and reports false.
+// Isolated gives a test a process of its own. In the original process, it runs the test again with
+// Rerun, fails unless the test passes there, and returns false. In the new process it returns true,
+// and the test should go on.
 func Isolated(t *testing.T, env ...string) bool { return IsolatedBehind(t, nil, env...) }
 
-// IsolatedBehind is Isolated with a command, such as taskset, in front.
+// IsolatedBehind is like Isolated, but starts the new process through a command such as taskset.
 func IsolatedBehind(t *testing.T, prefix []string, env ...string) bool {
 	t.Helper()
 	if ChildTest() == t.Name() {
@@ -71,7 +75,7 @@ func NeedHost(t *testing.T, why string) {
 	}
 }
 
-// Await polls until done reports true.
+// Await polls until done reports true. It fails the test if that takes half of Patience.
 func Await(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(Patience / 2); !done(); time.Sleep(time.Millisecond) {
