@@ -16,9 +16,10 @@ import (
 	"github.com/pthreadpool/pthreadpool/bench/work"
 )
 
-// TestMain lets the test binary be a contender's process.
+// TestMain lets the test binary serve as a contender's process, as the benchmark's own binary does.
 func TestMain(m *testing.M) {
-	if flag.Parse(); *childFlag != "" {
+	flag.Parse()
+	if *childFlag != "" {
 		main()
 		return
 	}
@@ -50,7 +51,8 @@ func quickMeter(tb testing.TB) *meter {
 	return &meter{length: 100 * us, constants: constantsFile(tb), lacking: map[string][]string{}}
 }
 
-// eachGoContender leaves out the C programs, and what this machine lacks.
+// eachGoContender calls use for each contender of the case. It skips the C programs, and contenders
+// that this machine cannot run.
 func eachGoContender(tb testing.TB, c *benchCase, use func(name string, contender contend.Contender)) {
 	constants, err := work.Map(constantsFile(tb))
 	require.NoError(tb, err)
@@ -66,8 +68,8 @@ func eachGoContender(tb testing.TB, c *benchCase, use func(name string, contende
 	}
 }
 
-// Benchmark has the back-to-back cases of the Go contenders, named for
-// benchstat -col /contender.
+// Benchmark runs the Go contenders on the cases whose loops run back to back and undisturbed. Its
+// names suit "benchstat -col /contender".
 func Benchmark(b *testing.B) {
 	plain := strings.NewReplacer("/", "-", " ", "_", ",", "", ":", "", "×", "x", "µ", "u")
 	_, cases := made()
@@ -111,7 +113,7 @@ func TestEveryGoContenderDoesTheSerialWork(t *testing.T) {
 func TestEveryContenderMultipliesByColumns(t *testing.T) {
 	c := named("int8 product by columns")
 	product := c.Requests[0][0]
-	product.Depth = 16 // of its rows, for speed
+	product.Depth = 16 // only the first rows, to keep the test short
 	c.Requests = [][]work.Loop{{product}}
 	requireSerialWork(t, &c)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/bench/work"
 )
 
-// benchCase is one row of a table. Its first contender is the baseline. A
-// contender's process gets the exported fields.
+// benchCase is one piece of work and the contenders that run it. It makes one row of a table. The
+// first contender is the baseline. The exported fields are sent to each contender's process.
 type benchCase struct {
 	name       string
 	table      table
@@ -21,37 +21,39 @@ type benchCase struct {
 	Beside  neighbour
 
 	processors    int           // GOMAXPROCS
-	idle          time.Duration // before each run
-	synthetic     bool          // in the summary, but not real work
-	skipIfCrowded bool          // since spinning peers then take minutes, for figures that mean little
+	idle          time.Duration // how long to sleep before each sample
+	synthetic     bool          // the case is in the summary, but is left out of the mean over real work
+	skipIfCrowded bool          // skip it while other programs use the CPUs; spinning peers would take minutes
 
-	readings  map[string][]reading // by contender, then by round
-	crowded   bool                 // some rounds ran while other programs had the CPUs, which slows all alike and widens no interval
-	skipped   bool                 // the latest rounds were not run, because other programs had the CPUs
-	roundTime time.Duration        // of the latest rounds, with their part of starting the processes
-	extraTime time.Duration        // spent on the case because its row was unclear
+	readings map[string][]reading // by contender, then by round
+	// Some rounds ran while other programs were using the CPUs. The intervals may not show that,
+	// since it slows all contenders alike.
+	crowded   bool
+	skipped   bool          // the latest rounds were not run, because other programs had the CPUs
+	roundTime time.Duration // the mean length of the latest rounds, including the start of their processes
+	extraTime time.Duration // spent on the case because its row was unclear
 }
 
 type table int
 
 const (
-	peerTable    table = iota // every peer side by side
-	summaryTable              // the same, and in make bench
-	scalingTable
-	otherTable // a line for each contender
+	peerTable    table = iota // compares every peer, side by side
+	summaryTable              // the same, and also shown by make bench
+	scalingTable              // shows this library on several thread counts
+	otherTable                // has a line for each contender
 )
 
 type measure int
 
 const (
 	medianTime measure = iota
-	meanTime           // where the interruptions are the point
+	meanTime           // for cases in which interruptions must count
 	p99Time
-	shortRequests // the first request's time, and the second's p99 beside it
+	shortRequests // the time of the first, long request, and the p99 of the second, short one
 	restingCPU
 )
 
-// neighbour is other work in the process.
+// neighbour is other work that runs in the contender's process while it is measured.
 type neighbour int
 
 const (
@@ -77,7 +79,7 @@ func many(n int, overlap contend.Overlap, loops []work.Loop) contend.Job {
 	return contend.Job{Requests: slices.Repeat([][]work.Loop{loops}, n), Overlap: overlap}
 }
 
-// allCases takes the name of the newest C library's contender.
+// allCases returns every case. newestC is the name of the contender that uses the newest C library.
 func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 	var (
 		ours     = []string{"serial", "ours", "ours/go"}
@@ -170,7 +172,8 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 	return cases
 }
 
-// scaling is ours on up to 5 counts of threads, each about twice the last.
+// scaling returns the contenders of a scaling case: serial code, and this library on up to 5 thread
+// counts, each about twice the one before.
 func scaling(threads int) (contenders []string) {
 	for ; threads >= 2 && len(contenders) < 5; threads = (threads + 1) / 2 {
 		contenders = slices.Insert(contenders, 0, fmt.Sprint("ours/", threads))

@@ -18,7 +18,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/bench/work"
 )
 
-// serveAsChild is the far end of a process.
+// serveAsChild is the main function of a contender's process. The comment on type process describes
+// the requests that it answers.
 func serveAsChild(name string) error {
 	var c benchCase
 	requests := bufio.NewReader(os.Stdin)
@@ -40,7 +41,8 @@ func serveAsChild(name string) error {
 	for {
 		var request string
 		var s slice
-		if _, err := fmt.Fscanln(requests, &request, &s.warmUp, &s.budget, &s.idle, &s.leastBatch); errors.Is(err, io.EOF) {
+		_, err := fmt.Fscanln(requests, &request, &s.warmUp, &s.budget, &s.idle, &s.leastBatch)
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -57,7 +59,9 @@ func serveAsChild(name string) error {
 			r = timeRequests(contender.Requests[0], contender.Requests[1], s)
 		default:
 			stop := c.Beside.start()
-			if request == "once" { // Go's monitor thread still needs the time to settle
+			// A long run needs no warm-up run, but Go's monitor thread still needs that time to
+			// settle after the process has been stopped.
+			if request == "once" {
 				keepBusy(time.Now().Add(s.warmUp))
 				s.warmUp = 0
 			}
@@ -75,8 +79,8 @@ func keepBusy(until time.Time) {
 
 var samples = make([]float64, 0, 1<<16)
 
-// time finds a batch that is long enough for the clock while it warms up, and
-// then takes samples. They are nanoseconds for one run.
+// time measures run for one slice. During the warm-up, it finds how many runs make a batch that is
+// long enough to time. Then it times batches. Each sample is the nanoseconds of one run.
 func (s slice) time(run func(), mean bool) reading {
 	batch := 1
 	timeBatch := func() time.Duration {
@@ -90,7 +94,8 @@ func (s slice) time(run func(), mean bool) reading {
 	runtime.ReadMemStats(&before) // before the warm-up, since it stops the world
 	runs := 0
 	for start := time.Now(); time.Since(start) < s.warmUp; {
-		if runs += batch; timeBatch() < s.leastBatch {
+		runs += batch
+		if timeBatch() < s.leastBatch {
 			batch *= 2
 		}
 	}
@@ -114,8 +119,8 @@ func quantile(values []float64, percent int) float64 {
 	return values[len(values)*percent/100]
 }
 
-// everyMillisecond calls tick on a goroutine. One that is kept waiting catches
-// up, so that a contender gains nothing by starving it.
+// everyMillisecond calls tick once a millisecond, on a new goroutine. If that goroutine is kept
+// waiting, it makes up the missed ticks, so a contender gains nothing by starving it.
 func everyMillisecond(tick func(due time.Time)) (stop func()) {
 	var end atomic.Pointer[time.Time]
 	var group sync.WaitGroup
@@ -138,8 +143,9 @@ var live [1 << 14]*[256]byte
 func (n neighbour) start() (stop func()) {
 	var done atomic.Bool
 	var group sync.WaitGroup
-	switch next := 0; n {
+	switch n {
 	case allocating: // 256 MB a second, of which 4 MB stay live
+		next := 0
 		return everyMillisecond(func(time.Time) {
 			for range 1000 {
 				live[next], next = new([256]byte), (next+1)%len(live)
@@ -156,9 +162,8 @@ func (n neighbour) start() (stop func()) {
 	return func() { done.Store(true); group.Wait() }
 }
 
-// timeRequests runs long requests back to back while a short one arrives every
-// millisecond. A short one's time counts from its arrival, so it includes any
-// wait for a processor.
+// timeRequests runs long requests back to back, while a short request arrives every millisecond. A
+// short request is timed from its arrival, so its time includes any wait for a processor.
 func timeRequests(long, short func(), s slice) reading {
 	var latencies []float64
 	stop := everyMillisecond(func(due time.Time) {
@@ -172,8 +177,8 @@ func timeRequests(long, short func(), s slice) reading {
 }
 
 func cpuAtRest(run func(), s slice) reading {
-	// The kernel's account of a running thread lags by a tick, so the count
-	// starts while all sleep, and includes the loops themselves.
+	// The operating system's count of a running thread's CPU time lags by up to a tick. So the
+	// measurement starts while all threads sleep, and therefore includes the loops themselves.
 	time.Sleep(s.idle / 3)
 	before := cpuTime()
 	for start := time.Now(); time.Since(start) < s.budget; {

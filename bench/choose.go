@@ -11,16 +11,16 @@ import (
 // choice is what the flags ask to run.
 type choice struct {
 	long, key         bool
-	cases, contenders string // expressions
+	cases, contenders string // regular expressions
 }
 
 func (ch choice) filtered() bool { return ch.cases != "" || ch.contenders != "" }
 
-// summary says that only make bench's table is wanted.
+// summary reports whether only the table of make bench is wanted.
 func (ch choice) summary() bool { return !ch.long && !ch.key && !ch.filtered() }
 
-// from narrows the cases, and each one's contenders. A case keeps its first contender,
-// whose output the others must match.
+// from returns the chosen cases, and removes the unwanted contenders from each. A case always keeps
+// its first contender, because the outputs of the others are checked against it.
 func (ch choice) from(all []*benchCase) (chosen results, err error) {
 	wantedCase, errCases := regexp.Compile("(?i)" + strings.TrimSpace(ch.cases))
 	wantedContender, errContenders := regexp.Compile("(?i)" + strings.TrimSpace(ch.contenders))
@@ -47,7 +47,7 @@ func (ch choice) from(all []*benchCase) (chosen results, err error) {
 	if !matched {
 		return nil, fmt.Errorf("no contender of those cases matches %q", ch.contenders)
 	}
-	if ch.key { // a case whose ratios were all filtered out would run for no row
+	if ch.key { // drop the cases that have no wanted ratio
 		chosen = slices.DeleteFunc(chosen, func(c *benchCase) bool { return len(c.contenders) == 1 })
 	}
 	return chosen, nil
@@ -73,7 +73,8 @@ func (ch choice) contendersIn(c *benchCase, wanted *regexp.Regexp) *regexp.Regex
 	return wanted
 }
 
-// keyContenders matches both sides of each key ratio whose dividend is wanted.
+// keyContenders returns an expression that matches both contenders of each key ratio whose dividend
+// is wanted.
 func (c *benchCase) keyContenders(wanted *regexp.Regexp) *regexp.Regexp {
 	var names []string
 	for _, ratio := range c.among(keyRatios) {

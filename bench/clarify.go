@@ -28,8 +28,9 @@ func (m *meter) clarify(cases results, deadline time.Time) error {
 	}
 }
 
-// nextToClarify picks the unclear row that has had the least extra time, so that a row
-// that will never be clear cannot starve the others. It is nil if no row's rounds fit.
+// nextToClarify picks the unclear row that has had the least extra time, so that a row which will
+// never be clear cannot starve the others. It returns nil if no unclear row's rounds fit in the
+// time that is left.
 func (r results) nextToClarify(left time.Duration) (next *benchCase) {
 	for _, c := range r.in(summaryTable, scalingTable) {
 		fits := longestWait+extraRounds*c.roundTime < left
@@ -40,7 +41,7 @@ func (r results) nextToClarify(left time.Duration) (next *benchCase) {
 	return next
 }
 
-// unclear says that the case's row would have a wide figure or verdict, or no figures.
+// unclear reports whether the case's row has no figures, or has a figure or verdict with wideMark.
 func (c *benchCase) unclear() bool {
 	if len(c.readings) == 0 {
 		return true

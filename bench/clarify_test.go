@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// rowWith is a row of the summary in which our rounds took those times in turn.
+// rowWith returns a row of the summary in which this library's times cycle through the given ones.
 func rowWith(ours ...float64) *benchCase {
 	c := named("one tiny loop, 16 × 1 µs")
 	c.contenders = []string{"serial", "ours"}
@@ -32,7 +32,7 @@ func TestExtraRoundsGoToTheUnclearRowThatHadLeastAndFits(t *testing.T) {
 
 func TestAnUnclearRowGetsRoundsUntilNoMoreFit(t *testing.T) {
 	plain, wide := rowWith(100), rowWith(100, 150)
-	wide.crowded = true // which keeps it unclear, and spares the wait for free CPUs
+	wide.crowded = true // keeps the row unclear, and skips the wait for free CPUs
 	m := quickMeter(t)
 	deadline := time.Now().Add(longestWait + 100*time.Millisecond)
 	require.NoError(t, m.clarify(results{plain, wide}, deadline))

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// distance says how far apart the cores were. A host moves a virtual machine's cores
-// at will, and a short loop costs much more between two that share no cache.
+// distance says how far apart two cores are. A host may move a virtual machine's cores at any time,
+// and a short loop costs much more on two cores that share no cache.
 type distance int
 
 const (
@@ -15,7 +15,7 @@ const (
 	far
 )
 
-// shortLoop is the length under which the cores' distance shows in a loop's time.
+// The distance between cores matters only for loops that take less than shortLoop.
 const shortLoop = 30 * us
 
 func distanceOf(roundTrip float64) distance {
@@ -28,12 +28,12 @@ func distanceOf(roundTrip float64) distance {
 	return far
 }
 
-// ranAt says that the cores were at that distance both before and after the slice.
+// ranAt reports whether the cores were at distance d both before and after the slice.
 func (r reading) ranAt(d distance) bool {
 	return distanceOf(r.tripBefore) == d && distanceOf(r.tripAfter) == d
 }
 
-// ratiosAt are a's time over b's, in the rounds in which both ran at that distance.
+// ratiosAt returns a's time divided by b's, for each round in which both ran at distance d.
 func (c *benchCase) ratiosAt(d distance, a, b string) (kept series) {
 	ofA, ofB := c.readings[c.best(a)], c.readings[c.best(b)]
 	for round, ratio := range c.ratios(a, b) {
@@ -44,14 +44,14 @@ func (c *benchCase) ratiosAt(d distance, a, b string) (kept series) {
 	return kept
 }
 
-// hasShortLoops goes by the mean time of a loop, for whichever contender is fastest.
+// hasShortLoops reports whether the fastest contender's mean time for a loop is under shortLoop.
 func (c *benchCase) hasShortLoops() bool {
 	return slices.ContainsFunc(c.contenders, func(name string) bool {
 		return c.times(name).median()/float64(c.loops()) < float64(shortLoop)
 	})
 }
 
-// roundTrips are those of all slices that began at that distance.
+// roundTrips returns the round trip time before each slice that began at distance d.
 func (r results) roundTrips(d distance) (trips series) {
 	for _, c := range r {
 		for _, readings := range c.readings {

@@ -9,7 +9,7 @@ import (
 
 const (
 	cRuntimes = "c-bookworm|c-fork|c-library|cpool|c-openmp|c-tbb"
-	// sleepers are the peers whose workers are asleep after the pause of an idle row.
+	// sleepers are the peers whose workers fall asleep during the pause of an "after idle" case.
 	sleepers = "serial|waitgroup|errgroup|conc|channel|spinpark|c-fork|c-tbb"
 	allPeers = sleepers + "|fixed|" + cRuntimes
 )
@@ -53,7 +53,7 @@ func (r results) printColumns(w io.Writer, heading string, columns []column) {
 	printTable(w, heading, rows, true)
 }
 
-// printContenders has a line for each contender.
+// printContenders prints a line for each contender of each case.
 func (r results) printContenders(w io.Writer) {
 	rows := [][]string{{"case", "contender", "time", "p99", "speed-up", "our time ÷ its", "allocations a loop"}}
 	for _, c := range r {
@@ -81,7 +81,8 @@ func (c *benchCase) title() string {
 	return c.name
 }
 
-// countsAllocations is false where others allocate in the same process, or it is not Go's.
+// countsAllocations reports whether the contender's count of allocations means anything. It does
+// not for a C program, or if other work allocates in the same process.
 func (c *benchCase) countsAllocations(name string) bool {
 	return c.Beside == 0 && c.Measure < shortRequests && !strings.HasPrefix(name, "c-")
 }
@@ -96,13 +97,15 @@ func (r results) printLosses(w io.Writer) {
 			rows = append(rows, []string{c.title(), c.best(allPeers), ratios.text(3), ratios.verdict()})
 		}
 		if c.table == summaryTable && !c.synthetic && ratios != nil {
-			if overBest = append(overBest, ratios); c.idle > 0 {
+			overBest = append(overBest, ratios)
+			if c.idle > 0 {
 				ratios = c.ratios("ours", sleepers)
 			}
 			overSleepers = append(overSleepers, ratios)
 		}
 		for _, name := range c.contenders {
-			if count := c.allocations(name).median(); strings.HasPrefix(name, "ours") && c.countsAllocations(name) && count > most {
+			count := c.allocations(name).median()
+			if strings.HasPrefix(name, "ours") && c.countsAllocations(name) && count > most {
 				most, where = count, name+" in "+c.name
 			}
 		}

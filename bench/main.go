@@ -125,19 +125,22 @@ func report(cases results, wanted choice) error {
 }
 
 func showProgress(text string) {
-	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
+	info, err := os.Stderr.Stat()
+	if err == nil && info.Mode()&os.ModeCharDevice != 0 {
 		fmt.Fprint(os.Stderr, "\r\x1b[K", text)
 	}
 }
 
-// shortPath fits a path in a line, from the repository's root if it lies there.
+// shortPath shortens a path to fit in a line. A path inside the repository is given from the
+// repository's root.
 func shortPath(path string) string {
 	return fit(strings.TrimPrefix(path, filepath.Dir(*outFlag)+"/"))
 }
 
 func fit(text string) string {
 	const room = 90
-	if runes := []rune(text); len(runes) > room {
+	runes := []rune(text)
+	if len(runes) > room {
 		return string(runes[:room/2-1]) + "…" + string(runes[len(runes)-room/2:])
 	}
 	return text

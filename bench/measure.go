@@ -16,18 +16,21 @@ import (
 
 // meter measures cases.
 type meter struct {
-	length    time.Duration // of a plain slice
+	length    time.Duration // of a slice, before it is adjusted to the case
 	constants *os.File
-	lacking   map[string][]string // the contenders that were left out, under what they lack
+	lacking   map[string][]string // the contenders that could not run, keyed by what they lack
 }
 
 // measure gives a case its first rounds.
 func (m *meter) measure(c *benchCase, rounds int) error {
-	if c.Measure == restingCPU || c.Beside == fourBusy { // each slice waits for a rest, or for the neighbours' time slices
+	// These cases get few rounds because their slices are slow: each waits through a long rest, or
+	// for the busy goroutines to be preempted.
+	if c.Measure == restingCPU || c.Beside == fourBusy {
 		rounds = min(rounds, leastRounds)
 	}
 	c.readings = map[string][]reading{}
-	// A process can be lucky in its addresses, so each contender has three in turn.
+	// A process can be faster or slower by the luck of its memory addresses. So the rounds are run
+	// in three parts, each on new processes.
 	for third := range min(rounds, 3) {
 		err := m.addRounds(c, (rounds+2-third)/3)
 		if err != nil || c.skipped {
@@ -64,7 +67,8 @@ func (m *meter) addRounds(c *benchCase, rounds int) error {
 // longestWait is how long awaitFreeCPUs tries.
 const longestWait = 600 * time.Millisecond
 
-// awaitFreeCPUs tries to get four fifths of the time of that many CPUs.
+// awaitFreeCPUs waits until this process can get four fifths of the time of the given number of
+// CPUs. It reports false if that does not happen within longestWait.
 func awaitFreeCPUs(threads int) bool {
 	const length = 30 * time.Millisecond
 	for range longestWait / length {
@@ -108,15 +112,17 @@ func (m *meter) runRounds(c *benchCase, rounds int) error {
 	return checkOutputs(processes)
 }
 
-// slice fits a slice of that length to what the case measures.
+// slice adjusts a slice of the given length to what the case measures.
 func (c *benchCase) slice(length time.Duration) slice {
 	s := slice{warmUp: length, budget: length, idle: c.idle, leastBatch: 20 * us}
 	switch {
 	case c.Measure == restingCPU:
 		s = slice{budget: 100 * us, idle: 150 * time.Millisecond}
-	case c.Measure == shortRequests: // enough of them for a p99
+	case c.Measure == shortRequests: // needs enough short requests for a p99
 		s.budget = 20 * length
-	case c.Measure != medianTime: // Go's time slices last 10 ms, and its monitor is restless as long after a stop
+	case c.Measure != medianTime:
+		// The slice must span several of Go's preemptions, which come every 10 ms. Go's monitor
+		// thread also wakes often for about that long after the process has been stopped.
 		s.budget, s.leastBatch = 4*length, 0
 	case c.idle > 0:
 		s.warmUp, s.budget, s.leastBatch = length/4, 2*length, 0
@@ -124,8 +130,8 @@ func (c *benchCase) slice(length time.Duration) slice {
 	return s
 }
 
-// runRound gives each contender a slice, in random order. It times a round trip between
-// every two slices, since the cores can move within a round.
+// runRound gives each contender one slice, in random order. It measures the distance between cores
+// before and after every slice, since the cores can move during a round.
 func (c *benchCase) runRound(processes []*process, s slice) error {
 	request := "time"
 	if c.Measure == restingCPU {
@@ -160,8 +166,8 @@ func checkOutputs(processes []*process) error {
 	return nil
 }
 
-// dropSlowerForms spends no more time on a peer's form that another of its forms
-// has beaten by 5% in every round.
+// dropSlowerForms saves time by removing a form of a peer, such as conc/static, if another form of
+// the same peer has beaten it by 5% in every round.
 func (c *benchCase) dropSlowerForms() {
 	c.contenders = slices.DeleteFunc(slices.Clone(c.contenders), func(name string) bool {
 		kind, _, _ := strings.Cut(name, "/")

@@ -8,11 +8,13 @@ import (
 	"strings"
 )
 
-// The colours are grey and Okabe and Ito's, which stay distinct for colour-blind readers.
+// The colours are grey and three from Okabe and Ito's palette, which colour-blind readers can tell
+// apart.
 var colours = []string{"#0072b2", "#bbbbbb", "#56b4e9", "#e69f00"}
 
-// plot draws the summary's speed-ups and their intervals as SVG, or returns nothing
-// if it has none. A plotting library would lengthen the first make bench.
+// plot draws the summary's speed-ups and their intervals as SVG. It returns "" if there are none.
+// It writes the SVG itself, because building a plotting library would make the first make bench
+// slower.
 func (r results) plot(threads int) string {
 	cases := slices.DeleteFunc(r.in(summaryTable), func(c *benchCase) bool { return c.crowded || len(c.times("ours")) < leastRounds })
 	if len(cases) == 0 {
@@ -23,7 +25,8 @@ func (r results) plot(threads int) string {
 	most, bottom := 1.0, top+row*len(cases)
 	for _, c := range cases {
 		for _, column := range c.summaryColumns() {
-			if s := c.ratios("serial", column.kinds); s != nil {
+			s := c.ratios("serial", column.kinds)
+			if s != nil {
 				_, high := s.interval()
 				most = max(most, high)
 			}
@@ -48,7 +51,8 @@ func (r results) plot(threads int) string {
 	for i, c := range cases {
 		text(left-8, top+row*i+22, "end", c.name)
 		for n, column := range c.summaryColumns() {
-			if s, y := c.ratios("serial", column.kinds), top+row*i+bar*n+bar/2; s != nil {
+			s, y := c.ratios("serial", column.kinds), top+row*i+bar*n+bar/2
+			if s != nil {
 				low, high := s.interval()
 				say(&svg, "<path d='M%d %dH%v' stroke='%s' stroke-width='%d'/>", left, y, x(s.median()), colours[n], bar)
 				say(&svg, "<path d='M%v %dH%v' stroke='black'/>\n", x(low), y, x(high))

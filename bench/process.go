@@ -19,15 +19,16 @@ import (
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
 )
 
-// process is one contender in one case. It is stopped between its slices, since
-// a pool that spins would slow the others.
+// process is the child process that runs one contender on one case. It is stopped between its
+// slices, since a pool that spins would slow the other contenders.
 //
-// It maps the constants from descriptor 3, reads its job, runs that once, and
-// prints "ready", or "lacking" and what it lacks. Then each request is a word and
-// the four durations of a slice, in nanoseconds. The answers are:
+// The child maps the shared weights and inputs from file descriptor 3, reads its job from standard
+// input, and runs the job once. It then prints "ready". If it cannot run, it prints "lacking" and
+// what it lacks. After that, each request is a line with a word and the four durations of a slice,
+// in nanoseconds. The words and their answers are:
 //
 //	time  -> time, p99, allocations
-//	once  -> the same, for a run so long that it needs no other to warm it up
+//	once  -> the same, without warm-up runs, for a job that is far longer than a slice
 //	rest  -> CPU time of running for the budget and then being idle, 0, 0
 //	check -> checksum, digest
 type process struct {
@@ -37,13 +38,19 @@ type process struct {
 	answers  *bufio.Reader
 }
 
-// slice is one contender's part of a round.
-type slice struct{ warmUp, budget, idle, leastBatch time.Duration }
+// slice is one contender's share of the time in a round.
+type slice struct {
+	warmUp     time.Duration // how long to run before taking samples
+	budget     time.Duration // how long to take samples
+	idle       time.Duration // how long to sleep before each sample
+	leastBatch time.Duration // a sample repeats the job until it lasts this long
+}
 
-// reading is the result of a slice. Times are in nanoseconds, and all is for one run.
+// reading is the result of a slice. Its figures are for one run of the job, and its times are in
+// nanoseconds.
 type reading struct {
 	time, p99, allocations float64
-	tripBefore, tripAfter  float64 // a word's round trip between two threads, or 0 if unknown
+	tripBefore, tripAfter  float64 // from timeRoundTrip, before and after the slice; 0 if unknown
 }
 
 func commandFor(name string, c *benchCase) (command *exec.Cmd, job []byte, err error) {
@@ -57,7 +64,8 @@ func commandFor(name string, c *benchCase) (command *exec.Cmd, job []byte, err e
 	}
 	library, isPool := map[string]string{"c-bookworm": *bookwormFlag, "c-fork": *forkFlag, "c-library": cpthreadpool.Path()}[program]
 	if isPool {
-		if program = "c-pthreadpool"; library == "" {
+		program = "c-pthreadpool"
+		if library == "" {
 			return nil, nil, fmt.Errorf("%w its library, which make deps unpacks", contend.ErrLacking)
 		}
 	}
@@ -104,7 +112,8 @@ func (p *process) exchange(request []byte) (answer string, err error) {
 	errSignal := p.command.Process.Signal(syscall.SIGCONT)
 	_, errWrite := p.requests.Write(request)
 	answer, err = p.answers.ReadString('\n')
-	if err = errors.Join(errSignal, errWrite, err); err != nil {
+	err = errors.Join(errSignal, errWrite, err)
+	if err != nil {
 		return "", fmt.Errorf("%s gave no answer: %w", p.name, err)
 	}
 	return strings.TrimSpace(answer), p.command.Process.Signal(syscall.SIGSTOP)
@@ -123,5 +132,5 @@ func (p *process) ask(request string, s slice, answers ...any) error {
 
 func (p *process) end() {
 	_ = p.command.Process.Kill()
-	_ = p.command.Wait() // reports the kill
+	_ = p.command.Wait() // its error would only report the kill
 }

@@ -8,11 +8,12 @@ import (
 	"strings"
 )
 
-// ratio is one contender's time over another's, in the cases that match an expression.
-// The divisor may be an expression too, for the fastest of some kinds.
+// ratio is one contender's time divided by another's, in the cases that match a regular expression.
+// The divisor may be a regular expression too, which stands for the fastest contender that matches
+// it.
 type ratio struct{ cases, dividend, divisor string }
 
-// over makes a ratio for each of the dividends, which spaces separate.
+// over makes a ratio for each name in dividends, a list separated by spaces.
 func over(divisor, cases, dividends string) (ratios []ratio) {
 	for dividend := range strings.FieldsSeq(dividends) {
 		ratios = append(ratios, ratio{cases, dividend, divisor})
@@ -20,10 +21,11 @@ func over(divisor, cases, dividends string) (ratios []ratio) {
 	return ratios
 }
 
-// newestLibrary is the fork, or without it the C library that loads.
+// newestLibrary matches Google's fork of the C library or, if the fork is missing, whichever C
+// library loads.
 const newestLibrary = "c-fork|c-library"
 
-// keyRatios say what a loop costs, on both engines. The flag -key runs them alone.
+// keyRatios show what a loop costs, on both engines. With the flag -key, only they are measured.
 var keyRatios = slices.Concat(
 	over("fixed", "^decoder in cache$", "ours ours/go ours/dynamic ours/go/dynamic ours/split ours/go/split"),
 	over(newestLibrary, "^one tiny loop|^replay", "ours ours/go"),
@@ -39,7 +41,7 @@ var keyRatios = slices.Concat(
 	over("ours/go/handle", "^Winograd", "ours/go/handle/context ours/go/concurrent ours/go/concurrent/context"),
 )
 
-// furtherRatios are the others that the design turns on.
+// furtherRatios are the other ratios that choices in the library's design depend on.
 var furtherRatios = slices.Concat(
 	over("fixed", "^decoder beyond cache$", "ours ours/go ours/dynamic ours/go/dynamic ours/split ours/go/split"),
 	over("serial", "^int8", "ours ours/go ours/split ours/go/split fixed"),
@@ -102,7 +104,8 @@ func (r results) ratioRows(ratios []ratio) [][]string {
 	return rows
 }
 
-// rowsOfRatio has no row unless both contenders ran.
+// rowsOfRatio returns the table rows for a's time divided by b's, or nil unless both contenders
+// ran.
 func (c *benchCase) rowsOfRatio(a, b string) [][]string {
 	if c.readings[a] == nil || c.readings[b] == nil {
 		return nil

@@ -12,12 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// copiesOfCases can be narrowed and given readings without disturbing other tests.
+// copiesOfCases returns cases that a test may change without disturbing other tests.
 func copiesOfCases() (copies results) {
 	_, cases := made()
 	for _, c := range cases {
-		twin := *c
-		copies = append(copies, &twin)
+		clone := *c
+		copies = append(copies, &clone)
 	}
 	return copies
 }
@@ -35,9 +35,9 @@ func TestTheKeyRunMeasuresEveryKeyRatioOnBothEngines(t *testing.T) {
 	require.Len(t, rows, 63)
 	for _, row := range rows {
 		if !strings.Contains(row[1], "ours/go") && !strings.Contains(row[1], "lend") { // Lend needs the native engine
-			twin := slices.Clone(row)
-			twin[1] = strings.ReplaceAll(row[1], "ours", "ours/go")
-			assert.Contains(t, rows, twin)
+			onGoEngine := slices.Clone(row)
+			onGoEngine[1] = strings.ReplaceAll(row[1], "ours", "ours/go")
+			assert.Contains(t, rows, onGoEngine)
 		}
 	}
 	var long strings.Builder
@@ -62,8 +62,9 @@ func TestShortLoopsHaveNearAndFarRoundsApart(t *testing.T) {
 	slice := func(time, before, after float64) reading {
 		return reading{time: time, tripBefore: before, tripAfter: after}
 	}
-	// After a near round and a far one, the cores move in a slice, move between
-	// the two slices, and go unmeasured.
+	// The first round is on near cores, and the second on far ones. The other three count as
+	// neither: the cores move during a slice, they move between the two slices, and a round trip is
+	// unknown.
 	c.readings = map[string][]reading{
 		"ours":   {slice(11, 60, 110), slice(15, 320, 390), slice(90, 110, 390), slice(90, 390, 390), slice(90, 0, 110)},
 		"c-fork": {slice(10, 110, 90), slice(10, 390, 350), slice(10, 110, 110), slice(10, 110, 110), slice(10, 110, 110)},

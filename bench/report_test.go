@@ -66,7 +66,7 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 	r[3].readings, r[3].skipped = nil, true
 	var text strings.Builder
 	r.printSummary(&text)
-	const header = 8 // the set-up, the plot, and what was left out
+	const header = 8 // lines before the summary: the set-up, the plot's path, and what was left out
 	assert.LessOrEqual(t, header+strings.Count(text.String(), "\n"), 40)
 	for line := range strings.SplitSeq(text.String(), "\n") {
 		assert.LessOrEqual(t, len([]rune(line)), 100, line)

@@ -12,7 +12,7 @@ import (
 // series has a figure for each round, and is empty if a contender did not run.
 type series []float64
 
-// leastRounds is the fewest that have a 95% interval.
+// leastRounds is the fewest rounds from which a 95% interval can be computed.
 const leastRounds = 6
 
 func (s series) median() float64 {
@@ -22,8 +22,9 @@ func (s series) median() float64 {
 	return quantile(slices.Clone(s), 50)
 }
 
-// interval holds the true median with a confidence of about 95%, whatever the
-// distribution: the rounds that fall below it are as the heads of a fair coin.
+// interval returns bounds that contain the true median with a confidence of about 95%. It uses the
+// sign test, which holds for any distribution: each round falls below the true median with a
+// probability of one half.
 func (s series) interval() (low, high float64) {
 	if len(s) < leastRounds {
 		return 0, math.Inf(1)
@@ -33,21 +34,23 @@ func (s series) interval() (low, high float64) {
 	return sorted[outside], sorted[len(s)-1-outside]
 }
 
-// spread is the top of the interval over its bottom.
+// spread is the top of the interval divided by its bottom.
 func (s series) spread() float64 {
 	low, high := s.interval()
 	return high / low
 }
 
-// widestSpread is the most that supports a figure, or a tie.
+// widestSpread is the largest spread at which a figure or a tie is printed without wideMark.
 const widestSpread = 1.3
 
-// wideMark comes before a figure or a verdict that the rounds do not support.
+// wideMark is printed before a figure or a verdict that is uncertain.
 const wideMark = "~"
 
-// verdict judges ratios of our time to another's. Under 1% does not repeat from run to run.
+// verdict turns ratios of this library's time to a peer's into a win, a loss or a tie. A difference
+// of under 1% is a tie, because it does not repeat from run to run.
 func (s series) verdict() string {
-	switch low, high := s.interval(); {
+	low, high := s.interval()
+	switch {
 	case high < 0.99:
 		return "win"
 	case low > 1.01:
@@ -58,7 +61,7 @@ func (s series) verdict() string {
 	return wideMark + "tie"
 }
 
-// text is the median and its interval.
+// text formats the median and its interval.
 func (s series) text(decimals int) string {
 	if s == nil {
 		return "-"
@@ -69,7 +72,7 @@ func (s series) text(decimals int) string {
 	return fmt.Sprintf("%.[1]*[2]f (%.[1]*[3]f-%.[1]*[4]f)", decimals, s.median(), low, high)
 }
 
-// textWithCount is for a series that has only some of the rounds.
+// textWithCount also gives the number of rounds, for a series that has only some of them.
 func (s series) textWithCount() string {
 	if s == nil {
 		return "-"
@@ -77,8 +80,9 @@ func (s series) textWithCount() string {
 	return fmt.Sprintf("%s, n=%d", s.text(3), len(s))
 }
 
-// ourForm is the contender that stands for a form of this library, such as "ours"
-// or "ours/go". Kernels that exist only in C reach it through a handle.
+// ourForm returns the contender that runs the case for a form of this library, such as "ours" or
+// "ours/go". If the case's kernels exist only in C, that is the form's variant with
+// legacyabi.Handle.
 func (c *benchCase) ourForm(name string) string {
 	if c.InC() && !slices.Contains(c.contenders, name) {
 		return name + "/handle"
@@ -86,8 +90,9 @@ func (c *benchCase) ourForm(name string) string {
 	return name
 }
 
-// best is the contender of that name, or else the fastest of those whose kind
-// matches it as an expression. It is empty if none ran.
+// best returns the contender named kinds, if there is one. Otherwise kinds is a regular expression,
+// and best returns the fastest contender whose kind matches it. A contender's kind is its name up
+// to the first slash. The result is "" if no such contender ran.
 func (c *benchCase) best(kinds string) (fastest string) {
 	if strings.HasPrefix(kinds, "ours") {
 		return c.ourForm(kinds)
@@ -122,10 +127,10 @@ func (c *benchCase) times(name string) series {
 	return c.figures(name, func(r reading) float64 { return r.time })
 }
 
-// loops counts those of one run. A sort counts as one.
+// loops counts the loops in one run of the job. A sort counts as one loop.
 func (c *benchCase) loops() int { return cmp.Or(len(slices.Concat(c.Requests...)), 1) }
 
-// allocations are for one loop.
+// allocations returns a contender's allocations for each loop.
 func (c *benchCase) allocations(name string) series {
 	loops := float64(c.loops())
 	return c.figures(name, func(r reading) float64 { return r.allocations / loops })
@@ -138,10 +143,11 @@ func (s series) over(other series) (ratios series) {
 	return ratios
 }
 
-// ratios are a's time over b's.
+// ratios returns a's time divided by b's, for each round.
 func (c *benchCase) ratios(a, b string) series { return c.times(a).over(c.times(b)) }
 
-// geometricMean is taken for each round, so that it has an interval too.
+// geometricMean returns the geometric mean of the rows in each round. The result is a series, so it
+// has an interval too.
 func geometricMean(rows []series) (means series) {
 	for round := 0; len(rows) > 0 && round < len(rows[0]); round++ {
 		product := 1.0

@@ -9,7 +9,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// mailbox is a word that two threads count up in turn, on a cache line of its own.
+// mailbox is a counter that two threads increment alternately. It has a cache line of its own.
 type mailbox struct {
 	_      [cpu.LineSize]byte
 	word   atomic.Int64
@@ -17,13 +17,15 @@ type mailbox struct {
 	closed atomic.Bool
 }
 
-// timeRoundTrip gives the nanoseconds in which a word goes to another thread and comes
-// back. It gives 0 if two threads did not get to run at once.
+// timeRoundTrip returns how many nanoseconds it takes for another thread to see a write to memory,
+// and for this thread to see its answer. It returns 0 if the two threads never ran at the same
+// time.
 func timeRoundTrip() float64 {
 	if min(runtime.NumCPU(), runtime.GOMAXPROCS(0)) < 2 {
 		return 0
 	}
-	// While a contender is still stopping, the kernel may wake both threads on one CPU.
+	// While a contender's process is still stopping, the operating system may put both threads on
+	// one CPU. So this tries a few times.
 	for range 4 {
 		time.Sleep(100 * us)
 		trip := tryRoundTrips()
@@ -57,8 +59,8 @@ func tryRoundTrips() float64 {
 	return times.median()
 }
 
-// echo answers each odd count with the next. Neither side pauses as it spins, since
-// on some CPUs a pause takes as long as the trip.
+// echo answers each odd count with the next even one. Neither thread uses a pause instruction as it
+// spins, since on some CPUs a pause takes as long as the round trip.
 func (m *mailbox) echo() {
 	for !m.closed.Load() {
 		count := m.word.Load()

@@ -18,11 +18,12 @@ func (r results) in(tables ...table) results {
 	})
 }
 
-// column has the best of some kinds of contender.
+// column is a table column. It shows the fastest contender whose kind matches the regular
+// expression kinds.
 type column struct{ title, kinds string }
 
-// summaryColumns are what make bench sets beside serial code. A pool that never
-// sleeps is never idle, so it sits out a row about waking.
+// summaryColumns returns the columns that make bench compares with serial code. The pool "fixed"
+// never sleeps, so it is left out of a case that measures waking after idle.
 func (c *benchCase) summaryColumns() []column {
 	pools := "channel|spinpark|fixed"
 	if c.idle > 0 {
@@ -39,7 +40,7 @@ func (c *benchCase) summaryContenders() *regexp.Regexp {
 	return regexp.MustCompile("^" + c.ourForm("ours") + "$|^(" + strings.Join(kinds, "|") + ")")
 }
 
-// supported prints as many decimals as the interval bears out.
+// supported formats the median, with only as many decimals as its interval justifies.
 func (s series) supported() string {
 	switch {
 	case s == nil:
@@ -52,22 +53,23 @@ func (s series) supported() string {
 	return fmt.Sprintf("%.2f×", s.median())
 }
 
-// doubted marks what was measured among other programs, however narrow its interval.
-func (c *benchCase) doubted(text string) string {
+// markIfCrowded adds wideMark if other programs were using the CPUs, however narrow the interval
+// is.
+func (c *benchCase) markIfCrowded(text string) string {
 	if !c.crowded || text == "-" || strings.HasPrefix(text, wideMark) {
 		return text
 	}
 	return wideMark + text
 }
 
-// notRun stands for each figure of a case that never found the CPUs free.
+// notRun is printed for each figure of a case that was skipped because the CPUs were never free.
 const notRun = "busy"
 
 func (c *benchCase) speedUp(kinds string) string {
 	if len(c.readings) == 0 {
 		return notRun
 	}
-	return c.doubted(c.ratios("serial", kinds).supported())
+	return c.markIfCrowded(c.ratios("serial", kinds).supported())
 }
 
 func (c *benchCase) serialTime() string {
@@ -78,19 +80,20 @@ func (c *benchCase) serialTime() string {
 	case times.spread() > widestSpread:
 		return wideMark + duration(times.median())
 	}
-	return c.doubted(duration(times.median()))
+	return c.markIfCrowded(duration(times.median()))
 }
 
-// verdictOn is empty unless a rival of those kinds ran.
+// verdictOn returns the verdict against the fastest peer of those kinds, or "" if none ran.
 func (c *benchCase) verdictOn(kinds string) string {
 	ratios := c.ratios("ours", kinds)
 	if kinds == "ours" || ratios == nil {
 		return ""
 	}
-	return c.doubted(ratios.verdict())
+	return c.markIfCrowded(ratios.verdict())
 }
 
-// worstVerdict is a loss, a tie, a win, or the mark alone if it cannot be told.
+// worstVerdict returns the worst verdict in the case's row: "loss", "tie" or "win". If that is
+// uncertain, it returns wideMark alone.
 func (c *benchCase) worstVerdict() string {
 	verdicts := []string{c.verdictOn("serial")}
 	for _, column := range c.summaryColumns() {

@@ -11,7 +11,8 @@ package contend
 #include "layers.h"
 #include "cpool.h"
 
-// run_legacy is an unported network: C that knows only caffe2's functions, and NNPACK's.
+// run_legacy plays a network that has not been ported: it calls only the loop functions of caffe2
+// and NNPACK.
 static void run_legacy(legacy_pthreadpool_t pool, Loop *l, size_t count) {
 	const uint32_t disable_denormals = 1;
 	for (; count > 0; count--, l++) {
@@ -64,7 +65,7 @@ func checksumInC(run func()) uint64 {
 
 func floats(values []float32) *C.float { return (*C.float)(unsafe.SliceData(values)) }
 
-// inC copies loops to C memory, for good.
+// inC copies loops to C memory, which is never freed.
 func inC(loops []work.Kernels) []C.Loop {
 	copies := unsafe.Slice((*C.Loop)(C.calloc(C.size_t(len(loops)), C.sizeof_Loop)), len(loops))
 	for n, k := range loops {
@@ -78,7 +79,8 @@ func inC(loops []work.Kernels) []C.Loop {
 	return copies
 }
 
-// findFunctions points cpool.h at the copy of the library that is loaded.
+// findFunctions looks up the functions that cpool.h calls, in the copy of the C library that is
+// already loaded.
 func findFunctions() error {
 	path := C.CString(cpthreadpool.Path())
 	defer C.free(unsafe.Pointer(path))
@@ -91,37 +93,39 @@ func findFunctions() error {
 // serialInC runs the loops on their caller, as C does when its pool is NULL.
 func serialInC() (runner, error) {
 	return runner{close: func() {}, prepare: func(_ int, loops []work.Kernels) func() {
-		twins := inC(loops)
-		return func() { C.run_legacy(nil, &twins[0], C.size_t(len(twins))) }
+		cLoops := inC(loops)
+		return func() { C.run_legacy(nil, &cLoops[0], C.size_t(len(cLoops))) }
 	}}, nil
 }
 
-// allInC runs the kernels' C twins, and any operators, on a C pool of its own.
+// allInC runs the C versions of the kernels, and any XNNPACK operators, on a C pool of its own.
 func allInC(threads int, operators operators) (runner, error) {
 	pool, err := newCPool(threads)
 	if err != nil {
 		return runner{}, err
 	}
 	return runner{close: pool.Destroy, prepare: func(_ int, loops []work.Kernels) func() {
-		twins, handle := inC(loops), pool.Handle()
+		cLoops, handle := inC(loops), pool.Handle()
 		return func() {
 			for n := range loops {
-				if k := &loops[n]; k.Shape == work.Depthwise {
+				k := &loops[n]
+				if k.Shape == work.Depthwise {
 					operators[k](handle)
 				} else {
-					C.run_on_pool(handle, C.size_t(threads), false, &twins[n])
+					C.run_on_pool(handle, C.size_t(threads), false, &cLoops[n])
 				}
 			}
 		}
 	}}, findFunctions()
 }
 
-// withCKernels makes r run all loops in C, or every second one, through a handle or Lend.
-func withCKernels(r runner, pool *pp.Pool, name words) (runner, error) {
-	call := func(twins []C.Loop) func() {
+// withCKernels changes r to run the C versions of the kernels, through a legacyabi handle or inside
+// Lend. If the name has "alternate", only every second loop runs in C.
+func withCKernels(r runner, pool *pp.Pool, name nameParts) (runner, error) {
+	call := func(cLoops []C.Loop) func() {
 		if name.has("lend") {
 			threads := C.size_t(pool.Threads())
-			use := func(handle unsafe.Pointer) { C.run_on_pool(handle, threads, false, &twins[0]) }
+			use := func(handle unsafe.Pointer) { C.run_on_pool(handle, threads, false, &cLoops[0]) }
 			return func() { check(pool.Lend(use)) }
 		}
 		handleOf := legacyabi.Handle
@@ -129,17 +133,17 @@ func withCKernels(r runner, pool *pp.Pool, name words) (runner, error) {
 			handleOf = legacyabi.ConcurrentHandle
 		}
 		handle := C.legacy_pthreadpool_t(handleOf(pool))
-		return func() { C.run_legacy(handle, &twins[0], C.size_t(len(twins))) }
+		return func() { C.run_legacy(handle, &cLoops[0], C.size_t(len(cLoops))) }
 	}
 	inGo := r.prepare
 	r.prepare = func(request int, loops []work.Kernels) func() {
-		twins := inC(loops)
+		cLoops := inC(loops)
 		if !name.has("alternate") {
-			return call(twins)
+			return call(cLoops)
 		}
 		var calls []func()
 		for n := 0; n < len(loops); n += 2 {
-			calls = append(calls, inGo(request, loops[n:n+1]), call(twins[n+1:n+2]))
+			calls = append(calls, inGo(request, loops[n:n+1]), call(cLoops[n+1:n+2]))
 		}
 		return func() {
 			for _, call := range calls {

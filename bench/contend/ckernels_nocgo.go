@@ -19,7 +19,7 @@ func serialInC() (runner, error) { return runner{}, errNoCgo }
 
 func allInC(int, operators) (runner, error) { return runner{}, errNoCgo }
 
-func withCKernels(r runner, _ *pp.Pool, _ words) (runner, error) {
+func withCKernels(r runner, _ *pp.Pool, _ nameParts) (runner, error) {
 	r.close()
 	return runner{}, errNoCgo
 }

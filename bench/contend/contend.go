@@ -24,7 +24,7 @@ type Job struct {
 	Threads  int
 }
 
-// InC says that the job's kernels exist only in C.
+// InC reports whether the job's kernels exist only in C.
 func (j Job) InC() bool { return len(j.Requests) > 0 && j.Requests[0][0].InC() }
 
 // Overlap says how a job's requests run together.
@@ -38,8 +38,8 @@ const (
 
 // Contender is ready to be timed.
 type Contender struct {
-	Run      func() // the whole job
-	Requests []func()
+	Run      func()   // runs the whole job
+	Requests []func() // each runs one of the job's requests
 	Close    func()
 	kernels  []work.Kernels
 }
@@ -47,19 +47,20 @@ type Contender struct {
 // runner is one way to run loops.
 type runner struct {
 	prepare func(request int, loops []work.Kernels) (run func())
-	outer   func(n int, kernel func(i int)) // nil if its loops cannot nest
-	fork    func(left, right func())
+	outer   func(n int, kernel func(i int)) // runs a loop that has loops inside it; nil if the contender cannot
+	fork    func(left, right func())        // runs the two halves of a quicksort
 	close   func()
 }
 
-// words are a contender's name: a kind, then any variants after slashes.
-type words []string
+// nameParts is a contender's name, split at its slashes: the kind, and then any variants.
+type nameParts []string
 
-func (w words) has(word string) bool { return slices.Contains(w, word) }
+func (n nameParts) has(part string) bool { return slices.Contains(n, part) }
 
 // New starts the contender of that name.
 func New(name string, job Job, constants []float32) (c Contender, err error) {
-	if c.kernels, err = work.Bind(slices.Concat(job.Requests...), constants); err != nil {
+	c.kernels, err = work.Bind(slices.Concat(job.Requests...), constants)
+	if err != nil {
 		return c, err
 	}
 	r, err := newRunner(strings.Split(name, "/"), job, c.kernels)
@@ -72,7 +73,8 @@ func New(name string, job Job, constants []float32) (c Contender, err error) {
 	}
 	requests := c.Requests
 	request := func(n int) { requests[n]() }
-	switch c.Close = r.close; {
+	c.Close = r.close
+	switch {
 	case job.Sort > 0:
 		values := make([]float32, job.Sort)
 		c.kernels = []work.Kernels{{Out: values}}
@@ -96,7 +98,7 @@ func New(name string, job Job, constants []float32) (c Contender, err error) {
 	return c, nil
 }
 
-func newRunner(name words, job Job, kernels []work.Kernels) (runner, error) {
+func newRunner(name nameParts, job Job, kernels []work.Kernels) (runner, error) {
 	operators, err := newOperators(kernels)
 	if err != nil {
 		return runner{}, err
@@ -119,7 +121,8 @@ func newRunner(name words, job Job, kernels []work.Kernels) (runner, error) {
 	return runner{}, fmt.Errorf("no contender is named %q", name[0])
 }
 
-// operators run the Depthwise loops on a pthreadpool_t, or with nil serially.
+// operators has the XNNPACK operator for each Depthwise loop. An operator runs on the given
+// pthreadpool_t, or serially if that is nil.
 type operators map[*work.Kernels]func(handle unsafe.Pointer)
 
 func serial(operators operators) runner {
@@ -132,7 +135,8 @@ func serial(operators operators) runner {
 	})}
 }
 
-// each issues a request's loops back to back.
+// each makes a runner's prepare function from a function that runs one loop. The request's loops
+// then run back to back.
 func each(issue func(*work.Kernels)) func(int, []work.Kernels) func() {
 	return func(_ int, loops []work.Kernels) func() {
 		return func() {
@@ -143,7 +147,8 @@ func each(issue func(*work.Kernels)) func(int, []work.Kernels) func() {
 	}
 }
 
-// goEach gives each call but the first a goroutine.
+// goEach makes n calls and waits for them. The first runs on the caller, and each other one on a
+// new goroutine.
 func goEach(n int, call func(i int)) {
 	var group sync.WaitGroup
 	for i := 1; i < n; i++ {
@@ -155,16 +160,16 @@ func goEach(n int, call func(i int)) {
 
 // Output is what a job computed.
 type Output struct {
-	Checksum uint64  // of the tiles that spin
-	Digest   float64 // of the values that the others write
+	Checksum uint64  // the sum of the results of the kernels that only do arithmetic
+	Digest   float64 // a weighted sum of the outputs of the other kernels
 }
 
-// Equals allows for the rounding of another order of additions.
+// Equals compares two outputs. It allows for the rounding errors of adding in a different order.
 func (o Output) Equals(other Output) bool {
 	return o.Checksum == other.Checksum && o.Digest <= other.Digest*1.00001 && other.Digest <= o.Digest*1.00001
 }
 
-// Check runs the job once more, from erased outputs.
+// Check erases the outputs, runs the job once more, and returns what it computed.
 func (c Contender) Check() Output {
 	var sum atomic.Uint64
 	work.Erase(c.kernels)

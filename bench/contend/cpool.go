@@ -14,7 +14,8 @@ func newCPool(threads int) (*cpthreadpool.Pool, error) {
 	return cpthreadpool.Create(threads)
 }
 
-// crossing is the thin binding, which enters Go once for each tile. It runs replays.
+// crossing runs Go kernels on the C library's scheduler, through package cpthreadpool. Every tile
+// is a call from C into Go. It can run only the replays.
 func crossing(threads int) (runner, error) {
 	pool, err := newCPool(threads)
 	return runner{close: pool.Destroy, prepare: each(func(k *work.Kernels) {

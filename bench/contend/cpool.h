@@ -1,4 +1,5 @@
-// Runs a Loop of kernels.h on the C library, by its function for that shape, as NNPACK does.
+// Runs a Loop from kernels.h on the C library. Like NNPACK, it calls the library's function for the
+// loop's shape.
 #include <dlfcn.h>
 
 #include "layers.h"
@@ -23,7 +24,8 @@ static void *load_library(const char *path) {
 	return library;
 }
 
-// Only a product has two forms: a tile for each thread, or if dynamic, smaller ones.
+// dynamic matters only for a product. Without it, there is one tile for each thread. With it, the
+// tiles are smaller.
 static void run_on_pool(void *pool, size_t threads, bool dynamic, const Loop *l) {
 	const uint32_t disable_denormals = 1;
 	switch (l->shape) {

@@ -7,16 +7,16 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// fixedPool never sleeps, and gives each thread the same share of every loop.
-// Nothing does less for a loop, but it burns its cores while it is idle, and
-// waits for its slowest thread.
+// fixedPool never sleeps, and gives each thread the same share of every loop. No pool has less
+// overhead for a loop. In return, it keeps its cores busy while it is idle, and every loop waits
+// for its slowest thread.
 type fixedPool struct {
 	threads  int
 	_        [cpu.LineSize]byte
-	begun    atomic.Int64
-	kernels  *work.Kernels // nil ends the workers
+	begun    atomic.Int64  // counts the loops that have started
+	kernels  *work.Kernels // the current loop; nil tells the workers to exit
 	_        [cpu.LineSize]byte
-	finished atomic.Int64 // shares of the workers, in all loops
+	finished atomic.Int64 // counts the shares that workers have finished, over all loops
 	_        [cpu.LineSize]byte
 }
 

@@ -15,7 +15,8 @@ typedef struct {
 	float *out;
 } Loop;
 
-// As in Go, a tile is one call of a kernel that the loop cannot see into.
+// OPAQUE keeps the compiler from inlining a kernel into its loop. So each tile costs one call, as
+// it does in Go.
 #ifdef __clang__
 #define OPAQUE __attribute__((noinline))
 #else
@@ -31,7 +32,7 @@ static inline void spin(uint64_t x, uint64_t steps) {
 		x ^= x >> 7;
 		x ^= x << 17;
 	}
-	__asm__ volatile("" : : "r"(x)); // or the work could move into the branch
+	__asm__ volatile("" : : "r"(x)); // keeps the compiler from moving the loop into the branch below
 	if (checking) {
 		__atomic_fetch_add(&checksum, x, __ATOMIC_RELAXED);
 	}

@@ -9,7 +9,7 @@
 // tuple is one row of a transformed patch or kernel.
 enum { PATCH = 8, STEP = 6, WINDOW = 3 };
 
-// A product keeps the sums of 3 patches for 4 output channels in registers, so the
+// The multiplication keeps the sums for 3 patches and 4 output channels in registers. So the
 // transforms store their tuples in groups of those sizes.
 enum { PATCH_GROUP = 3, CHANNEL_GROUP = 4 };
 
@@ -18,7 +18,8 @@ typedef float Tuple __attribute__((vector_size(4 * PATCH), aligned(4), may_alias
 #define INLINED static inline __attribute__((always_inline))
 #define EACH(n, count) _Pragma("GCC unroll 8") for (size_t n = 0; n < (count); n++)
 
-// The three matrices, transposed, for the points 0, ±1, ±2, ±1/2 and infinity.
+// The matrices of the three transforms, transposed, for the interpolation points 0, ±1, ±2, ±1/2
+// and infinity.
 static const Tuple kernel_matrix[WINDOW] = {
 	{1, -2.f / 9, -2.f / 9, 1.f / 90, 1.f / 90, 32.f / 45, 32.f / 45, 0},
 	{0, -2.f / 9, 2.f / 9, 1.f / 45, -1.f / 45, 16.f / 45, -16.f / 45, 0},
@@ -52,8 +53,9 @@ static inline void store_tuple(float *out, const Tuple *row) { *(Tuple *)out = *
 static inline void store_pixels(float *out, const Tuple *row) { memcpy(out, row, STEP * sizeof(float)); }
 
 #ifdef __x86_64__
-// On x86, NNPACK's kernel and input transforms write past the cache. An atomic operation
-// must wait for such stores, so they decide what it costs a pool to claim a tile.
+// On x86, NNPACK's kernel and input transforms use streaming stores, which bypass the cache. An
+// atomic operation must wait for such stores to finish, so they determine how much it costs a pool
+// to claim a tile.
 AVX2 static inline void stream_tuple(float *out, const Tuple *row) { _mm256_stream_ps(out, *row); }
 #endif
 
@@ -121,7 +123,8 @@ INLINED void transform_outputs(const Loop *l, size_t first_output, size_t first_
 
 typedef void (*TiledKernel)(const Loop *, size_t i, size_t j, size_t size_i, size_t size_j);
 
-// Each step is compiled for each instruction set. No tile is clipped, so its sizes are known.
+// TILED_KERNEL compiles a step once for each instruction set. The ranges are multiples of the tile
+// sizes, so the steps can ignore size_i and size_j.
 #define TILED_KERNEL(name, step) \
 	static void name(const Loop *l, size_t i, size_t j, size_t size_i, size_t size_j) { (void)size_i, (void)size_j, step; }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/bench/work"
 )
 
-// runLayer returns a layer's loops once the named contender has run them.
+// runLayer runs a layer's loops on the named contender, and returns them with their outputs.
 func runLayer(t *testing.T, name string, maker *work.Maker, loops []work.Loop) []work.Kernels {
 	file, err := maker.Share()
 	require.NoError(t, err)
@@ -38,9 +38,9 @@ func TestTheWinogradLayerMatchesADirectConvolution(t *testing.T) {
 			for i, got := range output {
 				channel, y, x := i/side/side, i/side%side, i%side
 				var want float64
-				for term := range 9 * inputs {
-					input, dy, dx := term/9, term/3%3, term%3
-					want += float64(image[(input*(side+2)+y+dy)*(side+2)+x+dx] * weights[channel*9*inputs+term])
+				for tap := range 9 * inputs {
+					input, dy, dx := tap/9, tap/3%3, tap%3
+					want += float64(image[(input*(side+2)+y+dy)*(side+2)+x+dx] * weights[channel*9*inputs+tap])
 				}
 				require.InDelta(t, want, got, 1e-3, "%s, channel %d, row %d, column %d", name, channel, y, x)
 			}

@@ -13,8 +13,8 @@ import (
 
 const nnpackFlags = pp.DisableDenormals
 
-// ours is this library. README.md explains the variants.
-func ours(name words, job Job, operators operators) (runner, error) {
+// ours runs the job on this library. ../README.md lists the variants that the name may have.
+func ours(name nameParts, job Job, operators operators) (runner, error) {
 	options := []pp.Option{pp.WithThreads(job.Threads)}
 	for _, word := range name {
 		if threads, err := strconv.Atoi(word); err == nil {
@@ -22,7 +22,7 @@ func ours(name words, job Job, operators operators) (runner, error) {
 		}
 		options = append(options, map[string]pp.Option{
 			"go": pp.WithEngine(pp.EngineGo), "no-spin": pp.WithSpin(0),
-			"handle": pp.WithDenormalsDisabled(), "concurrent": pp.WithDenormalsDisabled(), // the C pool's replays disable them too
+			"handle": pp.WithDenormalsDisabled(), "concurrent": pp.WithDenormalsDisabled(), // to match the replays on a C pool
 		}[word])
 	}
 	lends := len(operators) > 0 || name.has("lend")
@@ -75,11 +75,13 @@ func ours(name words, job Job, operators operators) (runner, error) {
 	return r, nil
 }
 
-func ourLoop(ctx context.Context, pool *pp.Pool, name words, k *work.Kernels, operators operators) func() {
+func ourLoop(ctx context.Context, pool *pp.Pool, name nameParts, k *work.Kernels, operators operators) func() {
 	switch {
 	case name.has("legacy"):
 		return func() { byLegacy(pool, k) }
-	case name.has("for"): // of a replay, with the costlier kind of context: one that can end
+	// This variant is only for replays. Its context can be cancelled, which costs For more than one
+	// that cannot.
+	case name.has("for"):
 		dims := []pp.Dim{pp.Tiled(k.RangeI, k.TileI), pp.Tiled(k.RangeJ, k.TileJ)}
 		kernel := func(t pp.Tile) error { //nolint:unparam // For asks for this signature
 			work.Tile(&k.Loop, t.Start[0], t.Start[1], t.Size[0], t.Size[1])
@@ -93,7 +95,7 @@ func ourLoop(ctx context.Context, pool *pp.Pool, name words, k *work.Kernels, op
 			return nil
 		}
 		return func() { check(pool.For(context.Background(), dims, kernel)) }
-	case name.has("split"): // of a product
+	case name.has("split"): // only for products
 		grain := 1
 		if k.Shape == work.Columns { // each row writes the outputs again, so parts must share no cache line
 			grain = cpu.LineSize / 4
@@ -120,7 +122,8 @@ func ourLoop(ctx context.Context, pool *pp.Pool, name words, k *work.Kernels, op
 }
 
 func byLegacy(pool *pp.Pool, k *work.Kernels) {
-	switch l := &k.Loop; k.Shape {
+	l := &k.Loop
+	switch k.Shape {
 	case work.Empty:
 		pp.LegacyCompute1D(pool, work.Nothing, l, k.RangeI)
 	case work.Items:

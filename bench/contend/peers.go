@@ -13,9 +13,9 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// The Go peers let the caller work too, start no more goroutines than there are
-// threads, and hand out blocks through one atomic counter. The static form has a
-// block for each thread; the dynamic form has many.
+// In the Go peers, the caller works too, and threads take blocks of tiles from one atomic counter.
+// Except for "chunks", they start no more goroutines than there are threads. A peer's static form
+// has one block for each thread, and its dynamic form has many.
 
 // blocks is a loop cut into blocks.
 type blocks struct {
@@ -28,7 +28,7 @@ type blocks struct {
 
 func (b *blocks) cut(k *work.Kernels, threads int, dynamic bool) {
 	into := threads
-	if dynamic && k.Shape == work.Product { // each block restarts the prefetcher
+	if dynamic && k.Shape == work.Product { // fewer blocks, since each one restarts the CPU's prefetcher
 		into *= 4
 	} else if dynamic {
 		into *= 64
@@ -47,18 +47,20 @@ func (b *blocks) drain() {
 	}
 }
 
-func goPeer(name words, job Job, operators operators) (runner, error) {
+func goPeer(name nameParts, job Job, operators operators) (runner, error) {
 	var cPool *cpthreadpool.Pool // for XNNPACK, which cannot use a Go peer's threads
 	if len(operators) > 0 && !name.has("serial-c") {
 		var err error
-		if cPool, err = newCPool(job.Threads); err != nil {
+		cPool, err = newCPool(job.Threads)
+		if err != nil {
 			return runner{}, err
 		}
 	}
 	issue, stop := newLoop(name, job.Threads)
 	r := runner{close: func() { stop(); cPool.Destroy() }}
 	switch {
-	case !slices.Contains([]string{"channel", "spinpark", "fixed"}, name[0]): // no workers, so loops may overlap and nest
+	// These peers have no standing workers, so their loops may overlap and nest.
+	case !slices.Contains([]string{"channel", "spinpark", "fixed"}, name[0]):
 		r.outer = goEach
 		r.prepare = func(request int, loops []work.Kernels) func() {
 			own, _ := newLoop(name, job.Threads)
@@ -99,8 +101,9 @@ func withOperators(issue func(*work.Kernels), operators operators, pool *cpthrea
 	}
 }
 
-// newLoop returns a peer's way to run one loop at a time.
-func newLoop(name words, threads int) (issue func(*work.Kernels), stop func()) {
+// newLoop returns a function that runs a loop on the named peer. It can run only one loop at a
+// time.
+func newLoop(name nameParts, threads int) (issue func(*work.Kernels), stop func()) {
 	b, dynamic := &blocks{}, name.has("dynamic")
 	switch name[0] {
 	case "fixed":
@@ -120,7 +123,8 @@ func newLoop(name words, threads int) (issue func(*work.Kernels), stop func()) {
 	}, stop
 }
 
-// peer runs drain on the caller and on up to helpers others, and waits.
+// peer runs one loop. It calls drain on the caller and on at most the given number of helpers, and
+// waits for them.
 type peer func(helpers int)
 
 func newPeer(kind string, threads int, drain func()) (fanOut peer, stop func()) {

@@ -8,13 +8,15 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// spinPark is the pool that a careful engineer writes by hand. Workers spin for
-// 100 µs and then sleep, and the caller waits only for those that joined.
+// spinPark is the kind of pool that a careful engineer writes by hand. Idle workers spin for 100 µs
+// and then sleep. The caller waits only for the workers that joined its loop.
 type spinPark struct {
-	drain    func()
-	wake     chan struct{}
-	_        [cpu.LineSize]byte
-	state    atomic.Uint64 // from the low bit up: 15 bits of workers inside, open, the loop's number
+	drain func()
+	wake  chan struct{}
+	_     [cpu.LineSize]byte
+	// The low 15 bits of state count the workers in the loop. The next bit says that the loop is
+	// open for workers to join. The remaining bits are the loop's number.
+	state    atomic.Uint64
 	_        [cpu.LineSize]byte
 	sleepers atomic.Int32
 }
@@ -43,7 +45,8 @@ func (p *spinPark) fanOut(helpers int) {
 	p.drain()
 	p.state.And(^uint64(spinParkOpen))
 	for spins := 1; p.state.Load()%spinParkOpen != 0; spins++ {
-		if cpu.Pause(); spins%1024 == 0 {
+		cpu.Pause()
+		if spins%1024 == 0 {
 			runtime.Gosched()
 		}
 	}
@@ -65,7 +68,7 @@ func (p *spinPark) serve() {
 				last, idleSince = state/spinParkLoop, time.Now()
 			}
 		}
-		p.sleepers.Add(1) // a loop that begins just now goes without this worker
+		p.sleepers.Add(1) // a loop that starts just before this runs without this worker
 	}
 }
 

@@ -16,7 +16,7 @@ static xnn_operator_t create_depthwise(uint32_t channels, uint32_t stride, const
 	return op;
 }
 
-// The setup fits the tiles to the pool, and is cheap when repeated.
+// XNNPACK's setup chooses tile sizes for the pool's thread count. Repeating it is cheap.
 static int run_depthwise(xnn_operator_t op, size_t side, const float *in, float *out, pthreadpool_t pool) {
 	int status = xnn_setup_convolution2d_nhwc_f32(op, 1, side, side, in, out, pool);
 	return status != xnn_status_success ? status : (int)xnn_run_operator(op, pool);
@@ -44,7 +44,8 @@ func newOperators(kernels []work.Kernels) (operators, error) {
 			return nil, errors.New("XNNPACK could not create a depthwise convolution")
 		}
 		all[k] = func(handle unsafe.Pointer) {
-			if status := C.run_depthwise(op, C.size_t(k.Width*k.Stride), floats(k.In), floats(k.Out), C.pthreadpool_t(handle)); status != 0 {
+			status := C.run_depthwise(op, C.size_t(k.Width*k.Stride), floats(k.In), floats(k.Out), C.pthreadpool_t(handle))
+			if status != 0 {
 				panic(fmt.Sprint("XNNPACK failed with xnn_status ", status))
 			}
 		}

@@ -1,6 +1,6 @@
-// The contenders in C: the kernels on one runtime, chosen by -DPTHREADPOOL,
-// -DOPENMP or -DTBB, or with none of them serially. The process speaks the
-// protocol that process.go describes.
+// The program for the contenders in C. It runs the C kernels on one parallel runtime, which is
+// chosen by compiling with -DPTHREADPOOL, -DOPENMP or -DTBB. With none of those it runs them
+// serially. It answers the requests that process.go describes.
 //
 // Usage: peer THREADS FORM LIBRARY
 #include <sys/mman.h>
@@ -79,7 +79,7 @@ static void run_all() {
 	}
 }
 
-// The rest takes the same steps as child.go.
+// The rest of this file measures in the same way as child.go.
 
 static void check() {
 	for (size_t n = 0; n < loops.size(); n++) {

@@ -22,7 +22,8 @@ static void run(const Loop &l) { run_on_pool(pool, threads, dynamic, &l); }
 
 static void start(const char *) { omp_set_num_threads(threads); }
 
-// Blocks of tiles, cut as for the Go peers, spare OpenMP a division for each tile.
+// The tiles are grouped into the same blocks as for the Go peers. That saves OpenMP a division for
+// each tile.
 static void run(const Loop &l) {
 	const size_t blocks = threads * (!dynamic ? 1 : l.shape == PRODUCT ? 4 : 64);
 	const size_t tiles = tiles_of(l), size = (tiles + blocks - 1) / blocks, count = (tiles + size - 1) / size;

@@ -3,9 +3,9 @@ package work
 // group is how many channels a tile of a convolution has.
 const group = 16
 
-// multiply computes rows first to end. Depth is a multiple of 32.
+// multiply computes rows first to end of a matrix-vector product. Depth must be a multiple of 32.
 func (k *Kernels) multiply(first, end int) {
-	const most = 256 // rows for each call, since the collector cannot interrupt assembly
+	const most = 256 // rows in one call of the assembly, which the garbage collector cannot interrupt
 	for ; first < end; first += most {
 		rows(k.Out[first:min(first+most, end)], k.Matrix[first*k.Depth:], k.In[:k.Depth])
 	}
@@ -21,7 +21,8 @@ func portableRows(out, matrix, vector []float32) {
 	}
 }
 
-// multiplyColumns computes columns first to end, by adding each row's strip to them.
+// multiplyColumns computes outputs first to end of a vector-matrix product. It walks all the rows
+// of the matrix, and adds those columns of each row to the outputs.
 func (k *Kernels) multiplyColumns(first, end int) {
 	out, matrix := k.Out[first:end], asInt8(k.Matrix)
 	whole := len(out) &^ 7

@@ -1,6 +1,7 @@
 #include "textflag.h"
 
-// The loops keep the order that GCC gives their twins in C, since it is worth a few per cent.
+// The loops have their instructions in the order that GCC gives the same kernels in C. The order
+// changes their speed by a few per cent.
 
 #define ZERO(a, b) VXORPS a, a, a; VXORPS b, b, b
 

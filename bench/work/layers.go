@@ -6,13 +6,14 @@ const (
 	patchGroup, channelGroup = 3, 4
 )
 
-// InC says that the loop has no kernel in Go.
+// InC reports whether the loop's kernel exists only in C.
 func (l *Loop) InC() bool { return l.Shape >= KernelTransform }
 
-// Winograd is a 3 × 3 layer, as the 11 loops that NNPACK issues for one. Its input is
-// already padded, and its output is a square. Images are NCHW and weights are OIHW.
-// The side is a multiple of 18, and outputs is a multiple of 4. The loops must be the
-// first of their job, since the transforms need outputs that are aligned to 32 bytes.
+// Winograd returns the 11 loops that NNPACK runs for a 3 × 3 convolution. The input is already
+// padded, and the output is a square of the given side. Images are NCHW and weights are OIHW.
+//
+// side must be a multiple of 18, and outputs a multiple of 4. These must be the first loops of
+// their job, because the transforms need outputs that are aligned to 32 bytes.
 func (m *Maker) Winograd(side, inputs, outputs int) []Loop {
 	patches := (side / patchStep) * (side / patchStep)
 	image := m.values(inputs*(side+2)*(side+2), 1)
@@ -29,8 +30,8 @@ func (m *Maker) Winograd(side, inputs, outputs int) []Loop {
 		Width: side, Input: -patchSide})
 }
 
-// Pooling is a 2 × 2 max-pooling layer on one NCHW image, whose output is a square of
-// that side. As in NNPACK, it is one loop with a tile for each channel.
+// Pooling returns a 2 × 2 max-pooling layer on one NCHW image. Its output is a square of the given
+// side. As in NNPACK, it is one loop with a tile for each channel.
 func (m *Maker) Pooling(side, channels int) []Loop {
 	return []Loop{{Shape: Pooling, RangeI: 1, RangeJ: channels, TileI: 1, TileJ: 1, Width: side, Input: m.values(channels*4*side*side, 1)}}
 }

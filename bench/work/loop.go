@@ -5,11 +5,11 @@ package work
 // Shape says which loop function, and which kernel, a Loop has.
 type Shape int
 
-// The values are shared with kernels.h.
+// These values must match the enum in ../contend/kernels.h.
 const (
 	Empty   Shape = iota // 1D; the kernel does nothing
-	Items                // 1D; items From to To spin, and the rest do not
-	Tiled1D              // these three spin by area, with denormals disabled
+	Items                // 1D; items From to To call spin, and the rest do nothing
+	Tiled1D              // in these three, a tile calls spin in proportion to its area, with denormals disabled
 	Plain2D
 	Tiled2D
 	Product     // a matrix of RangeI rows times a vector; the kernel takes any block of rows
@@ -17,9 +17,9 @@ const (
 	Convolution // 2D, over the output's rows and its groups of 16 channels; NHWC, with ReLU
 	Depthwise   // XNNPACK's 3 × 3 convolution of each channel, with RangeI rows of output
 
-	KernelTransform // these four are the steps of a Winograd layer, and 2D tiled
+	KernelTransform // these four are the steps of a Winograd layer; each is a 2D tiled loop
 	InputTransform
-	TupleProduct // of tuple From
+	TupleProduct // multiplies tuple number From
 	OutputTransform
 	Pooling // 2D, over images and channels
 )
@@ -34,11 +34,11 @@ type Loop struct {
 	RangeI, RangeJ, TileI, TileJ int
 
 	From, To int
-	Steps    uint64 // of spin for each cell, times 65536
+	Steps    uint64 // steps of spin for each item or unit of a tile's area, times 65536
 
 	Depth                 int // a vector's length, or an image's channels
 	Width, Window, Stride int // of a convolution; Width is the output's
-	Input, Weights        int // offsets in the constants, unless negative
+	Input, Weights        int // offsets in the Maker's constants; see Previous for negative values
 }
 
 func (l *Loop) columns() int { return (l.RangeJ + l.TileJ - 1) / l.TileJ }
@@ -72,8 +72,8 @@ func (l *Loop) Outputs() int {
 	return 0
 }
 
-// Kernels are a loop with its data, and with its kernel as a closure, as a Go
-// program would have it.
+// Kernels is a loop together with its data and its kernel. The kernel is a closure, as it would be
+// in a Go program. It is in One, Two or Four, by its number of parameters.
 type Kernels struct {
 	Loop
 	In, Matrix, Out []float32
@@ -105,7 +105,7 @@ func (k *Kernels) bind() {
 	}
 }
 
-// Run is the plain loop over tiles first to end, with no division for each.
+// Run runs tiles first to end serially. It avoids a division for each tile.
 func (k *Kernels) Run(first, end int) {
 	switch k.Shape {
 	case Empty, Items:

@@ -13,14 +13,14 @@ import (
 //go:embed nnpack-loops.tsv
 var recording string
 
-// Maker makes loops, and the constants that they read.
+// Maker makes loops, and their constants: the weights and inputs that the loops read.
 type Maker struct {
 	constants []float32
 	random    *rand.Rand
 	step      float64 // nanoseconds of one step of spin
 }
 
-// NewMaker times this machine for a few milliseconds.
+// NewMaker returns a Maker. It takes a few milliseconds to measure how fast this machine runs spin.
 func NewMaker() *Maker {
 	const steps = 50_000
 	return &Maker{random: rand.New(rand.NewPCG(1, 2)), step: fastest(func() { spin(1, steps) }) / steps}
@@ -58,12 +58,13 @@ func (*Maker) Empty(items int) []Loop {
 // Uniform is a loop of items that take equally long.
 func (m *Maker) Uniform(items int, each time.Duration) []Loop { return m.Skewed(items, 0, items, each) }
 
-// Skewed is a loop in which only the items from from to to take time.
+// Skewed is a loop in which only the items in the range [from, to) take time.
 func (m *Maker) Skewed(items, from, to int, each time.Duration) []Loop {
 	return []Loop{{Shape: Items, RangeI: items, RangeJ: 1, TileI: 1, TileJ: 1, From: from, To: to, Steps: m.steps(float64(each))}}
 }
 
-// Moving is Skewed loops in turn, whose heavy items start at each of the positions.
+// Moving is a series of Skewed loops, one for each of the positions. In each loop, the heavy items
+// start at that position.
 func (m *Maker) Moving(items, heavy int, each time.Duration, positions ...int) (loops []Loop) {
 	for _, from := range positions {
 		loops = append(loops, m.Skewed(items, from, from+heavy, each)...)
@@ -91,8 +92,8 @@ func (m *Maker) Replay(network string) (loops []Loop) {
 	return loops
 }
 
-// Decoder is a chain of matrix-vector products that takes a vector through the
-// given lengths, each a multiple of 32.
+// Decoder is a chain of matrix-vector products, each of which reads the output of the one before.
+// The lengths are those of the input and of each output, and must be multiples of 32.
 func (m *Maker) Decoder(lengths ...int) (loops []Loop) {
 	input := m.values(lengths[0], 1)
 	for n, rows := range lengths[1:] {
@@ -104,8 +105,8 @@ func (m *Maker) Decoder(lengths ...int) (loops []Loop) {
 	return loops
 }
 
-// Lasting goes round a Decoder that ends at the length where it began, for as
-// many loops as one thread of this machine runs in the given time.
+// Lasting repeats a Decoder's loops until they take the given time on one thread of this machine.
+// The Decoder's first and last lengths must be equal.
 func (m *Maker) Lasting(length time.Duration, decoder []Loop) []Loop {
 	pass := fastest(func() {
 		for _, l := range decoder {
@@ -121,26 +122,27 @@ func (m *Maker) Lasting(length time.Duration, decoder []Loop) []Loop {
 	return loops
 }
 
-// Columns is a vector times an int8 matrix. Any bytes will do as its weights, so
-// they are those of the first constants.
+// Columns is a vector times an int8 matrix. The values of the weights do not matter, so it reuses
+// the bytes at the start of the constants.
 func (m *Maker) Columns(rows, columns int) []Loop {
 	m.values(max((rows*columns+3)/4-len(m.constants), 0), 1)
 	return []Loop{{Shape: Columns, RangeI: columns, RangeJ: 1, TileI: 1, TileJ: 1, Depth: rows, Input: m.values(rows, 1)}}
 }
 
-// Convolution is a 3 × 3 layer whose output is a square. Its side is a multiple of 4.
+// Convolution is a 3 × 3 layer whose output is a square of the given side, which must be a multiple
+// of 4.
 func (m *Maker) Convolution(side, inputs, outputs int) []Loop {
 	return []Loop{m.convolution(side, inputs, outputs, 3, m.values((side+2)*(side+2)*inputs, 1))}
 }
 
 func (m *Maker) convolution(side, inputs, outputs, window, input int) Loop {
-	terms := window * window * inputs
+	fanIn := window * window * inputs
 	return Loop{Shape: Convolution, RangeI: side, RangeJ: outputs / group, TileI: 1, TileJ: 1,
-		Depth: inputs, Width: side, Window: window, Input: input, Weights: m.values(terms*outputs, 2/float64(terms))}
+		Depth: inputs, Width: side, Window: window, Input: input, Weights: m.values(fanIn*outputs, 2/float64(fanIn))}
 }
 
-// MobileNet is the 13 blocks of MobileNet v1, on a square image of the given side and at
-// a width of so many halves. Each is a Depthwise and a 1 × 1 Convolution.
+// MobileNet is the 13 blocks of MobileNet v1, on a square image of the given side. Its width
+// multiplier is halves/2. Each block is a Depthwise loop and a 1 × 1 Convolution.
 func (m *Maker) MobileNet(image, halves int) (loops []Loop) {
 	side, channels := image/2, 16*halves
 	input := m.values(side*side*channels, 1)

@@ -9,18 +9,20 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Share puts the weights and inputs that m has made in a file without a name.
-// All contenders map it, so all have the same luck with the cache's sets.
+// Share writes the weights and inputs that m has made to a file that has no name. All contenders
+// map that file, so the data is at the same physical addresses for all, and conflicts in the cache
+// are the same.
 func (m *Maker) Share() (*os.File, error) {
 	file, err := os.CreateTemp("", "pthreadpool-bench")
 	if err != nil {
 		return nil, err
 	}
 	_, err = file.Write(unsafe.Slice((*byte)(unsafe.Pointer(&m.constants[0])), 4*len(m.constants)))
-	return file, errors.Join(err, os.Remove(file.Name()), file.Sync()) // or the disk would be written while we time
+	// Without Sync, the system would write the file to disk during the measurements.
+	return file, errors.Join(err, os.Remove(file.Name()), file.Sync())
 }
 
-// Map is the other end of Share.
+// Map maps a file that Share wrote.
 func Map(file *os.File) (constants []float32, err error) {
 	info, err := file.Stat()
 	if err != nil {
@@ -66,7 +68,8 @@ func Bind(loops []Loop, constants []float32) ([]Kernels, error) {
 	return kernels, nil
 }
 
-// Erase fills the outputs with NaN, which Digest gives unless all are written again.
+// Erase fills the outputs with NaN. Digest then returns NaN until every output has been written
+// again.
 func Erase(kernels []Kernels) {
 	for _, k := range kernels {
 		for i := range k.Out {

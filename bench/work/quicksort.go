@@ -2,8 +2,8 @@ package work
 
 import "slices"
 
-// Quicksort sorts the two sides of each large partition through fork, which
-// returns when both have run.
+// Quicksort sorts values. It gives the two sides of each large partition to fork, which must return
+// only when both have run.
 func Quicksort(values []float32, fork func(left, right func())) {
 	if len(values) <= 2048 {
 		slices.Sort(values)

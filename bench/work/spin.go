@@ -2,7 +2,7 @@ package work
 
 import "sync/atomic"
 
-// Checksum gets the result of every tile that spins, unless it is nil.
+// If Checksum is not nil, every call of spin adds its result to it.
 var Checksum *atomic.Uint64
 
 // spin is a chain of dependent operations that no compiler can shorten. It is

@@ -45,9 +45,9 @@ func TestKernelsMatchTheirDefinitions(t *testing.T) {
 		for i, got := range k.Out {
 			y, x, c := i/outputs/side, i/outputs%side, i%outputs
 			var want float32
-			for term := range 9 * inputs {
-				dy, dx := term/inputs/3, term/inputs%3
-				want += k.In[((y+dy)*(side+2)+x+dx)*inputs+term%inputs] * k.Matrix[(c/group*9*inputs+term)*group+c%group]
+			for tap := range 9 * inputs {
+				dy, dx := tap/inputs/3, tap/inputs%3
+				want += k.In[((y+dy)*(side+2)+x+dx)*inputs+tap%inputs] * k.Matrix[(c/group*9*inputs+tap)*group+c%group]
 			}
 			require.InDelta(t, max(want, 0), got, 1e-4)
 		}

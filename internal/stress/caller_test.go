@@ -323,7 +323,8 @@ func (c *caller) check(complete bool) {
 		c.t.Error("a tile runs after its loop")
 	}
 	for cell := range c.size() {
-		if count := c.cells[cell].Swap(0); count > 1 || complete && count == 0 {
+		count := c.cells[cell].Swap(0)
+		if count > 1 || complete && count == 0 {
 			c.t.Errorf("cell %d of %v ran %d times", cell, c.ranges, count)
 		}
 	}
