@@ -37,3 +37,12 @@ func eachEngineIsolated(t *testing.T, test func(t *testing.T, engine testenv.Eng
 		}
 	})
 }
+
+// mostLoans returns how many loans of one pool can overlap. That depends on which C library is
+// loaded.
+func mostLoans() int {
+	if testenv.HasExecutor() {
+		return 1
+	}
+	return 8
+}

@@ -18,15 +18,6 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// mostLoans returns how many loans of one pool can overlap. That depends on which C library is
-// loaded.
-func mostLoans() int {
-	if testenv.HasExecutor() {
-		return 1
-	}
-	return 8
-}
-
 func TestLoansOverlapAsFarAsTheLibraryAllows(t *testing.T) {
 	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
 		overlap := testenv.NewOverlap(mostLoans())
