@@ -109,11 +109,13 @@ func TestAWorkerThatIsBlockedInATileKeepsNoOtherPoolFromSpinning(t *testing.T) {
 			t.Skip("no worker spins on one CPU")
 		}
 		blocked, other := engine.New(2, pp.WithSpin(time.Hour)), engine.New(2, pp.WithSpin(time.Hour))
+		testenv.RequireWorks(t, other) // if its worker started later, it would make the first pool's stop spinning
 		blocked.Section(func() {
 			testenv.Await(t, "only the first pool's worker spins", func() bool {
 				testenv.RequireWorks(t, blocked)
+				before := blocked.Stats().Asleep
 				time.Sleep(time.Millisecond)
-				return testenv.SleepingWorkers() == 1
+				return testenv.SleepingWorkers() == 1 && blocked.Stats().Asleep == before
 			})
 			finished := make(chan struct{})
 			testenv.OnEveryThread(blocked, func(thread int) {
