@@ -1,5 +1,5 @@
 # docs/development.md describes each target.
-.PHONY: test test-all bench bench-long deps stress model platforms installs lint
+.PHONY: test test-all bench bench-long deps stress model platforms installs releases lint
 
 LOOPS ?= 3000000
 SEED ?= 1
@@ -30,6 +30,9 @@ platforms: deps
 
 installs: deps
 	@build/installs.sh all
+
+releases: deps
+	@build/releases.sh
 
 lint:
 	@build/lint.sh

@@ -1,35 +1,26 @@
 #!/usr/bin/env bash
+# Runs the short tests twice: with -race on the best C library, and without cgo. With "rest",
+# it runs the other builds in the table of docs/development.md instead.
+# With PTHREADPOOL_TEST_NATIVE set, having no C library is a failure.
+#
 # Usage: build/test.sh [rest]
-# Runs the tests with -race on the best C library, and without cgo. "rest" runs the
-# remainder of the matrix. With PTHREADPOOL_TEST_NATIVE set, having no library is a failure.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
+source build/counting.sh
 unset PTHREADPOOL_ENGINE
-export GORACE="atexit_sleep_ms=0 ${GORACE:-}" # or each package would sleep for a second
-scratch=$(mktemp -d)
-touch "$scratch/counts"
+# The race detector would otherwise sleep for a second as each package's tests exit.
+export GORACE="atexit_sleep_ms=0 ${GORACE:-}"
 
-# finish prints the last line, however the script ends.
-finish() {
-	[ $? = 0 ] || echo 0 1 0 >>"$scratch/counts"
-	local passed failed skipped
-	read -r passed failed skipped < <(awk '{ p += $1; f += $2; s += $3 } END { print p + 0, f + 0, s + 0 }' "$scratch/counts")
-	rm -rf "$scratch"
-	printf '\n%d skipped\n%d passed, %d failed\n' "$skipped" "$passed" "$failed"
-	exit $((failed > 0))
-}
-trap finish EXIT
-trap 'exit 1' INT TERM
-
-# run TITLE ARGUMENT... is go test. Vetting is left to make lint.
+# run TITLE ARGUMENT... prints the title, and runs go test with the arguments.
 run() {
 	step "$1"
 	shift
-	"$scratch/tally" "$scratch/counts" go test -json -vet=off -count=1 -timeout=5m -tags "$(xnnpack_tag)" "$@"
+	counted_go_test "$@"
 }
 
-# on LIBRARY COMMAND... takes an empty LIBRARY for none.
+# on LIBRARY COMMAND... runs the command with that C library, or with none if LIBRARY is
+# empty. The command finds the library's name, for its title, in $name.
 on() (
 	if [ -n "$1" ]; then
 		use_library "$1"
@@ -40,23 +31,24 @@ on() (
 	"${@:2}"
 )
 
-# The longest starts first, so that it does not end up running alone.
+# The slowest package is named first, so that it is not left running alone at the end.
 packages=(./internal/integration ./...)
 
+# The builds. Each takes further arguments for go test.
 plain() { run "$name" "$@"; }
 race() { [ "$(go env CGO_ENABLED)" = 0 ] || run "-race, $name" -short -race "$@"; }
 cgocheck() { GOEXPERIMENT=cgocheck2 run "cgocheck2, $name" -short "$@" "${packages[@]}"; }
 benchmark() { cd bench && run "the benchmark's own tests, $name" ./...; }
 
-# On the best library, these tests' run with -race is left to "rest". Most build a program.
+# make test skips these slow tests in its run with -race, and "rest" makes up for that. Most of
+# them build a program.
 slow='^Test(Caffe2sCastLinks|UnportedC|EachWayToLink|EachBuildOfTheLibrary|AStaticallyLinkedCopy|ManyCallersNeedFewThreads)'
 slow_packages=(./cpthreadpool/legacyabi ./internal/clib ./internal/integration)
-# These take long and test nothing of the C library, so one generation is enough.
+# These take long and do not depend on the C library, so they run on the best one only.
 same_on_any_library='^Test(MoreThanFourBillionTiles|AnotherModuleFindsTheHeaders|EveryKindOfFailureCounts)'
-# These are slow, so older generations run them only in the plain build.
+# These are slow, so on the older libraries they run only in the plain build.
 plain_on_older='^Test(EachBuildOfTheLibrary|EachWayToLink|Caffe2sCastLinks|TheGoleakRecipe|StartCallbacksPrecede|ManyLenders)'
 
-CGO_ENABLED=0 go build -o "$scratch/tally" ./build/tally
 found=$(libraries)
 best=${found%%$'\n'*}
 if [ -z "$found" ]; then
