@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
 # Runs the README's example from a module outside the checkout, installed in each
-# way that users do. "quick" leaves out the ways that rebuild much or need Go 1.25.
+# way that users do. "quick" leaves out the ways that take long to build, and the other
+# versions of Go.
+#
+# Usage: build/installs.sh all | quick
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 module=github.com/pthreadpool/pthreadpool version=v0.0.1
@@ -12,7 +15,8 @@ best=${best:-go}
 scratch=$(mktemp -d)
 trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
 
-# A release of the working tree: a git repository, and a module zip behind a file proxy.
+# Publish the working tree in two forms: as a git repository, and as a module zip in a
+# directory that serves as a module proxy.
 (cd "$root" && go mod download)
 mkdir "$scratch/repository"
 tar -C "$root" --exclude=./.git --exclude=./out --exclude='./third_party/pthreadpool/*/*' -c . | tar -C "$scratch/repository" -x
@@ -25,10 +29,21 @@ cp "$root/go.mod" "$served/$version.mod"
 echo "{\"Version\":\"$version\"}" >"$served/$version.info"
 echo $version >"$served/list"
 
+# The oldest Go that the module supports comes from conda-forge, and the go command fetches the
+# newest itself. That needs the user's own module proxy, which is replaced below.
+oldest_go=$tools/go1.25 newest_go=
+if [ "$1" = all ]; then
+	if [ ! -x "$oldest_go/bin/go" ] && command -v micromamba >/dev/null; then
+		micromamba create -y -q -p "$oldest_go" -c conda-forge go=1.25 >/dev/null || true
+	fi
+	newest_go=$(env -u GOROOT GOTOOLCHAIN=go1.27.3 go env GOROOT || true)
+fi
+
 # Nothing below uses the network: dependencies come from the user's module cache.
 dependencies=file://$(go env GOMODCACHE)/cache/download
 export GOPROXY=file://$scratch/proxy,$dependencies GOSUMDB=off GOFLAGS=-trimpath GOMODCACHE=$scratch/modules GOWORK=off
 
+# new_program NAME makes a module of the README's first Go example, and changes to its directory.
 new_program() {
 	mkdir "$scratch/$1" && cd "$scratch/$1"
 	# shellcheck disable=SC2016 # Markdown's fences
@@ -38,7 +53,7 @@ new_program() {
 	go get $module@$version 2>get.log || { cat get.log; exit 1; }
 }
 
-# expect NAME ENGINE COMMAND...
+# expect NAME ENGINE COMMAND... fails unless the command prints the example's result on that engine.
 expect() {
 	local name=$1 want="$2 [0 0 0 2 4 6 8 10]" got
 	shift 2
@@ -91,12 +106,20 @@ if [ "$best" = native ]; then
 		go run -tags pthreadpool_link -ldflags '-extldflags -static' .
 fi
 
-oldest=$tools/go1.25
-if [ ! -x "$oldest/bin/go" ] && command -v micromamba >/dev/null; then
-	micromamba create -y -q -p "$oldest" -c conda-forge go=1.25 >/dev/null || true
-fi
-if [ -x "$oldest/bin/go" ]; then
-	expect "on $("$oldest/bin/go" env GOVERSION)" "$best" env -u GOROOT GOTOOLCHAIN=local CC=cc CGO_ENABLED="$(go env CGO_ENABLED)" "$oldest/bin/go" run .
+# expect_on_go DIRECTORY runs the example with the Go that is installed there. It sets CC, because
+# conda-forge's Go would look for conda-forge's compiler.
+expect_on_go() {
+	local other_go=(env -u GOROOT GOTOOLCHAIN=local CC=cc CGO_ENABLED="$(go env CGO_ENABLED)" "$1/bin/go")
+	expect "on $("${other_go[@]}" env GOVERSION)" "$best" "${other_go[@]}" run .
+}
+
+if [ -x "$oldest_go/bin/go" ]; then
+	expect_on_go "$oldest_go"
 else
 	echo "Go 1.25 is left out: micromamba could not supply it."
+fi
+if [ -n "$newest_go" ]; then
+	expect_on_go "$newest_go"
+else
+	echo "Go 1.27 is left out: the go command could not fetch it."
 fi
