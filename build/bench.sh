@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# Builds the peers that this machine can, and runs the benchmark with the given flags.
+# Builds the benchmark and the C and C++ programs that it compares with, and runs it with the
+# given flags.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root/bench"
 mkdir -p "$out"
 use_best_library
 
-# A peer that does not build is named by the benchmark, and its log says why.
+# peer NAME FLAG... builds one of those programs, unless it is up to date. A failure is not fatal:
+# the benchmark says which program is missing, and out/NAME.log says why.
 peer() {
 	local program=$out/$1
 	shift
@@ -25,5 +27,5 @@ peer() {
 go build -tags "$(xnnpack_tag)" -o "$out/bench" .
 wait
 [ ! -t 2 ] || printf '\033[K' >&2
-# The build counts towards make bench's 90 s.
+# make bench is to take 90 s in all, so the time spent building is taken off.
 exec "$out/bench" -time "$((90 - SECONDS))s" -out "$out" -bookworm "$(library_of bookworm)" -fork "$(library_of forky)" "$@"

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# Sourced by the scripts beside it.
+# Paths and functions that the scripts in this directory share. Each of them sources this file.
 # shellcheck disable=SC2034 # the variables are for those scripts
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 unpacked=$root/third_party/pthreadpool
 
-# In order of preference: forky packages the Google fork.
+# The Debian releases whose C library we test, best first. Forky has the Google fork.
 suites=(forky trixie bookworm)
 out=$root/out
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/pthreadpool-go
@@ -16,15 +16,16 @@ library_of() {
 	compgen -G "$unpacked/$architecture/$1/usr/lib/*/libpthreadpool.so.0" || true
 }
 
-# use_library PATH makes it the one copy for us and for C libraries that need it.
+# use_library PATH makes both this module and C libraries such as XNNPACK load that file. A pool
+# that one copy of the library made would crash another.
 use_library() {
 	export PTHREADPOOL_LIBRARY=$1 LD_LIBRARY_PATH=${1%/*}${given_library_path:+:$given_library_path}
 }
 given_library_path=${LD_LIBRARY_PATH:-}
 
-# libraries prints what to run on, best first: the user's choice, or else every
-# unpacked generation, or else the system's library. It prints nothing if the
-# native engine cannot run.
+# libraries prints the paths of the C libraries to run on, best first: the one that
+# PTHREADPOOL_LIBRARY names, or else all that build/deps.sh unpacked, or else the system's.
+# It prints nothing if the native engine cannot run.
 libraries() {
 	local suite found=
 	[ "$(go env CGO_ENABLED)" = 1 ] || return 0
@@ -42,7 +43,7 @@ say_no_library() {
 	echo "No C library: install libpthreadpool0 (Debian, Ubuntu) or pthreadpool (Fedora), and a C compiler. The Go engine runs instead."
 }
 
-# use_best_library is for targets that run once.
+# use_best_library chooses the library for a target that runs on only one.
 use_best_library() {
 	local found
 	found=$(libraries)

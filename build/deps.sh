@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Unpacks Debian's three generations of libpthreadpool0 under
 # third_party/pthreadpool/<architecture>/<suite>/, without root and without
-# touching the system's apt state. A generation that cannot be had costs one
-# line of output, not a failure: the other scripts pick among what is there.
+# touching the system's apt state. If one cannot be downloaded, the script says
+# so and still succeeds, since the other scripts choose among those that are there.
 #
 # Usage: build/deps.sh [Debian architecture]
 set -euo pipefail
@@ -14,6 +14,7 @@ fi
 architecture=${1:-$(dpkg --print-architecture)}
 keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
+# debian_mirror prints the address of the Debian mirror that the system uses.
 debian_mirror() {
 	# shellcheck disable=SC2016 # apt expands these fields itself.
 	local format='$(REPO_URI)'
@@ -24,6 +25,8 @@ debian_mirror() {
 	} 2>/dev/null | sed -n 1p
 }
 
+# unpack SUITE MIRROR DIRECTORY downloads and unpacks one library. apt keeps its lists and its
+# cache in DIRECTORY.
 unpack() {
 	local suite=$1 mirror=$2 state=$3
 	mkdir -p "$state/lists/partial" "$state/cache" "$state/none" &&

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Checks the Go, the C, and the exported API against api.txt.
+# Lints the Go code, compiles the C code with warnings as errors, and compares the exported
+# API with api.txt.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
@@ -19,8 +20,8 @@ done
 
 step "C with -Wall -Wextra -Werror"
 strict=(-O2 -Wall -Wextra -Werror)
-# In CGO_CFLAGS these would reach Go's own C, which has unused parameters. So the
-# preambles are checked without that warning, and the files by themselves.
+# CGO_CFLAGS also applies to Go's own C code, which has unused parameters. So go build checks
+# the cgo preambles without that warning, and each C file is then compiled by itself with it.
 for module in . bench; do
 	(cd $module && CGO_CFLAGS="${strict[*]} -Wno-unused-parameter" go build -tags "$tag" -o /dev/null ./...)
 done

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# Checks the Promela models with Spin, exhaustively, and then checks that each
-# fails once any one guard is removed. With "quick", it leaves out the largest searches.
+# Checks the Promela models with Spin, exhaustively. A guard is a step of a protocol that is
+# marked HAS(name) in its model. The script also checks that a model fails without any one of
+# its guards, which shows that the guard is needed and that the model can find the error.
+# With "quick", it leaves out the largest searches.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 case ${1:-} in
@@ -12,7 +14,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export root scratch
 
-# check MODEL GUARD [DEFINE...] wants an error without GUARD, and none without "nothing".
+# check MODEL GUARD [DEFINE...] removes GUARD from the model, and expects Spin to find an error.
+# If GUARD is "nothing", the model is whole, and Spin must finish its search and find none.
 check() {
 	local model=$1 guard=$2 want=fails optimise=-O0 got=unfinished
 	shift 2
@@ -31,7 +34,8 @@ check() {
 }
 export -f check
 
-# with_guards MODEL [DEFINE...] lists the check of a model, and one for each HAS(guard) in it.
+# with_guards MODEL [DEFINE...] prints arguments for check: a line for the whole model, and a line
+# for each of its guards.
 with_guards() {
 	local model=$1 guard
 	shift

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the tests on other Linux platforms, and compiles for other systems.
 # Usage: build/platforms.sh [arm64 | arm | 386 | musl | riscv64 | ppc64le | s390x | mips64le | compile | mingw]...
-# SUITES, such as "forky bookworm", narrows the generations of the C library.
+# Set SUITES, for example to "forky bookworm", to run on only those Debian releases' C libraries.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
@@ -19,7 +19,8 @@ run_tests() {
 		$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
 }
 
-# foreign GOARCH DEBIAN-ARCHITECTURE TRIPLET COMMAND-THAT-RUNS-A-PROGRAM
+# foreign GOARCH DEBIAN-ARCHITECTURE TRIPLET RUNNER cross-compiles the tests, and runs them on each
+# C library. RUNNER is the emulator or loader that starts a program of that architecture.
 foreign() {
 	need "$3-gcc" "gcc-$3 and libc6-dev-$2-cross"
 	build/deps.sh "$2"
@@ -45,22 +46,26 @@ platform() {
 		done
 		GOARM=7 foreign arm armhf arm-linux-gnueabihf "qemu-arm -L /usr/arm-linux-gnueabihf"
 		;;
-	386) # on an x86 kernel, since Go's runtime crashes at start under Debian 12's qemu-i386
+	386)
+		# This runs directly on an x86 kernel, since Go's runtime crashes at start under Debian 12's qemu-i386.
 		foreign 386 i386 i686-linux-gnu "/usr/i686-linux-gnu/lib/ld-linux.so.2 --library-path /usr/i686-linux-gnu/lib"
 		;;
 	musl)
 		need musl-gcc musl-tools
 		step "linux/amd64 with musl"
-		use_best_library # musl's loader stands in for glibc in it
+		# The library was built for glibc, but musl's loader supplies the functions that it needs.
+		use_best_library
 		CC=musl-gcc run_tests
 		;;
-	riscv64 | ppc64le | s390x | mips64le) # for how internal/marks names a goroutine; the last has the fallback
+	riscv64 | ppc64le | s390x | mips64le)
+		# These test how internal/marks identifies a goroutine: with assembly on the first three,
+		# and on mips64le with the fallback, which reads a stack trace.
 		emulator=qemu-${1/mips64le/mips64el}
 		need "$emulator" qemu-user
 		step "linux/$1 without cgo"
 		export CGO_ENABLED=0 GOARCH=$1 PTHREADPOOL_TEST_EXEC=$emulator
 		go test -count=1 -short -vet=off -exec "$emulator" ./internal/marks ./internal/sched
-		# The fallback allocates in each loop, and emulated it takes minutes over a deep recursion.
+		# The fallback allocates in each loop, and under the emulator a deep recursion takes minutes.
 		[ "$1" != mips64le ] || skip='Allocate|RangeHasTheRules|NestedDo'
 		go test -count=1 -short -vet=off -exec "$emulator" -run 'Legacy|Nested|Range' -skip "${skip:-}" .
 		;;

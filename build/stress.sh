@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: build/stress.sh LOOPS SEED [INPUTS FOR EACH FUZZER]
-# Shares the loops among the C libraries, then fuzzes, then runs our C under AddressSanitizer.
+# Runs the stress test, with LOOPS divided among the C libraries. Then it runs the fuzzers, and
+# then the tests of our C code under AddressSanitizer.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
@@ -21,8 +22,8 @@ done <<<"$found"
 
 use_best_library
 step "fuzzing"
-# A count, not a duration: Go 1.26 can report the end of a duration as a failure,
-# "context deadline exceeded", even for an empty target.
+# Fuzzing stops after a number of inputs, not after a time. Go 1.26 can report the end of the
+# time as a failure, "context deadline exceeded", even for a fuzz test that does nothing.
 fuzz() { go test -run '^$' -fuzztime "${fuzz_inputs}x" -fuzz "$@"; }
 fuzz FuzzTiles ./internal/shape
 fuzz FuzzParseAffinity ./internal/osthread
@@ -30,9 +31,10 @@ fuzz FuzzFor .
 
 if [ -n "$found" ]; then
 	step "AddressSanitizer"
-	# In GOFLAGS, so that it reaches the programs that tests build.
+	# The flag goes in GOFLAGS, so that it also reaches the programs that tests build.
 	export GOFLAGS="${GOFLAGS:-} -asan"
-	# With -asan, the compiler moves the arguments of each cgo call to the heap.
+	# With -asan, the compiler moves the arguments of each cgo call to the heap, so the tests
+	# that nothing is allocated cannot pass.
 	go test -count=1 -timeout=5m -skip AllocatesNothing ./cpthreadpool/... ./internal/stress
 	go test -count=1 -timeout=5m -run 'Lend|Lent|Wrap|CLibrary|CThreads|CLoop|Handle|Borrower|FromC|Init' ./internal/integration
 fi

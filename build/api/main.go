@@ -68,6 +68,7 @@ func describeType(name string, t types.Type) {
 	}
 }
 
+// text is how a type is written in api.txt.
 func text(t types.Type) string {
 	signature, ok := t.(*types.Signature)
 	if !ok {
@@ -80,7 +81,8 @@ func text(t types.Type) string {
 		return texts
 	}
 	parameters, generic := list(signature.Params()), ""
-	if last := len(parameters) - 1; signature.Variadic() {
+	if signature.Variadic() {
+		last := len(parameters) - 1
 		parameters[last] = "..." + strings.TrimPrefix(parameters[last], "[]")
 	}
 	for parameter := range signature.TypeParams().TypeParams() {

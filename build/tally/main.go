@@ -60,8 +60,10 @@ func run(out io.Writer, command *exec.Cmd) (total counts) {
 	}
 }
 
-// addPackage counts a test that never ended as failed, as after a timeout or a crash. A
-// package that fails outside its tests, as when it does not build, counts as one.
+// addPackage counts the tests of a package that has finished, and prints its "ok" line or the
+// output of its failures. A test that never ended, as after a timeout or a crash, counts as
+// failed. A package that fails outside its tests, as when it does not build, counts as one
+// failed test.
 func (c *counts) addPackage(out io.Writer, events []event, failed bool) {
 	results := map[string]string{}
 	for _, e := range events {

@@ -13,7 +13,8 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	if err := cpthreadpool.Load(); errors.Is(err, clib.ErrBadSetting) {
+	err := cpthreadpool.Load()
+	if errors.Is(err, clib.ErrBadSetting) {
 		log.Fatal(err)
 	}
 	fmt.Print(cpthreadpool.Path())
