@@ -5,12 +5,13 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
-// Each shape has one body, for the method's kernel and for the Legacy function
-// with its argument. Choosing between the two is a branch that always predicts;
-// wrapping one in the other would be a second call for every tile.
+// A body is a loop's shape and kernel, in the form that the scheduler runs. Each shape has one
+// body, which serves both the method and the Legacy function. It has a field for either form of
+// kernel, and a branch for each tile picks the one that is set. Wrapping one form in the other
+// would cost a second call for each tile.
 //
-// The methods must not be inlined: in another package the compiler no longer
-// knows that the body does not escape, and allocates it.
+// The methods must not be inlined. In another package the compiler would no longer know that the
+// body does not escape, and would allocate it.
 
 // Compute1D is the parallel form of
 //
@@ -18,7 +19,7 @@ import (
 //		kernel(i)
 //	}
 //
-// It allocates nothing, and costs an atomic operation for each block of tiles. The
+// Idle threads take items from busy ones, so the items may differ widely in cost. The
 // package's documentation says what all loops guarantee and cost.
 //
 //go:noinline
@@ -34,8 +35,8 @@ func count1D(hasKernel bool, rangeI int) int {
 	return rangeI
 }
 
-// items is the body of Compute1D. Items can be so small that every jump shows, so this shape
-// has a body for each form of kernel, and their loops are unrolled.
+// items is the body of Compute1D. An item can be so small that each jump shows in its time. So
+// this shape alone has a separate body for the Legacy form, loop1D, and both unroll their loops.
 type items func(i int)
 
 func (kernel items) Run(block sched.Block, _ int) (int, error) {
@@ -93,8 +94,6 @@ func (b loop1D[A]) Run(block sched.Block, _ int) (int, error) {
 //		}
 //	}
 //
-// It costs what [Pool.Compute1D] does, and a division for each block.
-//
 //go:noinline
 func (p *Pool) Compute2D(rangeI, rangeJ int, kernel func(i, j int), flags ...Flags) {
 	(&loop2D[noArgument]{kernel: kernel}).start(p, rangeI, rangeJ, flags)
@@ -121,7 +120,8 @@ func (b loop2D[A]) Run(block sched.Block, _ int) (int, error) {
 			} else {
 				b.function(b.argument, i, j)
 			}
-			if next++; block.Over(next) {
+			next++
+			if block.Over(next) {
 				return next, nil
 			}
 		}

@@ -16,7 +16,8 @@ import (
 // It pins nothing. On Linux each call reads a few small files for each CPU.
 func FastCores() int {
 	procs := runtime.GOMAXPROCS(0)
-	if cores := osthread.FastCores(); cores > 0 {
+	cores := osthread.FastCores()
+	if cores > 0 {
 		return min(cores, procs)
 	}
 	return procs

@@ -7,7 +7,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
-// This file has each body say what it is, for packages profile and pooltest.
+// Each body's Describe method gives its kernel and shape to packages profile and pooltest.
 
 // codeOf is the address of a function's code, or 0 for nil.
 func codeOf[F any](function F) uintptr { return reflect.ValueOf(function).Pointer() }
@@ -39,7 +39,8 @@ func (b loop1D[A]) Describe(tiles int) pool.Description {
 	return describe("1D", codeOf(b.function), axis(tiles, 1))
 }
 
-// These bodies have either a kernel or a function, and the other is nil.
+// In the next five bodies, one of kernel and function is nil. So the OR of their addresses is
+// the address of the other.
 
 func (b loop2D[A]) Describe(tiles int) pool.Description {
 	return describe("2D", codeOf(b.kernel)|codeOf(b.function), axis(tiles/b.j.Range, 1), b.j)
@@ -61,7 +62,7 @@ func (b tiled4D[A]) Describe(int) pool.Description {
 	return describe("4D", codeOf(b.kernel)|codeOf(b.function), b.i, b.j, b.k, b.l)
 }
 
-func (b general) Describe(int) pool.Description {
+func (b forBody) Describe(int) pool.Description {
 	return describe("For", codeOf(b.kernel), b.axes[:b.rank]...)
 }
 

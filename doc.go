@@ -7,25 +7,28 @@
 //		}
 //	})
 //
-// [Default] is a pool for the whole program, and [New] makes one of your own.
+// A loop divides its range into tiles, and calls your function, the kernel, once for each
+// tile. The goroutine that starts a loop is its caller. It runs tiles too, and the pool's other
+// threads, the workers, help it. [Default] is a pool for the whole program, and [New] makes
+// one of your own.
 //
 //   - [Pool.Range] splits one range as the pool sees fit. Start with it.
 //   - [Pool.Split] gives each thread one part, for kernels that need wide ones.
 //   - [Pool.Do] forks and joins a few tasks, and [Reduce] combines results in a fixed order.
 //   - [Pool.For] takes up to six dimensions, a context and errors.
 //   - The Compute methods are the six loop shapes that NNPACK and caffe2 kernels were
-//     written on, and the Legacy functions are the same loops in C's own form.
+//     written on. The Legacy functions are the same loops with the arguments of caffe2's C
+//     functions, and like those they run one at a time on a pool.
 //   - [Pool.WithLimit] and [Pool.WithContext] return views: the same workers, with
 //     fewer threads to a loop or a context that stops it.
 //   - [Pool.Lend] and [Wrap] share the threads with C libraries.
 //
 // # What every loop guarantees
 //
-// A tile is the part of a loop that one call of its kernel covers. The kernel runs
-// exactly once for each tile, with edge tiles clipped, in no particular order, on the
-// caller and on any workers that are free. The call of the loop happens before each
-// tile, and each tile happens before the loop returns. Once a context of the loop has
-// ended, no new tile starts.
+// The kernel runs exactly once for each tile, in no particular order, on the caller and on any
+// workers that are free. Tiles at the end of a range are clipped to it. The call of the loop
+// happens before each tile, and each tile happens before the loop returns. Once a context of
+// the loop has ended, no new tile starts.
 //
 // On a nil pool, a closed one, or one of a single thread, the tiles run on the
 // caller, last index fastest. Flags still apply.
@@ -41,18 +44,17 @@
 // a caller it ends that goroutine once the running tiles have finished. The caller's
 // [runtime/debug.SetPanicOnFault] holds in all its tiles.
 //
-// Any number of loops may overlap, and they share the workers about evenly. A kernel
-// may run loops on any pool, and they inherit its [DisableDenormals]. A caller works
-// on its own loop, then helps those that began inside it, and no others.
+// Any number of loops may overlap, and they share the workers about evenly. A kernel may run
+// loops on any pool, and those loops inherit its [DisableDenormals]. A caller runs tiles only of
+// its own loop and of loops that began inside that one, so it may hold a lock that unrelated
+// kernels need.
 //
 // # What a kernel must not do
 //
 //   - Wait for another tile of its loop, which may be queued behind it.
-//   - Wait for another goroutine's Legacy loop, [Pool.Lend] or [Pool.Close]. Only
-//     the kernel's own goroutine counts as inside the kernel. Any other, even one
-//     that the kernel started, is an outside caller, and those three wait for the
-//     kernel.
-//   - Use a handle from its own pool's Lend.
+//   - Wait for another goroutine's Legacy loop, [Pool.Lend] or [Pool.Close], because those
+//     calls may be waiting for the kernel. That includes a goroutine that the kernel started.
+//   - Run a C loop on the handle that its own pool's Lend gave out.
 //   - Return with more or fewer [runtime.LockOSThread] calls in force than it
 //     found. The runtime may treat that as fatal, also in a tile of a lent pool.
 //   - Call next or stop of an [iter.Pull] iterator that was made outside its tile, or
@@ -62,27 +64,28 @@
 //
 // # Cost
 //
-// A loop costs under a microsecond while the workers are awake, and a tile one indirect
-// call and a load. Workers sleep 100 µs after their last loop. The next starts at once on
-// its caller, and has their help after about as long.
+// These figures are today's, and may change. A loop costs under a microsecond while the workers
+// are awake, and a tile costs one indirect call and a load. Workers sleep 100 µs after their last
+// loop. The next loop starts at once on its caller, and has their help about 100 µs later.
 //
 // Go allocates a kernel closure that captures variables: make it once, or pass an
 // argument to a Legacy function. A loop itself allocates only:
 //
-//   - a few times as a program warms up: for a pool's first loop of a shape, or when more
-//     loops or goroutines are at work than ever before;
+//   - a few times as a program warms up: for a pool's first loop of each shape, or when more
+//     goroutines are in loops at once than before;
+//   - after a garbage collection, if dozens of loops overlap or nest;
 //   - on a lent or wrapped pool, each time that the workers change between Go and C loops;
 //   - for the results of Reduce;
-//   - when a Legacy call waits for its turn on a view whose context can end;
+//   - when a Legacy call waits for its turn on a view with several contexts;
 //   - on architectures other than amd64, 386, arm64, arm, riscv64, ppc64le and s390x,
 //     where telling goroutines apart also costs microseconds a loop.
 //
 // # Threads
 //
 // On [EngineGo], each worker that is named, pinned or has callbacks holds a thread. Go
-// ends a program that cannot have a thread, so New first checks the limit of
-// [runtime/debug.SetMaxThreads] and, if built with cgo, the system's. Leave room under
-// both for what the rest of the program starts later.
+// ends a program that needs a thread and cannot get one. So New fails if its threads would pass
+// the limit of [runtime/debug.SetMaxThreads] or, in a build with cgo, the system's limit. Leave
+// room under both for the threads that the rest of the program starts later.
 //
 // # Tests
 //
@@ -92,8 +95,11 @@
 // and must not use what the bubble made. The bubble's clock stands still while Close or
 // Lend waits for another goroutine's Lend, as it does for a mutex.
 //
-// The workers of Default never end. To have go.uber.org/goleak pass over those of any
-// idle pool, on either engine, give it this option, whose name will not change:
+// To notice a bubble, each loop in a test binary reads the clock once. So go test -bench shows
+// a loop as some tens of nanoseconds slower than it is in a program.
+//
+// The workers of Default never end. To have go.uber.org/goleak ignore the workers of
+// any idle pool, on either engine, give it this option, whose name will not change:
 //
 //	goleak.IgnoreAnyFunction("github.com/pthreadpool/pthreadpool/internal/background.Run")
 package pthreadpool

@@ -46,7 +46,7 @@ func (e Engine) String() string {
 	return fmt.Sprintf("Engine(%d)", int(e))
 }
 
-// wantedEngine is EngineAuto only if the environment leaves it so.
+// wantedEngine lets PTHREADPOOL_ENGINE decide, unless an option chose an engine.
 func (c *config) wantedEngine() (Engine, error) {
 	if c.engine != EngineAuto {
 		return c.engine, nil
@@ -107,9 +107,9 @@ func (c *config) startNative() (p *pool.Pool, unfit bool, err error) {
 	return p, false, err
 }
 
-// suitsExecutor reports whether WithExecutor can be honoured. C loops then depend on Go: on a
-// processor for each worker, and on the end of package initialisation. Outside Linux, the
-// library's default build would take seconds to fail the check.
+// suitsExecutor reports whether WithExecutor can be honoured. On an executor, C loops need one
+// of Go's processors for each worker, and get no help until packages are initialised. Outside
+// Linux, the library's default build cannot use an executor, and finding that out takes seconds.
 func (c *config) suitsExecutor() bool {
 	return runtime.GOOS == "linux" && clib.HasExecutor() && c.threads > 1 && c.threads <= runtime.GOMAXPROCS(0) &&
 		!clib.Initializing() && clib.CheckExecutor() == nil

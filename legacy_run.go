@@ -9,7 +9,7 @@ import "github.com/pthreadpool/pthreadpool/internal/sched"
 //		function(argument, i/each, i)
 //	}
 //
-// The items of one value of thread run in order, one at a time, on whichever thread
+// The items that get the same value of thread run in order, one at a time, on whichever thread
 // takes them. So sums kept by thread have the same bits in every run, on any pool with
 // the same [Pool.Threads]. The price is that a slow thread's items cannot move to an idle one.
 //
@@ -35,11 +35,13 @@ func (b byThread[A]) Run(block sched.Block, _ int) (int, error) {
 		i := thread * b.each
 		for end := i + min(b.each, b.rangeI-i); ; {
 			b.function(b.argument, thread, i)
-			if i++; i == end || block.Stopped() {
+			i++
+			if i == end || block.Stopped() {
 				break
 			}
 		}
-		if thread++; block.Over(thread) {
+		thread++
+		if block.Over(thread) {
 			return thread, nil
 		}
 	}

@@ -3,7 +3,7 @@ package pthreadpool
 import "github.com/pthreadpool/pthreadpool/internal/pool"
 
 // LegacyCreate is legacy_pthreadpool_create. Like it, it returns nil on error,
-// and loops on nil run serially. [New] has the same cost, and tells the cause.
+// and loops on nil run serially. Use [New] to learn the cause.
 func LegacyCreate(threads int) *Pool {
 	p, err := New(WithThreads(threads))
 	if err != nil {
@@ -21,37 +21,37 @@ func LegacyDestroy(p *Pool) { _ = p.Close() }
 // LegacyCompute1D is legacy_pthreadpool_compute_1d: [Pool.Compute1D] with C's
 // argument order, and a typed argument in place of void*.
 //
-// As caffe2 promises, Legacy loops on one pool take turns, and the end of one
-// happens before the start of the next. That costs a mutex. A call goes ahead
-// without a turn inside a kernel of the same pool, or where the turn would never come:
-// where its holder is waiting for the caller, as when two pools' kernels call each other.
+// As caffe2 promises, Legacy loops on one pool take turns, and the end of one happens before the
+// start of the next. A call takes no turn in two cases, where it could wait for ever: inside a
+// kernel of the same pool, and when the loop that has the turn is waiting for this caller, as
+// when two pools' kernels call each other.
 func LegacyCompute1D[A any](p *Pool, function func(A, int), argument A, rangeI int, flags ...Flags) {
 	defer p.takeTurn(function != nil).End()
 	run(p, &loop1D[A]{function: function, argument: argument}, count1D(true, rangeI), flags)
 }
 
 // LegacyParallelize1D is legacy_pthreadpool_parallelize_1d: [LegacyCompute1D] with
-// flags, which unlike caffe2's it obeys.
+// flags. It obeys the flags, which caffe2's function ignores.
 func LegacyParallelize1D[A any](p *Pool, function func(A, int), argument A, rangeI int, flags Flags) {
 	LegacyCompute1D(p, function, argument, rangeI, flags)
 }
 
 // LegacyCompute1DTiled is legacy_pthreadpool_compute_1d_tiled:
-// [Pool.Compute1DTiled], with the turns and the added cost of [LegacyCompute1D].
+// [Pool.Compute1DTiled], taking turns as [LegacyCompute1D] does.
 func LegacyCompute1DTiled[A any](p *Pool, function func(A, int, int), argument A, rangeI, tileI int, flags ...Flags) {
 	defer p.takeTurn(function != nil).End()
 	(&tiled1D[A]{function: function, argument: argument}).start(p, rangeI, tileI, flags)
 }
 
 // LegacyCompute2D is legacy_pthreadpool_compute_2d:
-// [Pool.Compute2D], with the turns and the added cost of [LegacyCompute1D].
+// [Pool.Compute2D], taking turns as [LegacyCompute1D] does.
 func LegacyCompute2D[A any](p *Pool, function func(A, int, int), argument A, rangeI, rangeJ int, flags ...Flags) {
 	defer p.takeTurn(function != nil).End()
 	(&loop2D[A]{function: function, argument: argument}).start(p, rangeI, rangeJ, flags)
 }
 
 // LegacyCompute2DTiled is legacy_pthreadpool_compute_2d_tiled:
-// [Pool.Compute2DTiled], with the turns and the added cost of [LegacyCompute1D].
+// [Pool.Compute2DTiled], taking turns as [LegacyCompute1D] does.
 func LegacyCompute2DTiled[A any](p *Pool, function func(A, int, int, int, int), argument A,
 	rangeI, rangeJ, tileI, tileJ int, flags ...Flags,
 ) {
@@ -60,7 +60,7 @@ func LegacyCompute2DTiled[A any](p *Pool, function func(A, int, int, int, int), 
 }
 
 // LegacyCompute3DTiled is legacy_pthreadpool_compute_3d_tiled:
-// [Pool.Compute3DTiled], with the turns and the added cost of [LegacyCompute1D].
+// [Pool.Compute3DTiled], taking turns as [LegacyCompute1D] does.
 func LegacyCompute3DTiled[A any](p *Pool, function func(A, int, int, int, int, int, int), argument A,
 	rangeI, rangeJ, rangeK, tileI, tileJ, tileK int, flags ...Flags,
 ) {
@@ -69,7 +69,7 @@ func LegacyCompute3DTiled[A any](p *Pool, function func(A, int, int, int, int, i
 }
 
 // LegacyCompute4DTiled is legacy_pthreadpool_compute_4d_tiled:
-// [Pool.Compute4DTiled], with the turns and the added cost of [LegacyCompute1D].
+// [Pool.Compute4DTiled], taking turns as [LegacyCompute1D] does.
 func LegacyCompute4DTiled[A any](p *Pool, function func(A, int, int, int, int, int, int, int, int), argument A,
 	rangeI, rangeJ, rangeK, rangeL, tileI, tileJ, tileK, tileL int, flags ...Flags,
 ) {

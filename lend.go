@@ -13,37 +13,42 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
-// Lend calls use with the pool's pthreadpool_t, for C libraries such as XNNPACK to run
-// their loops on. Workers finish the blocks of tiles that they are in before they join a
-// C loop, and go back to their Go loops afterwards. A Go loop that starts meanwhile runs in
-// order on its caller, and workers join it once no Lend is left.
+// Lend calls use with the pool's handle, a pthreadpool_t on which C libraries such as XNNPACK
+// can run their loops. The workers finish the tiles that they have claimed before they join a C
+// loop, and go back to their Go loops afterwards. A Go loop that starts meanwhile runs in order
+// on its caller, and workers join it once every Lend has ended.
 //
-// The workers move to C and back. That costs 50 µs or more, so put a run of C calls in
-// one Lend. On Google's fork of the library, [WithExecutor] or hooks keep them in Go, and
-// Lend costs a few microseconds.
+// Moving the workers to C and back takes tens of microseconds, so put a run of C calls in one
+// Lend. [WithExecutor] makes Lend much cheaper.
 //
-// On Google's fork, calls of Lend take turns, also through pools that share the handle: one
-// borrower's loop changes the thread count by which another sizes its memory. On older libraries
-// several overlap. On any, one borrower must not wait for another. A call that waits holds no thread.
+// Lend fails on a closed pool, and with an error that wraps [errors.ErrUnsupported] unless the
+// engine is [EngineNative]. It also fails where it would wait for itself: inside this pool's own
+// kernel, however deep, or inside another kernel that this pool's workers are waiting for.
 //
-// A Lend inside another Lend of the pool, or in one of its tiles, takes no turn. Neither does a
-// call from a thread that C created, if the pool is wrapped or one loan has lasted a second.
+// # Several borrowers
 //
-// The handle stays the same until [Pool.Close], so C code may keep it, but must not
-// destroy it. A pool that was ever lent is freed only by Close. Never use the handle
-// inside one of this pool's kernels: that deadlocks. Do not lower its thread count with
-// pthreadpool_set_threads_count: the fork's _dynamic loops then lose or repeat tiles. Make a
+// One borrower must not wait for another. On Google's fork of the library, calls of Lend take
+// turns, also on different pools that share the handle. They must, because a loop there changes
+// the thread count by which another borrower sizes its memory. On older libraries several calls
+// overlap. A call that waits holds no thread.
+//
+// A Lend inside another Lend of the pool, or in one of its tiles, needs no turn. A thread that C
+// created may be working for the present borrower. So a call on such a thread stops waiting once
+// one Lend has lasted long, today a second. On a pool from [Wrap] it does not wait at all.
+//
+// # Keeping the handle
+//
+// The handle stays the same until [Pool.Close], so C code may keep it, but must not destroy it.
+// A pool that was ever lent is freed only by Close. Never use the handle inside one of this
+// pool's kernels: that deadlocks. Do not lower its thread count with
+// pthreadpool_set_threads_count, or the fork's _dynamic loops lose or repeat tiles. Make a
 // smaller pool with [WithThreads].
 //
-// A C loop outside Lend works, but may wait until the workers next leave Go. They do once
-// idle, and otherwise every 10 ms, or every few blocks if those take longer, unless they
-// are kept waiting for Go's processors. If the pool keeps them in Go, it starts at once, but
-// may run up to 10 ms without their help. Lend may wait for such a loop in turn, so its
-// tiles must not call Lend or Close, nor wait for a goroutine that does.
-//
-// Lend fails on a closed pool, and with an error that wraps [errors.ErrUnsupported] unless
-// the engine is [EngineNative]. It also fails where it would wait for itself: inside this
-// pool's own kernel, however deep, or inside one that keeps the workers from moving to C.
+// A C loop outside Lend works, but may be late. It waits until the workers are idle, or for about
+// 10 ms if they are busy with Go loops. It waits longer if their tiles are slow, or if they
+// themselves wait for Go's processors. With WithExecutor it starts at once, but may run as long
+// without their help. Lend may have to wait for such a loop, so its tiles must not call Lend or
+// Close, nor wait for a goroutine that does.
 func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	if use == nil {
 		return errors.New("pthreadpool: use is nil")
@@ -54,17 +59,17 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 // Wrap runs Go loops on the threads of a pthreadpool_t that C code created, with the copy
 // of the library that cpthreadpool.Load finds. It starts one thread, which mostly sleeps.
 //
-// The owner may go on using the handle between Go loops, on the terms of a handle kept
-// from [Pool.Lend]; doing so inside Lend spares it the wait. It may destroy the handle
-// once [Pool.Close] has returned, unless that was called where it finishes later. Close
-// never destroys it. To Lend and Close, the pools that share a handle are one pool.
+// The owner may go on using the handle between Go loops, by the rules for a handle that is kept
+// from [Pool.Lend]. Inside Lend, its loops need not wait. It may destroy the handle once
+// [Pool.Close] has returned, unless Close was called where it finishes in the background. Close
+// never destroys it. For Lend and Close, all pools that share a handle count as one pool.
 //
-// That thread uses the handle until Close. So if the handle has an executor, C code must
+// The pool uses the handle until Close. So if the handle has an executor, C code must
 // not call pthreadpool_release_executor_threads before then; see [WithExecutor].
 //
-// The Google fork reports fewer threads during a loop of few items, so there Wrap waits
-// for the owner's loop to end. Inside a call from C, which may be a tile of that loop, it
-// takes the count that is reported.
+// During a loop of few items, Google's fork reports too few threads. So on the fork, Wrap waits
+// for the owner's loop to end before it counts them. It cannot wait inside a call from C, which
+// may be a tile of that loop, and there it takes the count that is reported.
 //
 // The threads remain the owner's, so options that would create, count or change them
 // are errors.
@@ -90,11 +95,11 @@ func configureWrapped(threads int, options []Option) (*config, error) {
 	if _, err := shape.PoolSize(threads); err != nil {
 		return nil, err
 	}
-	orHandles := func(c *config) error {
+	defaultToCPool := func(c *config) error {
 		c.threads = cmp.Or(c.threads, threads)
 		return nil
 	}
-	c, err := configure(slices.Concat(options, []Option{orHandles}))
+	c, err := configure(slices.Concat(options, []Option{defaultToCPool}))
 	switch {
 	case err != nil:
 		return nil, err

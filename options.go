@@ -26,7 +26,7 @@ type config struct {
 	flags             sched.Flags
 	hooks             threads.Hooks
 	setup             threads.Setup
-	firstCPU          int // the id that the user's affinity gives the first CPU
+	firstCPU          int // the number of the first CPU in the user's notation for affinity: 0 or 1
 }
 
 func configure(options []Option) (c *config, err error) {
@@ -40,7 +40,8 @@ func configure(options []Option) (c *config, err error) {
 		}
 	}
 	c.followsGOMAXPROCS = shape.FollowsGOMAXPROCS(c.threads)
-	if c.threads, err = shape.PoolSize(c.threads); err != nil {
+	c.threads, err = shape.PoolSize(c.threads)
+	if err != nil {
 		return nil, err
 	}
 	if c.setup.CPUs != nil {
@@ -75,8 +76,8 @@ func WithEngine(e Engine) Option {
 }
 
 // WithExecutor makes [Pool.Lend] cheap, for programs that run Go loops and C loops in
-// turn. The workers stay in Go, and run the C library's loops as its executor. A pool
-// that has been lent then holds two file descriptors.
+// turn. The workers then run both kinds of loop without moving between Go and C. Today a pool
+// that has been lent holds two file descriptors for that.
 //
 // In return, C code must not call pthreadpool_release_executor_threads while another thread
 // uses the handle: the library takes no lock there, and may crash. XNNPACK calls it after a
@@ -92,11 +93,12 @@ func WithExecutor() Option {
 	}
 }
 
-// WithSpin sets how long an idle worker waits for the next loop before it
-// sleeps, by default 100 µs. With 0 it sleeps at once, and a loop outside a
-// [Pool.Section] gets its help only after a wake-up. A caller spins as long
-// for its last tiles. Of all pools together, at most GOMAXPROCS-1 workers spin.
-// From Go 1.26, they also stop for goroutines that lack a processor, except in a section.
+// WithSpin sets how long an idle worker waits for the next loop before it sleeps. The default is
+// 100 µs today. With 0 a worker sleeps at once, and must be woken for each loop outside a
+// [Pool.Section]. A caller waits as long for the last tiles of its loop before it sleeps.
+//
+// Workers may sleep sooner, to leave processors to the rest of the program. Of all pools
+// together, at most GOMAXPROCS-1 workers spin.
 func WithSpin(d time.Duration) Option {
 	return func(c *config) error {
 		if d < 0 {
@@ -107,7 +109,7 @@ func WithSpin(d time.Duration) Option {
 	}
 }
 
-// WithDenormalsDisabled adds [DisableDenormals], and its cost, to every Go loop of the pool.
+// WithDenormalsDisabled adds [DisableDenormals] to every Go loop of the pool.
 func WithDenormalsDisabled() Option {
 	return func(c *config) error {
 		c.flags |= sched.DisableDenormals
@@ -118,12 +120,13 @@ func WithDenormalsDisabled() Option {
 // ThreadHooks let a host program supply a pool's threads. Set both or neither.
 type ThreadHooks struct {
 	// Create starts a thread that calls run once, and returns without waiting
-	// for it. New calls it for workers 1 to Threads()-1, in order. If it fails
+	// for it. It returns any value by which Join will know the thread.
+	// New calls it for workers 1 to Threads()-1, in order. If it fails
 	// or panics, New joins the threads that it has and returns the cause.
-	Create func(worker int, run func()) (handle any, err error)
-	// Join waits until the thread behind a handle has returned from run. Close
-	// calls it once for each handle, in the same order.
-	Join func(handle any)
+	Create func(worker int, run func()) (thread any, err error)
+	// Join waits until a thread has returned from run. Close calls it once for each
+	// value that Create returned, in the same order.
+	Join func(thread any)
 }
 
 // WithThreadHooks runs kernels only on threads from h, and on the caller. It adds
@@ -143,11 +146,13 @@ func WithThreadHooks(h ThreadHooks) Option {
 // and exit there after its last. Either may be nil. Workers count from 1 and
 // stay locked to their threads in between.
 //
-// Every start happens before [New] returns, and every exit before [Pool.Close]
-// does; they report a callback's panic. During package initialisation, though,
-// threads that C created cannot run Go yet, so New waits neither for those nor
-// for a host's. They start later, or never if the pool is closed first.
-// A callback must not call [runtime.Goexit].
+// Every start happens before [New] returns, and every exit before [Pool.Close] returns. If a
+// callback panics, New or Close returns that as an error. A callback must not call
+// [runtime.Goexit].
+//
+// During package initialisation, threads that C created cannot run Go yet. So New then does not
+// wait for the start of a native worker, or of one from [WithThreadHooks]. That start comes later,
+// or never if the pool is closed first.
 //
 // On [EngineGo], each worker then costs a thread, and is slower to wake.
 func WithThreadCallbacks(start, exit func(worker int)) Option {
@@ -186,7 +191,7 @@ func WithAffinity(sets ...[]int) Option {
 }
 
 // WithAffinityString is [WithAffinity] in ONNX Runtime's notation, where CPUs
-// count from 1. Semicolons part the workers, and each has a comma list of ids or
+// count from 1. Semicolons separate the workers, and commas separate each worker's CPUs or
 // ranges: "1,2;3-4" pins worker 1 to the first two CPUs and worker 2 to the next two.
 func WithAffinityString(affinity string) Option {
 	return func(c *config) (err error) {

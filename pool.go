@@ -27,7 +27,7 @@ func (p *Pool) scheduler() *sched.Scheduler { return p.inner().Scheduler() }
 // that loads, and on goroutines if not.
 //
 // Close it when you are done. A pool that is dropped instead is closed after
-// some garbage collection, unless it was ever lent. Starting one costs a thread or a
+// some garbage collection, unless it was ever lent to C. A pool costs a thread or a
 // goroutine for each worker.
 func New(options ...Option) (*Pool, error) {
 	config, err := configure(options)
@@ -43,7 +43,7 @@ func New(options ...Option) (*Pool, error) {
 //
 // If New fails, say for a wrong PTHREADPOOL_LIBRARY, Default logs why and uses
 // [EngineGo]. It likewise logs a bad PTHREADPOOL_THREADS, and uses GOMAXPROCS. Call New
-// yourself to handle those errors. Later calls cost an atomic load.
+// yourself to handle those errors. Later calls of Default cost almost nothing.
 func Default() *Pool { return defaultPool() }
 
 var defaultPool = sync.OnceValue(func() *Pool {
@@ -62,21 +62,21 @@ var defaultPool = sync.OnceValue(func() *Pool {
 	return (*Pool)(p)
 })
 
-// Close ends the workers, each after its present block. Loops that are running finish
-// on their callers, as later ones do. Close waits for any [Pool.Lend] to end, and the
-// end of every worker happens before it returns.
+// Close ends the workers, each after the tiles that it has claimed. Loops that are running finish
+// on their callers, and later loops run on their callers too. Close waits for any [Pool.Lend] to
+// end, and the end of every worker happens before it returns.
 //
-// The exception is where it would wait for itself: inside this pool's own kernel, Lend,
-// thread hook or callback, or where one of those is waiting for the caller's turn or
-// kernel. There Close returns at once, and finishes later. While the pool is lent, a
-// call on a thread that C created counts as inside that Lend.
+// Where that wait could never end, Close returns at once and finishes in the background. That is
+// so inside this pool's own kernel, Lend, thread hook or callback. It is also so if one of those
+// is waiting for the goroutine that calls Close. While the pool is lent, any call on a thread
+// that C created counts as inside that Lend.
 //
 // Close may be called again. It fails for [Default]'s pool and for a view, and reports
 // hooks and callbacks that panicked.
 func (p *Pool) Close() error { return p.inner().Close() }
 
 // Threads counts the workers and the caller. It never changes, so it can size
-// scratch space. Like the other getters, it costs a few loads.
+// scratch space. Like the other getters, it takes no lock.
 func (p *Pool) Threads() int { return p.inner().Threads() }
 
 // Engine is [EngineNative] or [EngineGo], whichever runs.
@@ -92,18 +92,17 @@ func (p *Pool) ActiveThreads() int { return p.inner().ActiveThreads() }
 
 // SetActiveThreads confines Go loops that start later to the caller and the
 // first n-1 workers; 0 lifts the limit. The other workers sleep. No thread is
-// created or ended, and loops that C code runs on a lent pool are not limited. It
-// costs a lock.
+// created or ended, and loops that C code runs on a lent pool are not limited.
 func (p *Pool) SetActiveThreads(n int) error { return p.inner().SetActiveThreads(n) }
 
-// Section runs body and keeps the workers awake meanwhile, so that the loops in
-// it start at once, whatever [WithSpin] and [YieldWorkers] say and whatever
-// serial work lies between them. Workers still sleep after about 10 ms with no
-// loop, and of all pools together at most GOMAXPROCS-1 stay awake. Each loop
-// remains a barrier.
+// Section wakes the workers, and keeps them awake while body runs. So the loops in body have
+// their help at once, whatever [WithSpin] and [YieldWorkers] say and whatever serial work lies
+// between the loops. Each loop still returns only when all its tiles have ended.
 //
-// Sections may nest and overlap. One allocates nothing, costs two atomic
-// additions, and ends however body does.
+// Workers do sleep if body runs no loop for a while, today 10 ms. Of all pools together, at most
+// GOMAXPROCS-1 workers stay awake.
+//
+// Sections may nest and overlap. A section allocates nothing, and ends even if body panics.
 func (p *Pool) Section(body func()) {
 	if body == nil {
 		panic(errors.New("pthreadpool: body is nil"))

@@ -11,13 +11,18 @@ import (
 //
 //	kernel(0, n)
 //
-// The pool chooses the parts, which are never empty: two for each thread if n is small, and
-// about 32 if it is large. Each costs one atomic operation. If a few indices take most of the
-// time, [Pool.Compute1D] spreads them better. If the kernel needs wide parts, use [Pool.Split].
+// The pool chooses the parts, which are never empty. Today there are two for each thread if n is
+// small, and about 32 if it is large. If a few indices take most of the time, [Pool.Compute1D]
+// spreads them better. If the kernel needs wide parts, use [Pool.Split].
 //
-// Parts start at multiples of the largest power of two, up to 64, that leaves each thread 8 of
-// them. So a kernel's vector body meets whole vectors, and only the last part has a tail. The
-// cuts still differ from run to run, and change the bits of any result that depends on them.
+// Parts start at multiples of a power of two: the largest, up to 64, that leaves each thread 8
+// such multiples. So a kernel's vector loop meets whole vectors, and only the last part has a
+// tail. The parts still differ from run to run, and so do the bits of any result that depends
+// on where a part starts.
+//
+// On one thread the whole range is one part. Go cannot interrupt assembly, so a long call of an
+// assembly kernel holds up the garbage collector, and with it the program. Have the kernel call
+// its assembly on pieces of under a millisecond, or use [Pool.Compute1DTiled].
 //
 //go:noinline
 func (p *Pool) Range(n int, kernel func(start, end int), flags ...Flags) {

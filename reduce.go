@@ -28,9 +28,9 @@ const reduceGroups = 1024
 // groups' results. It guarantees what every loop does. On a view whose context has ended,
 // it returns initial.
 //
-// On one thread it combines the groups' results as it goes. On more, or if a context can end, it
-// holds them all until the end, and allocates room for those and nothing else. If each result is
-// large, as a histogram is, use [Pool.Split] and keep one for each part.
+// On one thread it combines the groups' results as it goes. On more threads, or if a context can
+// end, it holds all the groups' results until the end. If each result is large, as a histogram
+// is, use [Pool.Split] and keep one result for each part.
 func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 	kernel func(i, sizeI int) T, combine func(left, right T) T, flags ...Flags,
 ) T {
@@ -41,7 +41,8 @@ func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 	body.groups = min(mustCount(kernel != nil, &body.i), reduceGroups)
 	job := sched.Job{Tiles: body.groups, Flags: combineFlags(flags)}
 	p.inner().Describe(&job, nil)
-	// Combine may change initial in place, which must wait until no context can cancel the result.
+	// Combine may change initial in place. A cancelled Reduce returns initial as it was, so it may be
+	// combined early only if no context can end.
 	body.asItGoes = p.ActiveThreads() == 1 && !job.CanEnd
 	if body.asItGoes {
 		job.Limit, body.results = 1, []T{initial}

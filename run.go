@@ -18,8 +18,10 @@ const (
 	// DisableDenormals flushes denormal inputs and results to zero in the loop's
 	// kernels, which many CPUs compute far faster. Each thread's mode is restored
 	// afterwards, even after a panic. A loop inside such a kernel inherits
-	// the mode, on any pool. It works on amd64, arm64, 386 and arm, and costs each thread
-	// a [runtime.LockOSThread] a loop.
+	// the mode, on any pool. It works on amd64, arm64, 386 and arm.
+	//
+	// The mode belongs to a thread, so a kernel keeps its thread even while it blocks. If
+	// thousands of callers' kernels wait for one mutex, the program has thousands of threads.
 	DisableDenormals Flags = 1
 	// YieldWorkers puts the workers to sleep right after the loop, with no spin. The next
 	// loop pays for their wake-up.
@@ -78,11 +80,12 @@ func (p *Pool) runFunc(body pool.Body, tiles int, kind sched.Kind, flags []Flags
 
 func (p *Pool) endLoop(panicked *PanicError) {
 	p.inner().AfterLoop()
-	runtime.KeepAlive(p) // or its cleanup could take the workers away
+	runtime.KeepAlive(p) // a pool that is collected is closed, and would lose its workers in mid-loop
 	if panicked != nil {
 		panic(panicked)
 	}
 }
 
-// noArgument is the argument type of a body that has a kernel, not a function.
+// noArgument is the type of a body's argument when it serves a method. Only the Legacy
+// functions pass an argument to their kernels.
 type noArgument struct{}

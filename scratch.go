@@ -17,7 +17,8 @@ import (
 // result between loops. It panics if n is negative or the size overflows.
 func Scratch[T any](p *Pool, n int) [][]T {
 	size := int(reflect.TypeFor[T]().Size())
-	if most := math.MaxInt / max(size, 1); n < 0 || n > most {
+	most := math.MaxInt / max(size, 1)
+	if n < 0 || n > most {
 		panic(fmt.Errorf("pthreadpool: Scratch's n is %d, but must be 0 to %d", n, most))
 	}
 	scratch := make([][]T, p.Threads())
@@ -27,7 +28,7 @@ func Scratch[T any](p *Pool, n int) [][]T {
 	return scratch
 }
 
-// Go gives an allocation of more bytes than this whole pages of its own.
+// Go puts any larger allocation on pages of its own, and so aligns it.
 const largestSmallAllocation = 32 << 10
 
 // makeAligned returns n elements, of size bytes each, on cache lines of their own.

@@ -34,14 +34,14 @@ func (p *Pool) Split(n, grain int, kernel func(part, start, end int), flags ...F
 	run(p, &body, count, flags)
 }
 
-// split is the body of Split, whose tiles are the parts. The last parts have a grain more than the
-// first, since the very last grain may be short.
+// split is the body of Split, whose tiles are the parts. If the grains do not divide evenly, the
+// last parts get one grain more, because the very last grain may be short.
 type split struct {
 	kernel   func(part, start, end int)
 	n, grain int
-	count    int // of parts
-	each     int // grains in one of the first parts
-	smaller  int // how many parts have only that many
+	count    int // the number of parts
+	each     int // the number of grains in a smaller part
+	smaller  int // the number of smaller parts; the others have one grain more
 }
 
 func (b *split) startOf(part int) int {

@@ -11,7 +11,7 @@ type Stats struct {
 	TilesByThread []uint64
 	// Steals counts the blocks of tiles that a thread took from another's share.
 	Steals uint64
-	// WakeUps counts the times that a sleeping worker was woken for a loop.
+	// WakeUps counts the times that a sleeping worker was woken for a loop or a section.
 	WakeUps uint64
 
 	// RunningLoops is how many loops have begun and not yet returned.
@@ -19,13 +19,13 @@ type Stats struct {
 	// SerialLoops counts the loops that ran on their caller alone.
 	SerialLoops uint64
 
-	// Busy, Spinning and Asleep are the time of all workers together: in loops, awake
-	// between them, and asleep. They never fall. Time that they spend in C, in a Lend or
-	// idle after one, is in none.
+	// Busy, Spinning and Asleep are the time that all workers together have spent in loops,
+	// awake between loops, and asleep. They never fall. None of them counts the time that
+	// workers spend in C, during a Lend or idle after one.
 	Busy, Spinning, Asleep time.Duration
 }
 
-// Stats reads counters that are always kept, with no lock, in a time that grows with the
-// threads and with the most loops that ever overlapped. It includes every loop that has
-// returned, and may include parts of running ones. A nil pool counts nothing.
+// Stats returns the pool's totals. The pool always keeps them, and reading them delays no loop.
+// They include every loop that has returned, and may include parts of running ones. A nil pool
+// counts nothing.
 func (p *Pool) Stats() Stats { return Stats(p.inner().Stats()) }

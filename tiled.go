@@ -11,8 +11,6 @@ import (
 //		kernel(i, min(tileI, rangeI-i))
 //	}
 //
-// It costs what [Pool.Compute1D] does.
-//
 //go:noinline
 func (p *Pool) Compute1DTiled(rangeI, tileI int, kernel func(i, sizeI int), flags ...Flags) {
 	(&tiled1D[noArgument]{kernel: kernel}).start(p, rangeI, tileI, flags)
@@ -32,12 +30,14 @@ func (b *tiled1D[A]) start(p *Pool, rangeI, tileI int, flags []Flags) {
 
 func (b tiled1D[A]) Run(block sched.Block, _ int) (int, error) {
 	for tile := block.First; ; {
-		if i := tile * b.i.Tile; b.kernel != nil {
+		i := tile * b.i.Tile
+		if b.kernel != nil {
 			b.kernel(i, b.i.Size(i))
 		} else {
 			b.function(b.argument, i, b.i.Size(i))
 		}
-		if tile++; block.Over(tile) {
+		tile++
+		if block.Over(tile) {
 			return tile, nil
 		}
 	}
@@ -50,8 +50,6 @@ func (b tiled1D[A]) Run(block sched.Block, _ int) (int, error) {
 //			kernel(i, j, min(tileI, rangeI-i), min(tileJ, rangeJ-j))
 //		}
 //	}
-//
-// It costs what [Pool.Compute1D] does, and a division for each block.
 //
 //go:noinline
 func (p *Pool) Compute2DTiled(rangeI, rangeJ, tileI, tileJ int, kernel func(i, j, sizeI, sizeJ int), flags ...Flags) {
@@ -74,20 +72,21 @@ func (b tiled2D[A]) Run(block sched.Block, _ int) (int, error) {
 	j, slower := b.j.Seek(block.First)
 	for i, next := slower*b.i.Tile, block.First; ; i, j = i+b.i.Tile, 0 {
 		for sizeI := b.i.Size(i); b.j.Has(j); j += b.j.Tile {
-			if sizeJ := b.j.Size(j); b.kernel == nil {
+			sizeJ := b.j.Size(j)
+			if b.kernel == nil {
 				b.function(b.argument, i, j, sizeI, sizeJ)
 			} else {
 				b.kernel(i, j, sizeI, sizeJ)
 			}
-			if next++; block.Over(next) {
+			next++
+			if block.Over(next) {
 				return next, nil
 			}
 		}
 	}
 }
 
-// Compute3DTiled is [Pool.Compute2DTiled] with a third, fastest, dimension, which
-// costs one more division for each block.
+// Compute3DTiled is [Pool.Compute2DTiled] with a third, innermost dimension.
 //
 //go:noinline
 func (p *Pool) Compute3DTiled(rangeI, rangeJ, rangeK, tileI, tileJ, tileK int,
@@ -113,12 +112,14 @@ func (b tiled3D[A]) Run(block sched.Block, _ int) (int, error) {
 	j, slower := b.j.Seek(slower)
 	for i, next := slower*b.i.Tile, block.First; ; k = 0 {
 		for sizeI, sizeJ := b.i.Size(i), b.j.Size(j); b.k.Has(k); k += b.k.Tile {
-			if sizeK := b.k.Size(k); b.kernel == nil {
+			sizeK := b.k.Size(k)
+			if b.kernel == nil {
 				b.function(b.argument, i, j, k, sizeI, sizeJ, sizeK)
 			} else {
 				b.kernel(i, j, k, sizeI, sizeJ, sizeK)
 			}
-			if next++; block.Over(next) {
+			next++
+			if block.Over(next) {
 				return next, nil
 			}
 		}
@@ -128,8 +129,7 @@ func (b tiled3D[A]) Run(block sched.Block, _ int) (int, error) {
 	}
 }
 
-// Compute4DTiled is [Pool.Compute3DTiled] with a fourth, fastest, dimension, which
-// costs one more division for each block.
+// Compute4DTiled is [Pool.Compute3DTiled] with a fourth, innermost dimension.
 //
 //go:noinline
 func (p *Pool) Compute4DTiled(rangeI, rangeJ, rangeK, rangeL, tileI, tileJ, tileK, tileL int,
@@ -156,12 +156,14 @@ func (b tiled4D[A]) Run(block sched.Block, _ int) (int, error) {
 	j, slower := b.j.Seek(slower)
 	for i, next := slower*b.i.Tile, block.First; ; l = 0 {
 		for sizeI, sizeJ, sizeK := b.i.Size(i), b.j.Size(j), b.k.Size(k); b.l.Has(l); l += b.l.Tile {
-			if sizeL := b.l.Size(l); b.kernel == nil {
+			sizeL := b.l.Size(l)
+			if b.kernel == nil {
 				b.function(b.argument, i, j, k, l, sizeI, sizeJ, sizeK, sizeL)
 			} else {
 				b.kernel(i, j, k, l, sizeI, sizeJ, sizeK, sizeL)
 			}
-			if next++; block.Over(next) {
+			next++
+			if block.Over(next) {
 				return next, nil
 			}
 		}

@@ -2,30 +2,32 @@ package pthreadpool
 
 import "context"
 
-// WithLimit returns a view of p whose loops each use at most that many threads, the
-// caller included; 0 sets no further limit. Any workers will do, so loops that overlap
-// still keep the whole pool busy. The view's [Pool.Threads] is at most threads, and
-// [Tile.Thread] stays under it. Loops that nest or overlap each have the limit, and a C
-// loop on a lent handle has none. A negative count panics with an error.
+// WithLimit returns a view of p whose loops each use at most the given number of threads, the
+// caller included. 0 sets no further limit, and a negative number panics with an error. The
+// view's [Pool.Threads] is at most threads, and [Tile.Thread] stays under it.
 //
-// A view is a *Pool on the same workers, and keeps them alive. It shares p's Legacy
-// turns and [Stats], and refuses Close and SetActiveThreads. Views compose, and any pool
-// has them, nil and [Default]'s too. Making one is one small allocation.
+// The limit is for each loop, also if loops nest or overlap. A loop may use any of the workers,
+// so loops that overlap still keep the whole pool busy. A C loop on a lent handle has no limit.
+//
+// A view is a *Pool on the same workers, and keeps them alive. It shares p's [Stats], its Legacy
+// loops take turns with p's, and it refuses Close and SetActiveThreads. Any pool has views, even
+// nil, [Default]'s or another view. Making one is one small allocation.
 func (p *Pool) WithLimit(threads int) *Pool { return (*Pool)(p.inner().WithLimit(threads)) }
 
-// WithContext returns a view of p (see [Pool.WithLimit]) whose loops stop with ctx. Once
-// that ends, no new tile starts, and a loop returns when the running ones finish.
+// WithContext returns a view of p (see [Pool.WithLimit]) whose loops stop with ctx. Once ctx
+// ends, no new tile starts, and a loop returns when the running tiles finish. A nil ctx panics
+// with an error.
 //
-// Its outputs are then incomplete, and only ctx.Err() tells: check it before you use
-// them. [Pool.For] and [Pool.Lend] return that error, and [Reduce] its initial value. A
-// wait for a Legacy turn or in Lend ends too, but a C loop on a lent handle does not.
-// [Pool.Range] and [Dynamic] are split even on one thread, so that they can stop.
+// The outputs of a stopped loop are incomplete, and most loops return nothing to say so: check
+// ctx.Err() before you use them. [Pool.For] and [Pool.Lend] return that error, and [Reduce]
+// returns its initial value. A Legacy loop stops waiting for its turn, but a C loop on a lent
+// handle runs on. [Pool.Range] and [Dynamic] make several parts even on one thread, so that they
+// can stop.
 //
-// Go polls the network only on a processor that has nothing to run, or every 10 ms. So if the
-// pool has every processor, it lets go of one between the view's Go loops, once a millisecond and
-// outside a [Pool.Section]. That costs a few percent, and short requests get in sooner.
+// Loops that keep every processor busy delay the program's timers and network reads by 10 to
+// 20 ms. Loops with a context give way to them, so that the delay is a few milliseconds at most
+// if the tiles are short. That makes the loops a few per cent slower.
 //
 // Workers carry ctx's profiler labels while they run the view's tiles, and the caller
-// keeps its own. If ctx can end, each tile costs a call of its Err method, and a wait for
-// a turn costs a goroutine. A nil ctx panics with an error.
+// keeps its own. If ctx can end, each tile costs a call of its Err method.
 func (p *Pool) WithContext(ctx context.Context) *Pool { return (*Pool)(p.inner().WithContext(ctx)) }

@@ -27,7 +27,7 @@ func (l *loop) awaitHelper(place int, helpInner bool) {
 	}
 	if stillWaiting && !s.idle.spinAsCaller(mustWait) {
 		s.listSleepingCaller(l)
-		searched = s.alerts.Load() - 1 // an inner loop that was still in the queue has raised no alert
+		searched = s.alerts.Load() - 1 // search once more, since an inner loop that was already queued raised no alert
 		l.caller.sleepWhile(place, mustWait)
 		s.unlistSleepingCaller(l)
 	}
@@ -36,19 +36,21 @@ func (l *loop) awaitHelper(place int, helpInner bool) {
 	}
 }
 
-// sleeper is how a caller sleeps. It says that it sleeps, looks once more, and then blocks.
-// Whoever brings about what it waits for reads afterwards whether it sleeps. Each writes before it
-// reads, so at least one sees the other. Of all who try to end a sleep, one succeeds. If that is
-// not the sleeper, it rings the alarm.
+// sleeper is how a caller sleeps. The caller sets awaited, checks its condition once more, and then
+// blocks. A helper changes the condition, and then reads awaited. Each writes before it reads, so
+// at least one sees the other.
+//
+// Whoever swaps awaited back to 0 ends the sleep. If that is a helper, it sends on wakeUp, and the
+// caller must receive even if it no longer needs to wait.
 type sleeper struct {
 	awaited atomic.Int32 // the place whose helper it waits for, or 0 while it is awake
-	alarm   chan struct{}
+	wakeUp  chan struct{}
 }
 
 func (s *sleeper) sleepWhile(place int, mustWait func() bool) {
 	s.awaited.Swap(int32(place))
 	if mustWait() || s.awaited.Swap(0) == 0 {
-		<-s.alarm
+		<-s.wakeUp
 	}
 }
 
@@ -60,6 +62,6 @@ func (s *sleeper) wakeIfAwaiting(place int) {
 
 func (s *sleeper) wake() {
 	if s.awaited.Swap(0) != 0 {
-		s.alarm <- struct{}{}
+		s.wakeUp <- struct{}{}
 	}
 }

@@ -14,7 +14,7 @@ type bitset []uint64
 func newBitset(size int) bitset {
 	const wordsPerLine = cpu.LineSize / 8
 	words := (size + 63) / 64
-	return make(bitset, words, (words+wordsPerLine-1)/wordsPerLine*wordsPerLine) // on lines of its own
+	return make(bitset, words, (words+wordsPerLine-1)/wordsPerLine*wordsPerLine) // whole cache lines
 }
 
 func (b bitset) add(n int) { atomic.OrUint64(&b[n>>6], 1<<(n&63)) }

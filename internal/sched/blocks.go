@@ -22,46 +22,46 @@ const (
 // Merged reports whether a block is one call of the kernel.
 func (k Kind) Merged() bool { return k >= Merged }
 
-// cut says how a loop's tiles form shares and blocks. It counts in units, which are single
-// tiles unless the loop is Aligned or has too many for a share's word.
-type cut struct {
+// partition says how a loop's tiles form shares and blocks. It counts in units. A unit is one
+// tile, or a power of two of them if the loop is Aligned or has too many for a share's word.
+type partition struct {
 	tiles              int
 	minBlock, maxBlock int32
 	places             uint16
 	unitBits           uint8 // a unit has 1<<unitBits tiles
-	timed              bool  // blocks, and calls of a Foreign body, are bounded by the time that they take
+	timed              bool  // a block, or one call of a Foreign body, should take about blockTime
 
-	paced bool // merged blocks are bounded by time too, though less tightly
+	timedMerged bool // a merged block should take at most mergedBlockFactor times blockTime
 
-	allInFirstShare bool // the others are empty, and their helpers only steal
-	firstShareTaken bool // the caller took all of it as it dealt, so helpers need not look there
+	allInFirstShare bool // the other shares are empty, and their helpers only steal
+	firstShareTaken bool // the caller's first block is its whole share, so helpers need not look there
 }
 
 const (
 	maxUnitCountBits = 24
 
-	// An Aligned loop's unit is the largest power of two, up to 64, that leaves each thread 8.
+	// An Aligned loop's unit is the largest power of two, up to 64, that leaves each thread 8 units.
 	maxAlignmentBits = 6
 	minAlignedUnits  = 8
 )
 
-func (c *cut) set(job *Job, places int) {
+func (p *partition) set(job *Job, places int) {
 	tiles, kind := job.Tiles, job.Kind
-	c.tiles, c.places = tiles, uint16(places)
+	p.tiles, p.places = tiles, uint16(places)
 	unitBits := max(bits.Len(uint(tiles))-maxUnitCountBits, 0)
 	if kind == Aligned {
 		unitBits = max(unitBits, alignmentBits(tiles, places))
 	}
-	c.unitBits = uint8(unitBits)
-	share := int(c.units() / uint32(places))
+	p.unitBits = uint8(unitBits)
+	share := int(p.units() / uint32(places))
 	least, most := 1, maxTiledBlock(share)
 	if kind.Merged() {
-		least, most = mergedBlockSizes(share, c.unitBits)
+		least, most = mergedBlockSizes(share, p.unitBits)
 	}
-	c.minBlock, c.maxBlock = int32(least), int32(most)
-	c.timed = kind == Tiled && most > 1 || kind == Foreign && tiles > places
-	// A loop with a context must come between blocks often, to ask it and to give way.
-	c.paced = kind.Merged() && job.CanEnd && most > usualMergedBlock(c.unitBits)
+	p.minBlock, p.maxBlock = int32(least), int32(most)
+	p.timed = kind == Tiled && most > 1 || kind == Foreign && tiles > places
+	// A loop with a context needs short blocks, since only between blocks can it stop or yield.
+	p.timedMerged = kind.Merged() && job.CanEnd && most > usualMergedBlock(p.unitBits)
 }
 
 func alignmentBits(tiles, places int) int {
@@ -72,26 +72,26 @@ func alignmentBits(tiles, places int) int {
 // Alignment is a number whose multiples the blocks of an Aligned loop start at.
 func Alignment(tiles, threads int) int { return 1 << alignmentBits(tiles, threads) }
 
-// tracksEmptyShares is false where a thread has only one other share to try, which
-// costs less than telling of it.
-func (c *cut) tracksEmptyShares() bool { return c.places > 2 }
+// tracksEmptyShares reports whether threads tell each other which shares are empty. With two
+// places, looking at the other share costs less than that.
+func (p *partition) tracksEmptyShares() bool { return p.places > 2 }
 
-func (c *cut) units() uint32 { return uint32((c.tiles-1)>>c.unitBits + 1) }
+func (p *partition) units() uint32 { return uint32((p.tiles-1)>>p.unitBits + 1) }
 
-// share gives the units of one place. The first places get one more if they do not come out even.
-func (c *cut) share(place int) (first, end int32) {
-	if c.allInFirstShare {
+// share gives the units of one place. If they do not divide evenly, the first places get one more.
+func (p *partition) share(place int) (first, end int32) {
+	if p.allInFirstShare {
 		if place > 0 {
 			return 0, 0
 		}
-		return 0, int32(c.units())
+		return 0, int32(p.units())
 	}
-	size, larger := int(c.units()/uint32(c.places)), int(c.units()%uint32(c.places))
+	size, larger := int(p.units()/uint32(p.places)), int(p.units()%uint32(p.places))
 	return int32(place*size + min(place, larger)), int32((place+1)*size + min(place+1, larger))
 }
 
-func (c *cut) tilesOf(firstUnit, endUnit int32) (first, end int) {
-	return int(firstUnit) << c.unitBits, int(min(uint(endUnit)<<c.unitBits, uint(c.tiles)))
+func (p *partition) tilesOf(firstUnit, endUnit int32) (first, end int) {
+	return int(firstUnit) << p.unitBits, int(min(uint(endUnit)<<p.unitBits, uint(p.tiles)))
 }
 
 // blockSize is half of what is left of a share, so that the threads finish together.
@@ -105,8 +105,8 @@ func maxTiledBlock(share int) int {
 	return min(max(share/32, 4), 512)
 }
 
-// mergedBlockSizes are larger, since each call of such a kernel starts the prefetcher cold. A
-// small share is two blocks, of three quarters and one.
+// mergedBlockSizes are larger than tiled blocks, since the CPU's prefetcher starts afresh in each
+// call of the kernel. A small share is two blocks: three quarters of it, and then the rest.
 func mergedBlockSizes(share int, unitBits uint8) (least, most int) {
 	most = max(share/32, usualMergedBlock(unitBits))
 	threeQuarters := share - share/4
@@ -119,65 +119,69 @@ func mergedBlockSizes(share int, unitBits uint8) (least, most int) {
 // usualMergedBlock is about a hundred tiles, in units.
 func usualMergedBlock(unitBits uint8) int { return 95>>unitBits + 1 }
 
-// firstLimit bounds a thread's first block.
-func (c *cut) firstLimit() int32 {
-	if c.timed {
+// firstLimit is the most units in a thread's first block, before it knows how slow the tiles are.
+func (p *partition) firstLimit() int32 {
+	if p.timed {
 		return 1
 	}
-	if c.paced {
-		return int32(usualMergedBlock(c.unitBits))
+	if p.timedMerged {
+		return int32(usualMergedBlock(p.unitBits))
 	}
-	return c.maxBlock
+	return p.maxBlock
 }
 
 // blockTime is how long a block of slow tiles should take. Claims then cost under 1%, and
 // a worker is soon free for other work.
 const blockTime = 20 * time.Microsecond
 
-// mergedBlockFactor is how many times as long a merged block may take, if it is paced.
+// mergedBlockFactor allows merged blocks a longer time, since small ones make the kernel slower.
 const mergedBlockFactor = 10
 
-// pace bounds one thread's blocks by the time that its tiles take. It begins with one tile,
-// and then reads the clock about once in each blockTime.
-type pace struct {
-	most         int32 // units in the next block
-	tiles, quota int   // run since the clock was read, and to run before it is read again
-	began, since time.Duration
+// blockSizer limits one thread's blocks by the time that its tiles take. It begins with a block
+// of one tile, and then reads the clock about once in each blockTime.
+type blockSizer struct {
+	most  int32         // the most units in the next block
+	tiles int           // the tiles that have run since the clock was read
+	quota int           // the tiles to run before the clock is read again
+	began time.Duration // the first reading of the clock in this loop
+	since time.Duration // the latest reading
 }
 
-// untimedQuota spares a small loop the clock if its blocks do not depend on it.
+// untimedQuota is the quota of a loop whose blocks are not sized by time. Such a loop reads the
+// clock only to know when to yield, so a small one never does.
 const untimedQuota = 128
 
-func (p *pace) begin(c *cut) {
-	p.restart(c)
-	p.began = p.since
+func (s *blockSizer) begin(p *partition) {
+	s.restart(p)
+	s.began = s.since
 }
 
-func (p *pace) restart(c *cut) {
-	p.most, p.tiles, p.quota, p.since = c.firstLimit(), 0, untimedQuota, 0
-	if c.timed || c.paced {
-		p.quota, p.since = 1, now()
+func (s *blockSizer) restart(p *partition) {
+	s.most, s.tiles, s.quota, s.since = p.firstLimit(), 0, untimedQuota, 0
+	if p.timed || p.timedMerged {
+		s.quota, s.since = 1, now()
 	}
 }
 
 // due counts a block's tiles, and reports whether it is time to measure.
-func (p *pace) due(tiles int) bool {
-	p.tiles += tiles
-	return p.tiles >= p.quota
+func (s *blockSizer) due(tiles int) bool {
+	s.tiles += tiles
+	return s.tiles >= s.quota
 }
 
-func (p *pace) measure(c *cut, clock time.Duration) {
-	if p.since == 0 {
-		p.began, p.since, p.tiles = clock, clock, 0
+// measure sizes the next blocks by the speed of the tiles since the last reading of the clock.
+func (s *blockSizer) measure(p *partition, clock time.Duration) {
+	if s.since == 0 {
+		s.began, s.since, s.tiles = clock, clock, 0
 		return
 	}
-	units := float32(p.tiles>>c.unitBits) * float32(blockTime) / float32(clock-p.since+1)
-	if c.timed {
-		p.most = int32(min(max(units, 1), float32(c.maxBlock)))
+	units := float32(s.tiles>>p.unitBits) * float32(blockTime) / float32(clock-s.since+1)
+	if p.timed {
+		s.most = int32(min(max(units, 1), float32(p.maxBlock)))
 	}
-	if c.paced {
-		p.most = int32(min(max(mergedBlockFactor*units, 1), float32(c.maxBlock)))
+	if p.timedMerged {
+		s.most = int32(min(max(mergedBlockFactor*units, 1), float32(p.maxBlock)))
 	}
-	quota := min(max(units, 1), float32(max(4*c.maxBlock, 64))) // the tiles may become slower
-	p.quota, p.tiles, p.since = int(quota)<<c.unitBits, 0, clock
+	quota := min(max(units, 1), float32(max(4*p.maxBlock, 64))) // capped, since later tiles may be slower
+	s.quota, s.tiles, s.since = int(quota)<<p.unitBits, 0, clock
 }

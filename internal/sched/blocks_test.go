@@ -11,7 +11,7 @@ import (
 
 func planOf(tiles, places int, kind Kind) *plan {
 	p := new(plan)
-	p.cut.set(&Job{Tiles: tiles, Kind: kind}, places)
+	p.partition.set(&Job{Tiles: tiles, Kind: kind}, places)
 	return p
 }
 
@@ -24,7 +24,7 @@ func TestAShareOfFastTilesTakesFewClaims(t *testing.T) {
 		p, claims := planOf(c.tiles, 2, c.kind), 0
 		l.deal(p)
 		for {
-			first, end := l.shares[1].claim(p.cut.minBlock, p.cut.maxBlock, true)
+			first, end := l.shares[1].claim(p.partition.minBlock, p.partition.maxBlock, true)
 			if first == end {
 				break
 			}
@@ -57,7 +57,7 @@ func TestRacingThievesLeaveAShareItsFirstTileAlone(t *testing.T) {
 			for round := range int32(rounds) {
 				meet(2*round + 1)
 				for first, end := int32(1), int32(2); first < end; {
-					first, end = l.shares[1].claim(p.cut.minBlock, p.cut.maxBlock, false)
+					first, end = l.shares[1].claim(p.partition.minBlock, p.partition.maxBlock, false)
 					if first == 32 && end > 33 {
 						together.Add(1)
 					}

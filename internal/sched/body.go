@@ -29,12 +29,12 @@ type Block struct {
 	contexts Contexts
 }
 
-// alwaysRaised and neverRaised are the signals of loops with a context that can end, and
-// of other serial loops.
+// A loop with a context that can end uses alwaysRaised as its signal, so that Over asks the
+// context after each tile. Any other serial loop uses neverRaised.
 var alwaysRaised, neverRaised = newSignal(1), newSignal(0)
 
 func newSignal(value uint32) *atomic.Uint32 {
-	signal := &new([cpu.LineSize / 4]atomic.Uint32)[0] // on a line that nothing writes
+	signal := &new([cpu.LineSize / 4]atomic.Uint32)[0] // alone on its cache line
 	signal.Store(value)
 	return signal
 }
@@ -51,6 +51,7 @@ func (b *Block) overIf(next int, slowPath func() bool) bool {
 	return (next == b.End || b.signal.Load() != 0) && slowPath()
 }
 
+// mustReturn is the slow path of Over.
 func (b *Block) mustReturn(next int) bool {
 	r := b.runner
 	if next == b.End {
@@ -59,7 +60,7 @@ func (b *Block) mustReturn(next int) bool {
 		}
 		b.End = r.end
 	}
-	for c := &b.contexts; !c.Empty(); c = c.rest { // Contexts.Err would be a further call for each tile
+	for c := &b.contexts; !c.Empty(); c = c.rest { // this is Contexts.Err, written out to save a call for each tile
 		if c.first.Err() != nil {
 			return b.mustStop()
 		}
@@ -68,7 +69,7 @@ func (b *Block) mustReturn(next int) bool {
 		return false
 	}
 	signal := r.loop.signal.Load()
-	return signal != 0 && r.heed(signal, next)
+	return signal != 0 && r.mustReturnFor(signal, next)
 }
 
 // Stopped reports whether the loop has failed or was cancelled.
@@ -85,8 +86,8 @@ func (b *Block) mustStop() bool {
 	return b.runner.loop.stopped()
 }
 
-// boxes holds one heap cell for each type of Body that a record has run, so that
-// showing a body to other threads allocates only the first time.
+// Helpers cannot read a body on the caller's stack, so it is copied to a box on the heap. boxes
+// keeps one box for each type of Body that a record has run, so only the first loop allocates.
 type boxes []Body
 
 func boxFor[B any, P BodyPointer[B]](cache *boxes) P {

@@ -10,7 +10,7 @@ import (
 type Job struct {
 	Tiles    int
 	Flags    Flags
-	Limit    int // on its threads, the caller included; 0 for none
+	Limit    int // the most threads that it may use, the caller included; 0 for no limit
 	Contexts Contexts
 	CanEnd   bool // one of the contexts may end
 	Kind     Kind
@@ -36,8 +36,8 @@ func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *f
 	})
 }
 
-// RunFunc is Run for a Body of a function type. That fits in an interface, so it needs no
-// box, which would cost each helper a cache miss.
+// RunFunc is Run for a Body of a function type. A function fits in an interface value, so it
+// needs no box. That saves each helper a cache miss.
 func RunFunc(s *Scheduler, body Body, job *Job) (panicked *fault.PanicError, err error) {
 	places := s.placesFor(job)
 	if places < 2 {
@@ -46,6 +46,7 @@ func RunFunc(s *Scheduler, body Body, job *Job) (panicked *fault.PanicError, err
 	return s.enterLoop().run(body, job, places, func() {})
 }
 
+// placesFor returns how many threads the job may use, the caller included.
 func (s *Scheduler) placesFor(job *Job) int {
 	if s == nil || job.Tiles < 2 || job.Limit == 1 || s.serialOnly.Load() {
 		return 1
@@ -65,7 +66,7 @@ func (s *Scheduler) enterLoop() *loop {
 	mark := marks.Enter(marks.Kernel, s.Owner)
 	l := s.records.take(&mark.Record)
 	mark.Loop = l
-	if l.mark != mark { // helpers read this cache line
+	if l.mark != mark { // a needless write would take this cache line from the helpers
 		l.mark = mark
 	}
 	if mark.Outer != nil {
@@ -74,10 +75,10 @@ func (s *Scheduler) enterLoop() *loop {
 	return l
 }
 
-// run is a loop as its caller sees it.
+// run offers shares to the helpers, runs tiles itself, and returns once the helpers have left.
 func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *fault.PanicError, err error) {
 	p := plan{body: body, flags: l.scheduler.flagsFor(job), canEnd: job.CanEnd, panicOnFault: fault.PanicsOnFault()}
-	p.cut.set(job, places)
+	p.partition.set(job, places)
 	if !job.Contexts.Empty() {
 		l.contexts, p.hasContexts = job.Contexts, true
 	}
@@ -101,24 +102,26 @@ func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *
 
 // workAsCaller returns once every tile has ended, or the loop has stopped and has no helper.
 func (l *loop) workAsCaller(p *plan) {
-	r, places := &l.runner, int(p.cut.places)
+	r, places := &l.runner, int(p.partition.places)
 	r.begin(l, 0, p)
 	tiles := r.work(p, l.counters)
-	untaken := l.withdrawOffers(places) // first, so that no worker comes in vain while the caller waits
-	for !l.awaitHelpers(places, true) {
+	untaken := l.withdrawOffers(places) // before the wait, so that no worker joins for nothing
+	for !l.awaitHelpers(places, true) { // a helper has given tiles back, or has left some behind
 		l.offerAgain(p)
 		r.begin(l, 0, p)
 		r.take()
 		tiles += r.work(p, l.counters)
 		l.withdrawOffers(places)
 	}
-	if tiles == p.cut.tiles || untaken == places-1 && l.stopped() {
+	ranAlone := tiles == p.partition.tiles || untaken == places-1 && l.stopped()
+	if ranAlone {
 		l.counters.alone.Add(1)
 	}
 }
 
 func (s *Scheduler) flagsFor(job *Job) Flags {
-	if cpu.FlushesDenormals() { // inherited, or a result would depend on which thread ran the tile
+	// Helpers take over the caller's mode. Otherwise a result would depend on which thread ran the tile.
+	if cpu.FlushesDenormals() {
 		return job.Flags | s.Flags | DisableDenormals
 	}
 	return job.Flags | s.Flags
@@ -135,7 +138,7 @@ func (l *loop) withdrawOffers(places int) (untaken int) {
 }
 
 // awaitHelpers reports true once no helper is in the loop and none can join it. It reports
-// false if there are tiles to run again.
+// false if some share has tiles again, which the caller must see to first.
 func (l *loop) awaitHelpers(places int, helpInner bool) (done bool) {
 	for place := 1; place < places; place++ {
 		share := &l.shares[place]
@@ -144,7 +147,7 @@ func (l *loop) awaitHelpers(places int, helpInner bool) (done bool) {
 				return false
 			}
 			l.awaitHelper(place, helpInner)
-			share.withdraw(l.stopped()) // a helper that is called away leaves the offer standing
+			share.withdraw(l.stopped()) // a helper that leaves early does not end its offer
 		}
 	}
 	return true

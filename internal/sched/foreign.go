@@ -5,8 +5,8 @@ import "sync/atomic"
 // A Foreign body is written in C. Returning to Go for each block would cost a short loop several
 // per cent, so it may claim the blocks that follow its own by itself.
 
-// Claims lets a Body do for a while what Over does at the end of a block. If the word's first
-// unclaimed tile is the block's End, the Body may claim half of the tiles that are left, but at
+// Claims lets a Body claim further blocks from its own share, without calling Over. If the word's
+// first unclaimed tile is the block's End, the Body may claim half of the tiles that are left, but at
 // least 1 and at most Most. It adds their number to the word, by a compare-and-swap, and to End.
 type Claims struct {
 	// Word has the share's first unclaimed tile in its low 32 bits, and their end in the next 30.
@@ -18,9 +18,11 @@ type Claims struct {
 	Signal *atomic.Uint32
 }
 
-// Claims has an Until of 0 if the Body may claim nothing. The Body must call ExtendTo afterwards.
+// Claims returns what the Body may claim, with an Until of 0 for nothing. The Body must call
+// ExtendTo afterwards.
+//
 // With eachTile, the signal is always raised if a context can end, so that Over asks the context
-// after each tile. Otherwise it is asked about once in each blockTime.
+// after each tile. Otherwise the context is asked about once in each blockTime.
 func (b *Block) Claims(eachTile bool) Claims {
 	claims, r := Claims{Signal: neverRaised}, b.runner
 	if eachTile {
@@ -28,9 +30,9 @@ func (b *Block) Claims(eachTile bool) Claims {
 	} else if r != nil {
 		claims.Signal = &r.loop.signal
 	}
-	if r != nil && r.from == r.place && r.cut.timed && r.cut.unitBits == 0 {
-		claims.Word, claims.Most = &r.loop.shares[r.place].word, int(r.pace.most)
-		claims.Until = r.first + r.pace.quota - r.pace.tiles
+	if r != nil && r.from == r.place && r.partition.timed && r.partition.unitBits == 0 {
+		claims.Word, claims.Most = &r.loop.shares[r.place].word, int(r.sizer.most)
+		claims.Until = r.first + r.sizer.quota - r.sizer.tiles
 	}
 	return claims
 }

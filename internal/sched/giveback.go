@@ -12,14 +12,16 @@ import (
 // idleAfter is how long a thread has nothing to do before it says so. Most loops end sooner.
 const idleAfter = 5 * time.Microsecond
 
-// reportIdle may come late, when the record has another loop or none. That does no harm.
+// reportIdle asks the loop's threads to give tiles back. The call may come late, when the record
+// has another loop or none, and that does no harm.
 func (l *loop) reportIdle() {
 	if l.signal.Load()&idleBit == 0 {
 		l.signal.Or(idleBit)
 	}
 }
 
-// reportIdle is called once after a loop, if the worker has found no other work.
+// reportIdle tells the worker's latest loop, if that is still running, that the worker has found no
+// other work. It is called at most once after each loop.
 func (w *worker) reportIdle(idle time.Duration) {
 	l := w.runner.loop
 	w.mayReportIdle = false
@@ -35,8 +37,9 @@ func (l *loop) tilesWereGivenBack() bool {
 	return l.signal.Load()&(givenBackBit|stopBit) == givenBackBit
 }
 
-// mustAnswer reports whether the thread has something to do about a signal before the tile next.
-func (r *runner) mustAnswer(signal uint32, next int) bool {
+// mustRespond reports whether the thread must act on a signal before it runs the tile next. It must
+// if it has tiles for an idle thread, or if it is the caller and tiles were given back.
+func (r *runner) mustRespond(signal uint32, next int) bool {
 	if signal&givenBackBit != 0 && r.place == 0 {
 		return true
 	}
@@ -47,17 +50,18 @@ func (r *runner) mustAnswer(signal uint32, next int) bool {
 	return first < end || r.loop.shares[r.place].hasTiles()
 }
 
-// unitsToSpare are those of the block that follow the one with the tile next. A block
-// that is not timed is one tile or one call of the kernel, and has none.
+// unitsToSpare returns the units of the block that the thread can give back. It keeps the unit
+// with the tile next. A block that is not timed is one call of the kernel, and has none to spare.
 func (r *runner) unitsToSpare(next int) (first, end int32) {
-	if !r.cut.timed {
+	if !r.partition.timed {
 		return 0, 0
 	}
-	return int32(next>>r.cut.unitBits) + 1, int32((r.end-1)>>r.cut.unitBits) + 1
+	return int32(next>>r.partition.unitBits) + 1, int32((r.end-1)>>r.partition.unitBits) + 1
 }
 
-// answer follows a Body's return for mustAnswer. The thread still holds the rest of its block.
-func (r *runner) answer(p *plan) {
+// respond is called once the Body has returned because of mustRespond. The thread still holds the
+// rest of its block.
+func (r *runner) respond(p *plan) {
 	l := r.loop
 	r.interrupted = false
 	if l.signal.Load()&idleBit != 0 {
@@ -75,9 +79,9 @@ func (r *runner) giveBack() {
 	share := &l.shares[r.place]
 	first, end := r.unitsToSpare(r.first)
 	if first < end && share.refill(first, end) {
-		r.end = int(first) << r.cut.unitBits
+		r.end = int(first) << r.partition.unitBits
 		r.from = r.place
-		r.pace.restart(&r.cut)
+		r.sizer.restart(&r.partition)
 	}
 	if share.hasTiles() {
 		l.signal.And(^uint32(idleBit))
@@ -97,12 +101,13 @@ func (s *share) refill(first, end int32) bool {
 	return true
 }
 
-// offerAgain has helpers come back to the places whose offers have ended, to take from the others.
+// offerAgain offers an empty share at each place whose offer has ended. The helpers that join then
+// steal from the other shares.
 func (l *loop) offerAgain(p *plan) {
 	l.signal.And(^uint32(givenBackBit))
 	l.emptied.clear()
-	p.cut.firstShareTaken = false
-	places := int(p.cut.places)
+	p.partition.firstShareTaken = false
+	places := int(p.partition.places)
 	for place := 1; place < places; place++ {
 		if !l.shares[place].offered() {
 			l.shares[place].offer(p, 0, 0)

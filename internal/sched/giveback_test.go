@@ -47,13 +47,13 @@ func TestEachTileRunsOnceHoweverOftenBlocksAreGivenBack(t *testing.T) {
 func TestAThreadKeepsWholeUnitsOfABlockThatItGivesBack(t *testing.T) {
 	l := firstRecord(newScheduler(2, 0))
 	p := planOf(1<<26+3, 2, Tiled)
-	require.EqualValues(t, 3, p.cut.unitBits)
+	require.EqualValues(t, 3, p.partition.unitBits)
 	r := &l.runner
 	r.begin(l, 0, p)
-	r.first, r.end = p.cut.tiles-30, p.cut.tiles
+	r.first, r.end = p.partition.tiles-30, p.partition.tiles
 	r.giveBack()
 	assert.Equal(t, 1<<26-24, r.end)
-	first, end := p.cut.tilesOf(unpack(l.shares[0].word))
-	assert.Equal(t, [2]int{r.end, p.cut.tiles}, [2]int{first, end})
+	first, end := p.partition.tilesOf(unpack(l.shares[0].word))
+	assert.Equal(t, [2]int{r.end, p.partition.tiles}, [2]int{first, end})
 	assert.True(t, l.tilesWereGivenBack())
 }

@@ -22,7 +22,7 @@ type idlePolicy struct {
 	scheduler *Scheduler
 	id        uint64 // tells the pools apart as they compete for permits
 
-	yieldWorkers atomic.Bool // the latest loop had that flag
+	yieldWorkers atomic.Bool // the latest loop had the flag YieldWorkers
 	_            [cpu.LineSize]byte
 	sections     atomic.Int32
 	runQueues    runQueues
@@ -36,7 +36,7 @@ func (p *idlePolicy) init(s *Scheduler) {
 }
 
 // maySpin reports whether a worker that has been idle for the given time stays awake.
-func (p *idlePolicy) maySpin(own *permit, clock, idle time.Duration) bool {
+func (p *idlePolicy) maySpin(own *spinPermit, clock, idle time.Duration) bool {
 	inSection := p.inSection()
 	if idle >= p.spin(inSection) || p.yieldWorkers.Load() && !inSection {
 		return false
@@ -59,7 +59,8 @@ func (p *idlePolicy) spin(inSection bool) time.Duration {
 // SpinNow is how long an idle worker stays awake at present.
 func (s *Scheduler) SpinNow() time.Duration { return s.idle.spin(s.idle.inSection()) }
 
-// noteFlags is called by each loop. It writes only a change, since idle workers keep reading.
+// noteFlags is called by each loop. It writes only if the flag has changed, since idle workers
+// keep reading that cache line.
 func (p *idlePolicy) noteFlags(flags Flags) {
 	yieldWorkers := flags&YieldWorkers != 0
 	if yieldWorkers != p.yieldWorkers.Load() {
@@ -77,11 +78,11 @@ func (p *idlePolicy) claimPermits() {
 	}
 }
 
-// spinAsCaller reports false if mustWait still holds after a caller's spin.
+// spinAsCaller spins while mustWait holds, and reports false if the caller should sleep instead.
 func (p *idlePolicy) spinAsCaller(mustWait func() bool) bool {
 	spin := p.scheduler.Spin
 	if p.inSection() {
-		spin = max(spin, DefaultSpin) // no longer: the helper may be waiting for this very processor
+		spin = max(spin, DefaultSpin) // not sectionSpin, since the helper may be waiting for this processor
 	}
 	return spin > 0 && spinnerBudget() > 0 && SpinWhile(mustWait, spin)
 }

@@ -19,7 +19,7 @@ func TestSectionsLengthenTheSpinUntilTheLastOneEnds(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	s := newScheduler(2, 0)
 	p := quietPolicy(s)
-	var own permit
+	var own spinPermit
 	defer own.release()
 	p.noteFlags(YieldWorkers)
 	assert.False(t, p.maySpin(&own, 0, 0))
@@ -34,7 +34,7 @@ func TestSectionsLengthenTheSpinUntilTheLastOneEnds(t *testing.T) {
 func TestASpinnerMakesRoomForAnotherPoolAndFollowsGOMAXPROCS(t *testing.T) {
 	needOneSpinner(t)
 	first, second := &newScheduler(2, time.Hour).idle, &newScheduler(2, time.Hour).idle
-	var a, b permit
+	var a, b spinPermit
 	defer b.release()
 	first.claimPermits()
 	assert.True(t, a.hold(first.id, 0))
@@ -62,7 +62,7 @@ func TestASpinEndsThoughTheClockStandsStill(t *testing.T) {
 func TestAPermitThatIsNotUsedGoesToAnotherWorker(t *testing.T) {
 	needOneSpinner(t)
 	p := quietPolicy(newScheduler(2, time.Hour))
-	var a, b permit
+	var a, b spinPermit
 	defer b.release()
 	for clock := time.Duration(0); clock < 5*unusedTooLong; clock += unusedTooLong / 2 {
 		assert.True(t, a.hold(p.id, clock))

@@ -136,7 +136,7 @@ proctype stranger() {
 	end(l)
 }
 
-/* It takes a place, and is called away before it has run a tile. */
+/* It takes a place, and leaves early before it has run a tile. */
 proctype passingWorker() {
 	byte l, n;
 	atomic { select (l : 1 .. 3); if :: held[l] -> l = 0 :: else -> held[l] = true fi };

@@ -9,10 +9,10 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// loop is the record in which one caller at a time shows a loop to helpers: the
-// workers, and the callers of the loops that it began inside.
+// loop is a record: the state of one running loop, which its caller shares with the helpers.
+// When the loop ends, the record is kept for another.
 type loop struct {
-	// Helpers read these. A plain loop writes none, so reading them moves no cache line.
+	// Helpers read these fields. A usual loop writes none of them, so they stay in every cache.
 	scheduler *Scheduler
 	shares    []share
 	emptied   bitset        // shares that are known to have no tiles left
@@ -32,10 +32,10 @@ type loop struct {
 	queueEntry
 	_ [cpu.LineSize]byte
 
-	// Only the caller writes these.
+	// Only the caller writes these fields.
 	uses     atomic.Uint64 // goes up as a loop begins and again as it ends, so it is odd in between
-	places   atomic.Int32  // of the latest loop
-	spare    bool          // the record goes back to a sync.Pool
+	places   atomic.Int32  // how many the latest loop had
+	spare    bool          // the record is not a kept one, and goes back to a sync.Pool
 	counters *counters
 	runner   runner
 	boxes    boxes
@@ -54,7 +54,7 @@ func newLoop(s *Scheduler) *loop {
 	for place := 1; place < s.Threads; place++ {
 		l.vacant.add(place)
 	}
-	l.caller.alarm = make(chan struct{}, 1)
+	l.caller.wakeUp = make(chan struct{}, 1)
 	return l
 }
 
@@ -75,7 +75,7 @@ func (l *loop) fail(panicked *fault.PanicError, err error) {
 }
 
 // takeFailure says why a loop stopped, once its helpers have left. A kernel's error comes
-// before a context's, since the kernel may have ended the context because of it.
+// before a context's, since a kernel that fails may cancel the context before it returns.
 func (l *loop) takeFailure() (panicked *fault.PanicError, err error) {
 	panicked, err = l.panicked, l.err
 	if err == nil {

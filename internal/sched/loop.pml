@@ -15,7 +15,7 @@ mtype = {
 	swapInJoin,
 	swapInWithdraw,
 	planBeforeOffer,
-	abandoning,       /* a helper that is called away leaves its tiles in the word */
+	abandoning,       /* a helper that leaves early leaves its tiles in the word */
 	tilesKeepOffer,   /* and withdraw leaves them there too */
 	planGoesInFinish,
 	planGoesFirst,    /* before the word, since the next offer may follow that at once */
@@ -23,7 +23,7 @@ mtype = {
 	signalIsCleared,  /* as a loop ends */
 	waitForHelpers,
 	secondLook,       /* the caller looks again after it says that it sleeps */
-	takingTheRing,    /* and takes the ring of a helper that has ended that sleep first */
+	takingTheWakeUp,  /* and takes the wake-up from a helper that has ended that sleep first */
 	wakeInHelp,
 	emptyShareOnly,   /* tiles go back only into an empty share */
 	backToOwnShare,   /* and its thread claims from there again */
@@ -110,7 +110,7 @@ inline answer() {
 	:: place != 0 && HAS(wakeInAnswer) -> wake()
 	:: else
 	fi;
-	if :: true :: place != 0 -> !GIVEN_BACK fi /* the next tile may last until the caller has answered */
+	if :: true :: place != 0 -> !GIVEN_BACK fi /* the next tile may last until the caller has responded */
 }
 
 inline work() {
@@ -129,7 +129,7 @@ inline work() {
 		if
 		:: lo < hi
 		:: lo == hi -> take()
-		:: lo == hi && place != 0 -> break /* calledAway */
+		:: lo == hi && place != 0 -> break /* shouldLeave */
 		fi;
 		if :: place == 0 && GIVEN_BACK && lo < hi -> answer() :: else fi
 	:: atomic { lo == hi || stopped; lo = 0; hi = 0; break }
@@ -157,7 +157,7 @@ inline awaitHelper() {
 		awaited = other; /* sleepWhile */
 		if
 		:: HAS(secondLook) && (!working[other] || GIVEN_BACK) ->
-			atomic { yes = awaited == 0 && HAS(takingTheRing); awaited = 0 }
+			atomic { yes = awaited == 0 && HAS(takingTheWakeUp); awaited = 0 }
 		:: else -> yes = true
 		fi;
 		atomic { alarm || !yes; alarm = alarm && !yes; yes = false }

@@ -17,7 +17,7 @@ import (
 type counts struct{ wakeUps, waves, claims, steals int }
 
 // countSteps plays the workers itself. Real threads take about equally long to wake, so
-// it starts those whose alarms have rung in waves. Once all have come they advance in
+// it starts the woken workers in waves. Once all have come they advance in
 // step, except that each tile of the first share takes heaviness steps.
 func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 	s := newScheduler(threads, 0)
@@ -30,8 +30,9 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 	wakeWave := func() (woken int) {
 		var wave []*worker
 		for id := range s.workers {
-			if w := &s.workers[id]; len(w.alarm) > 0 {
-				<-w.alarm
+			w := &s.workers[id]
+			if len(w.wakeUp) > 0 {
+				<-w.wakeUp
 				ownRunnable.Add(-1)
 				wave = append(wave, w)
 			}
@@ -41,7 +42,7 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 			workers.Go(func() {
 				w.mark, w.deadline = marks.Enter(marks.Worker, s.Owner), Forever
 				defer w.mark.Leave()
-				w.getUp()
+				w.afterWakeUp()
 				w.poll()
 			})
 			await(func() bool { return claims.Load() > before })
@@ -92,7 +93,7 @@ func TestManyCoreModel(t *testing.T) {
 // The threads of a loop whose shares are all empty take turns, each to try one share.
 func TestTriesAtEmptySharesGrowWithTheThreads(t *testing.T) {
 	for _, threads := range []int{2, 3, 64, 1024} {
-		l, c := firstRecord(newScheduler(threads, 0)), &planOf(threads, threads, Tiled).cut
+		l, c := firstRecord(newScheduler(threads, 0)), &planOf(threads, threads, Tiled).partition
 		from, tries := make([]int, threads), 0
 		for place := range from {
 			from[place] = place

@@ -10,11 +10,11 @@ import (
 // A caller that waits for a helper may help the loops that began inside its own, which it must
 // wait for anyway. It helps no others, whose kernels might need a lock that it holds.
 
-// nesting is a loop's position among the loops of its scheduler that it began inside.
+// nesting links a loop to its outer loops: those of the same scheduler that it began inside.
 type nesting struct {
-	outer    atomic.Pointer[loop] // the nearest of them
-	skip     atomic.Pointer[loop] // one further out, by which within takes a logarithmic time
-	depth    atomic.Int32         // how many there are
+	outer    atomic.Pointer[loop] // the nearest outer loop
+	skip     atomic.Pointer[loop] // an outer loop further out, which lets within take logarithmic time
+	depth    atomic.Int32         // the number of outer loops
 	hasInner atomic.Bool          // a loop has begun inside this one
 }
 
@@ -29,7 +29,8 @@ func (l *loop) linkToOuter() {
 	}
 }
 
-// link merges two skips of the same length into one, as in a skew-binary number.
+// link makes outer the nearest outer loop of l. The skips are those of a skew-binary list: if the
+// two skips from outer have the same length, l skips over both, and otherwise it skips to outer.
 func (l *loop) link(outer *loop) {
 	skip := outer
 	once := outer.skip.Load()
@@ -47,7 +48,7 @@ func (l *loop) link(outer *loop) {
 	}
 }
 
-// unlink follows the leaving of a loop's last helper.
+// unlink is called once the loop's last helper has left.
 func (l *loop) unlink() {
 	if l.outer.Load() != nil {
 		l.outer.Store(nil)
@@ -112,7 +113,7 @@ func (l *loop) helpInner(at position) {
 	l.runner.help(at, mark, l.counters)
 }
 
-// listSleepingCaller has each inner loop that is announced wake the caller of l.
+// listSleepingCaller asks that the caller of l be woken whenever an inner loop is announced.
 func (s *Scheduler) listSleepingCaller(l *loop) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

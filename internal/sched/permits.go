@@ -14,22 +14,22 @@ import (
 // least one to the rest of the program.
 var spinners = struct {
 	_       [cpu.LineSize]byte
-	count   atomic.Int32  // of holders
+	count   atomic.Int32  // len(holders), for reading without the lock
 	claimer atomic.Uint64 // the id of the idlePolicy whose pool last woke a worker
 	_       [cpu.LineSize]byte
 	mu      sync.Mutex
-	holders []*permit
-}{holders: make([]*permit, 0, runtime.NumCPU())}
+	holders []*spinPermit
+}{holders: make([]*spinPermit, 0, runtime.NumCPU())}
 
 func spinnerBudget() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) - 1 }
 
-// permit lets a worker spin. The worker keeps it until it sleeps, so that back-to-back loops write
-// nothing global. Another worker may take it if it has not been used for a while, as when its
-// holder is blocked in a tile.
-type permit struct {
-	used   atomic.Int64  // about when it was last used, plus 1; 0 unless it is held
-	expiry time.Duration // then it is renewed, to follow GOMAXPROCS
-	budget int32         // when it was granted
+// spinPermit is a worker's right to spin. The worker keeps it until it sleeps, so that
+// back-to-back loops write no global state. Another worker may take a permit that has not been
+// used for a while, as happens when its holder is blocked in a tile.
+type spinPermit struct {
+	used   atomic.Int64  // roughly the time of its last use, plus 1; 0 if it is not held
+	expiry time.Duration // when it must be acquired again, in case GOMAXPROCS has changed
+	budget int32         // how many permits there were when it was acquired
 }
 
 const (
@@ -37,8 +37,8 @@ const (
 	unusedTooLong = time.Millisecond
 )
 
-// hold reports whether a worker of the pool with the given id may spin.
-func (p *permit) hold(id uint64, clock time.Duration) bool {
+// hold keeps or acquires the permit, and reports whether the worker may spin. Id is its pool's.
+func (p *spinPermit) hold(id uint64, clock time.Duration) bool {
 	used := p.used.Load()
 	if used == 0 || clock >= p.expiry {
 		return p.acquire(clock)
@@ -46,16 +46,17 @@ func (p *permit) hold(id uint64, clock time.Duration) bool {
 	if int64(clock-unusedTooLong/4) > used && !p.used.CompareAndSwap(used, int64(clock)+1) {
 		return false // another worker has just taken it
 	}
+	// If no permit is left, the pool that last woke a worker has first claim on them.
 	return spinners.claimer.Load() == id || spinners.count.Load() < p.budget
 }
 
-func (p *permit) acquire(clock time.Duration) bool {
+func (p *spinPermit) acquire(clock time.Duration) bool {
 	budget := spinnerBudget()
 	spinners.mu.Lock()
 	defer spinners.mu.Unlock()
 	p.revoke()
 	if len(spinners.holders) >= budget {
-		unused := slices.IndexFunc(spinners.holders, func(other *permit) bool { return int64(clock-unusedTooLong) > other.used.Load() })
+		unused := slices.IndexFunc(spinners.holders, func(other *spinPermit) bool { return int64(clock-unusedTooLong) > other.used.Load() })
 		if unused >= 0 {
 			spinners.holders[unused].revoke()
 		}
@@ -70,8 +71,8 @@ func (p *permit) acquire(clock time.Duration) bool {
 	return true
 }
 
-// revoke needs the lock.
-func (p *permit) revoke() {
+// revoke needs spinners.mu.
+func (p *spinPermit) revoke() {
 	if p.used.Swap(0) != 0 {
 		index := slices.Index(spinners.holders, p)
 		spinners.holders = slices.Delete(spinners.holders, index, index+1)
@@ -79,7 +80,7 @@ func (p *permit) revoke() {
 	}
 }
 
-func (p *permit) release() {
+func (p *spinPermit) release() {
 	if p.used.Load() != 0 {
 		spinners.mu.Lock()
 		defer spinners.mu.Unlock()

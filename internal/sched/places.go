@@ -1,7 +1,7 @@
 package sched
 
-// This file is how helpers come by their places. A worker keeps its place from one loop to
-// the next, so back-to-back loops run none of it but the first lines of recruit.
+// This file is how helpers take places and give them up. A worker keeps its place from one loop
+// to the next, so back-to-back loops run only the first lines of recruit.
 
 // position is a place of one record. The zero value is none.
 type position struct {
@@ -17,7 +17,7 @@ func (p position) abandon() {
 	p.loop.caller.wakeIfAwaiting(p.place)
 }
 
-// recruit follows a loop's offers, and sees to it that helpers come for the vacant places.
+// recruit is called after a loop's offers. It makes sure that helpers come to the vacant places.
 func (l *loop) recruit(places int) {
 	if int(l.places.Load()) != places {
 		l.places.Swap(int32(places))
@@ -28,7 +28,8 @@ func (l *loop) recruit(places int) {
 }
 
 // willBeFound reports whether l is still in the queue from an earlier loop, and all who could
-// help it are awake and so will look there. That spares many callers the lock.
+// help it are awake and so will look there. Then the caller need not take the lock, which matters
+// when there are many callers.
 func (l *loop) willBeFound() bool {
 	s := l.scheduler
 	mustWakeCaller := l.outer.Load() != nil && s.queue.sleepingCallerCount.Load() > 0
@@ -43,7 +44,7 @@ func (l *loop) announce() {
 	s.alerts.Add(1)
 	s.wakeOuterCallers(l)
 	s.wakeWorkers(1)
-	s.unlockAndRing()
+	s.unlockAndWake()
 	s.Source.Recall()
 }
 
@@ -73,7 +74,7 @@ func (l *loop) vacancy(preferred int) int {
 	return 0
 }
 
-// helpers counts those who hold a place in the record's latest loop.
+// helpers counts the threads that hold a place in the record's latest loop.
 func (l *loop) helpers() int {
 	places := int(l.places.Load())
 	return places - 1 - l.vacant.countBelow(places)
@@ -89,8 +90,8 @@ func (l *loop) takePlace(preferred int) position {
 	return position{l, place}
 }
 
-// neediest needs mu. It returns the loop with the fewest helpers, of those that have a vacancy.
-func (s *Scheduler) neediest() (found *loop, fewest int) {
+// leastHelpedLoop needs mu. It returns the loop with the fewest helpers, of those that have a vacancy.
+func (s *Scheduler) leastHelpedLoop() (found *loop, fewest int) {
 	for l := range s.queue.withVacancies() {
 		helpers := l.helpers()
 		if found == nil || helpers < fewest {
@@ -103,18 +104,19 @@ func (s *Scheduler) neediest() (found *loop, fewest int) {
 	return found, fewest
 }
 
-// findPlace needs mu. It takes a place in the neediest loop. The worker prefers the place of
-// its own number, so that it meets the same share in every loop, and has that in its cache.
+// findPlace needs mu. It takes a place in the least helped loop. The worker prefers the place of
+// its own number, so that it gets the same share in every loop, and has its data in cache.
 func (w *worker) findPlace() position {
 	s := w.scheduler
 	for w.mayHelp() {
-		l, _ := s.neediest()
+		l, _ := s.leastHelpedLoop()
 		if l == nil {
 			break
 		}
 		found := l.takePlace(w.id)
 		if found.loop != nil {
-			// It looks again after its first block. The loop that it leaves may go on without an announcement.
+			// This makes the worker check the queue again after its first block. The loop that it is
+			// leaving may need it more, and will raise no alert if it is still in the queue.
 			w.alerts = s.alerts.Load() - 1
 			return found
 		}
@@ -153,7 +155,7 @@ func (w *worker) neededMoreElsewhere() (needed, looked bool) {
 		return false, false
 	}
 	defer s.mu.Unlock()
-	other, fewest := s.neediest()
+	other, fewest := s.leastHelpedLoop()
 	return other != nil && fewest+1 < helpers, true
 }
 
@@ -161,6 +163,6 @@ func (w *worker) neededMoreElsewhere() (needed, looked bool) {
 func (s *Scheduler) Wanted() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	l, _ := s.neediest()
+	l, _ := s.leastHelpedLoop()
 	return l != nil && s.usable() > 1
 }

@@ -166,11 +166,11 @@ func TestAWorkerThatHasMovedLooksAgainAfterItsFirstBlock(t *testing.T) {
 			first.moveIfNeeded()
 			second.moveIfNeeded()
 			require.NotSame(t, first.position.loop, second.position.loop)
-			require.False(t, second.heedAlert())
+			require.False(t, second.hasReasonToLeave())
 			require.True(t, second.position.share().withdraw(true))
 			second.moveIfNeeded()
 			require.Same(t, first.position.loop, second.position.loop)
 		})
-		inAnotherGoroutine(func() { assert.True(t, second.calledAway()) })
+		inAnotherGoroutine(func() { assert.True(t, second.shouldLeave()) })
 	})
 }

@@ -141,7 +141,7 @@ active [2] proctype worker() {
 		atomic { yes = !dismissed && next == 0; asleep[_pid] = yes; mu = false };
 		if
 		:: yes ->
-endAsleep:		atomic { !asleep[_pid] && !mu; mu = true; coming--; yes = false }; /* getUp */
+endAsleep:		atomic { !asleep[_pid] && !mu; mu = true; coming--; yes = false }; /* afterWakeUp */
 			findPlace();
 			wakeWorkers();
 			mu = false

@@ -22,7 +22,8 @@ type keptRecord struct {
 	_        [cpu.LineSize]byte
 }
 
-// spares share their counters, which must outlast them.
+// spares are the records beyond the kept ones. They share one set of counters, because Stats must
+// still count a spare's loops after it has been collected.
 type spares struct {
 	pool         sync.Pool
 	begun, ended atomic.Uint64
@@ -33,7 +34,7 @@ type spares struct {
 func (r *records) init(s *Scheduler) {
 	r.scheduler, r.spares = s, new(spares)
 	r.kept = make([]atomic.Pointer[keptRecord], 32+2*s.Threads)
-	r.create(0) // so that a lone caller's first loop need not
+	r.create(0) // so that a lone caller's first loop allocates no record
 }
 
 // take returns a free record. It tries the one at *last first, and notes there which it took.
@@ -88,7 +89,7 @@ func (r *records) release(l *loop) {
 }
 
 func (r *records) releaseSpare(l *loop) {
-	l.leaveQueue() // or the queue would keep it alive until a worker looks there
+	l.leaveQueue() // otherwise the queue would keep it alive until a worker looks there
 	r.spares.pool.Put(l)
 	r.spares.ended.Add(1)
 }

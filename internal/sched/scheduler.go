@@ -27,9 +27,9 @@ type Config struct {
 	Threads int           // the workers and one caller
 	Spin    time.Duration // how long an idle worker stays awake
 	Flags   Flags         // added to those of every loop
-	Owner   *marks.Owner  // of the marks that its loops and workers leave
+	Owner   *marks.Owner  // identifies this pool in package marks
 
-	FollowGOMAXPROCS bool // a loop uses no more threads than that
+	FollowGOMAXPROCS bool // a loop uses at most GOMAXPROCS threads
 }
 
 // Source provides the threads that call Serve. The scheduler holds no lock as it calls these.
@@ -59,23 +59,23 @@ type Scheduler struct {
 	Config
 	Source Source // may be replaced before the first Serve
 
-	workers []worker // by number; 0 stands for the callers and never serves
+	workers []worker // indexed by worker id; entry 0 is unused
 	records records
 
-	// Every loop reads these, and they seldom change.
+	// Every loop reads these fields, and they seldom change.
 	limit      atomic.Int32 // as SetLimit left it
-	processors atomic.Int32 // GOMAXPROCS, if that is followed
+	processors atomic.Int32 // GOMAXPROCS with FollowGOMAXPROCS, and otherwise Threads
 	reserved   atomic.Int32 // while it is positive, no worker joins a loop
 	serialOnly atomic.Bool
 	serving    atomic.Int32 // the threads that are in Serve
 	dismissals atomic.Uint64
-	asleep     bitset // by worker; it changes under mu
+	asleep     bitset // the ids of the sleeping workers; it changes under mu
 	idle       idlePolicy
 	yields     yields
 	_          [cpu.LineSize]byte
 
 	// alerts goes up whenever a worker may have a reason to leave the loop that it is in, or a
-	// waiting caller an inner loop to help.
+	// waiting caller may have an inner loop to help.
 	alerts atomic.Uint32
 	queue  queue
 	tasks  tasks
@@ -106,7 +106,7 @@ func New(config Config) *Scheduler {
 	s.processors.Store(int32(s.Threads))
 	for id := range s.workers {
 		w := &s.workers[id]
-		w.scheduler, w.id, w.alarm = s, id, make(chan struct{}, 1)
+		w.scheduler, w.id, w.wakeUp = s, id, make(chan struct{}, 1)
 		w.runner.worker = w
 	}
 	return s
@@ -118,15 +118,15 @@ func (s *Scheduler) Limit() int { return int(s.limit.Load()) }
 // SetLimit confines later loops to their callers and workers 1 to n-1.
 func (s *Scheduler) SetLimit(n int) { s.setUsable(&s.limit, int32(n)) }
 
-// setUsable takes the lock, so that a worker that falls asleep for the old value is asleep by the
-// time that a loop sees the new one.
+// setUsable changes a limit under the lock. A worker that decides to sleep because of the old
+// limit is then already asleep when a loop sees the new one, so that loop wakes it.
 func (s *Scheduler) setUsable(bound *atomic.Int32, threads int32) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	bound.Store(threads)
 }
 
-// usable is how many threads a loop may have. Workers of that number and up sleep.
+// usable is how many threads a loop may have. Workers whose id is not below it sleep.
 func (s *Scheduler) usable() int { return int(min(s.limit.Load(), s.processors.Load())) }
 
 // awakeBelow reports whether every worker is in Serve, and those with numbers under n are awake.
@@ -143,8 +143,8 @@ func (s *Scheduler) ThreadsFor(job Job) int {
 // Awake reports whether a loop that began now would find workers for that many places awake.
 func (s *Scheduler) Awake(places int) bool { return s.awakeBelow(places) }
 
-// readGOMAXPROCS takes a lock of the runtime's, so a loop calls it only if a worker is
-// missing. Workers that lack processors soon try to sleep, and call it then.
+// readGOMAXPROCS takes a lock in the runtime, so a loop calls it only if a worker is asleep or
+// away. A fall is still noticed: workers that lack processors soon try to sleep, and call it then.
 func (s *Scheduler) readGOMAXPROCS() {
 	if !s.FollowGOMAXPROCS {
 		return
@@ -170,7 +170,7 @@ func (s *Scheduler) Unreserve() (last bool) {
 	if !s.queue.empty() {
 		s.mu.Lock()
 		s.wakeWorkers(1)
-		s.unlockAndRing()
+		s.unlockAndWake()
 	}
 	return true
 }

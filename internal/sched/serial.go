@@ -40,37 +40,37 @@ func (job *Job) Block(first, end int) Block {
 	return block
 }
 
-// serialSizes are the sizes in tiles of a serial loop's blocks. It is one block, unless it
-// must be able to stop and its Body asks the contexts only between blocks.
+// serialSizes gives the number of tiles in each block of a serial loop. Such a loop is usually one
+// block. It has several if it must be able to stop, and its Body asks the contexts only between blocks.
 type serialSizes struct {
-	size int
-	cut  cut
-	pace pace
+	size      int
+	partition partition
+	sizer     blockSizer
 }
 
 func newSerialSizes(job *Job) (s serialSizes) {
 	s.size = job.Tiles
 	switch {
 	case job.Kind.Merged() && job.CutIfSerial:
-		s.cut.set(job, 1)
-		half := int32(s.cut.units() - s.cut.units()/2)
-		s.size = int(min(s.cut.maxBlock, half)) << s.cut.unitBits
+		s.partition.set(job, 1)
+		half := int32(s.partition.units() - s.partition.units()/2)
+		s.size = int(min(s.partition.maxBlock, half)) << s.partition.unitBits
 	case job.Kind == Foreign && job.CanEnd:
-		s.cut.set(job, 1)
-		s.pace.begin(&s.cut)
+		s.partition.set(job, 1)
+		s.sizer.begin(&s.partition)
 	}
 	return s
 }
 
 func (s *serialSizes) next() int {
-	if !s.cut.timed {
+	if !s.partition.timed {
 		return s.size
 	}
-	if s.pace.tiles > 0 {
-		s.pace.measure(&s.cut, now())
+	if s.sizer.tiles > 0 {
+		s.sizer.measure(&s.partition, now())
 	}
-	s.pace.tiles = s.pace.quota
-	return s.pace.quota
+	s.sizer.tiles = s.sizer.quota
+	return s.sizer.quota
 }
 
 // OnCaller runs work as a kernel of a loop with the given flags. S may be nil.

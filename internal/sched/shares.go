@@ -6,13 +6,13 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// share is the tiles that the thread at one place starts on. It has all that a helper needs to
-// begin, in one cache line, which an idle worker that holds the place keeps watching.
+// share is the tiles that the thread at one place starts on. One cache line holds all that a
+// helper needs to begin. An idle worker that holds the place keeps reading that line.
 type share struct {
 	_ [0]atomic.Uint64 // aligns word on 32-bit systems
 
 	// word has the first unclaimed unit, the end of the unclaimed units, and the two bits below.
-	// The thread at the place raises the first, and other threads lower the end.
+	// The thread at the place claims by raising the first unit, and other threads by lowering the end.
 	word uint64
 	// plan is written by the caller before the offer. Only a helper that has joined reads it.
 	plan plan
@@ -20,14 +20,14 @@ type share struct {
 }
 
 const (
-	offeredBit = 1 << 62 // a helper may join, or has
+	offeredBit = 1 << 62 // a helper may join, or has joined
 	workingBit = 1 << 63 // a helper has joined
 )
 
 // plan is what each thread must know of a loop.
 type plan struct {
 	body         Body
-	cut          cut
+	partition    partition
 	flags        Flags
 	hasContexts  bool
 	canEnd       bool // one of the contexts may end
@@ -52,7 +52,7 @@ func hasTiles(word uint64) bool {
 
 // deal gives the caller its first block, and offers a share to each other place.
 func (l *loop) deal(p *plan) {
-	c := &p.cut
+	c := &p.partition
 	c.allInFirstShare = l.scheduler.reserved.Load() > 0 // so a loop that no worker joins runs in order
 	_, end := c.share(0)
 	taken := blockSize(end, c.minBlock, c.firstLimit())
@@ -89,11 +89,11 @@ func (s *share) finish() {
 	atomic.SwapUint64(&s.word, 0)
 }
 
-// abandon is how a helper leaves before that. The offer stands, with whatever tiles are left.
+// abandon is how a helper leaves early. The offer stands, with whatever tiles are left.
 func (s *share) abandon() { atomic.AndUint64(&s.word, ^uint64(workingBit)) }
 
-// withdraw ends an offer and reports whether it did. It does not while a helper is working on the
-// share, nor while that has tiles that are still to run.
+// withdraw ends an offer, and reports whether it did. The offer stays if a helper has joined, or
+// if the share has tiles that must still run.
 func (s *share) withdraw(stopped bool) bool {
 	for {
 		seen := atomic.LoadUint64(&s.word)
@@ -107,8 +107,8 @@ func (s *share) withdraw(stopped bool) bool {
 	}
 }
 
-// claim takes a block from the front of a thread's own share. It takes from the back of
-// another's, which disturbs least what that one's thread has in its cache.
+// claim takes a block from the front of a thread's own share. From another thread's share it
+// takes the back, far from the tiles that the owner is working on.
 func (s *share) claim(least, most int32, own bool) (first, end int32) {
 	for {
 		seen := atomic.LoadUint64(&s.word)
@@ -129,11 +129,11 @@ func (s *share) claim(least, most int32, own bool) (first, end int32) {
 	}
 }
 
-// nextShare is the share that the thread at place tries after it has found one empty, or -1 once
-// it has been round them all. Helpers skip the shares that others have found empty, so the tries
-// that fail grow with the threads and not with their square. The caller skips none: it alone
-// answers for every tile.
-func (l *loop) nextShare(c *cut, empty, place int) int {
+// nextShare returns the share that the thread at place should try after the given empty one, or -1
+// once it has tried them all. Helpers skip the shares that others have found empty, so the number
+// of failed tries grows with the threads and not with their square. The caller skips none,
+// because it must make sure that every tile runs.
+func (l *loop) nextShare(c *partition, empty, place int) int {
 	maySkip := false
 	if c.tracksEmptyShares() {
 		l.emptied.add(empty)

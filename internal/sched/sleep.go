@@ -3,23 +3,23 @@ package sched
 // This file is how workers sleep and are woken. A worker looks for work and falls asleep under
 // the scheduler's lock, and whoever brings work wakes it under the same lock.
 
-// wakeUps is the part of that which the lock guards.
+// wakeUps is the state of the wake-ups that are under way. The scheduler's lock guards it.
 type wakeUps struct {
-	coming   int     // workers that were woken, and have not yet looked for a place
-	summoned int     // further workers that a section wants awake
-	toRing   *worker // a list of those that were woken since the lock was taken
+	coming     int     // workers that were woken, and have not yet looked for a place
+	forSection int     // further workers that a section wants awake
+	toWake     *worker // a list of the workers that unlockAndWake must signal
 }
 
 // wakeFanOut is how many sleepers a woken worker wakes. A caller wakes only one, since it has
 // tiles to run.
 const wakeFanOut = 8
 
-// sleep returns at once if its last look finds something to do.
+// sleep blocks until the worker is woken. It returns at once if a last look finds work.
 func (w *worker) sleep() {
 	s := w.scheduler
-	w.permit.release()
+	w.spinPermit.release()
 	w.moveTo(position{})
-	s.readGOMAXPROCS() // under steady load, no caller may ever find a sleeper
+	s.readGOMAXPROCS() // callers read it only when they find a sleeper, which under steady load they may never do
 	asleep, last := w.tryToFallAsleep()
 	if !asleep {
 		return
@@ -28,12 +28,12 @@ func (w *worker) sleep() {
 		s.Source.AllAsleep()
 	}
 	s.idle.noteSleep()
-	w.resting.start(now())
-	<-w.alarm
+	w.sleeping.start(now())
+	<-w.wakeUp
 	ownRunnable.Add(-1)
-	w.resting.stop(now())
+	w.sleeping.stop(now())
 	w.yieldRound = s.yields.round.Load() // a sleep serves as well as a yield
-	w.getUp()
+	w.afterWakeUp()
 }
 
 func (w *worker) tryToFallAsleep() (asleep, last bool) {
@@ -51,30 +51,30 @@ func (w *worker) tryToFallAsleep() (asleep, last bool) {
 	return true, s.asleep.countBelow(s.Threads) == s.Threads-1
 }
 
-// getUp has a woken worker take a place, and wake others for the vacancies that remain.
-func (w *worker) getUp() {
+// afterWakeUp has a woken worker take a place, and wake others for the vacancies that remain.
+func (w *worker) afterWakeUp() {
 	s := w.scheduler
 	s.mu.Lock()
 	s.wakeUps.coming--
 	w.position = w.findPlace()
 	s.wakeWorkers(wakeFanOut)
-	s.unlockAndRing()
+	s.unlockAndWake()
 }
 
 // wakeWorkers needs mu. It wakes as many sleepers as are needed, up to most.
 func (s *Scheduler) wakeWorkers(most int) {
 	usable, u := s.usable(), &s.wakeUps
 	if !s.asleep.anyBelow(usable) || s.reserved.Load() > 0 {
-		u.summoned = 0
+		u.forSection = 0
 		return
 	}
 	unmet := s.countVacancies(u.coming+most) - u.coming
-	for range min(max(unmet, u.summoned), most) {
+	for range min(max(unmet, u.forSection), most) {
 		w := s.wakeLowest(usable)
 		if w == nil {
 			return
 		}
-		u.summoned = max(u.summoned-1, 0)
+		u.forSection = max(u.forSection-1, 0)
 		w.counters.wakeUps.Add(1)
 		s.idle.claimPermits()
 	}
@@ -101,51 +101,51 @@ func (s *Scheduler) wakeLowest(limit int) *worker {
 	w, u := &s.workers[id], &s.wakeUps
 	s.asleep.remove(id)
 	u.coming++
-	w.nextToRing, u.toRing = u.toRing, w
+	w.nextToWake, u.toWake = u.toWake, w
 	return w
 }
 
-// unlockAndRing releases mu before it rings the woken workers' alarms, which takes system calls.
-func (s *Scheduler) unlockAndRing() {
-	next := s.wakeUps.toRing
-	s.wakeUps.toRing = nil
+// unlockAndWake releases mu before it signals the woken workers, since that takes system calls.
+func (s *Scheduler) unlockAndWake() {
+	next := s.wakeUps.toWake
+	s.wakeUps.toWake = nil
 	s.mu.Unlock()
 	if next == nil {
 		return
 	}
 	for next != nil {
 		w := next
-		next = w.nextToRing
+		next = w.nextToWake
 		ownRunnable.Add(1)
-		w.alarm <- struct{}{}
+		w.wakeUp <- struct{}{}
 	}
 	Hurry()
 }
 
-// Hurry follows a wake-up. Go keeps the goroutine that was made runnable last for
-// the waker's own processor, and lets an idle one take it only after a pause of 60
-// µs or more. So an empty goroutine is made runnable after it.
+// Hurry gets a goroutine that was just woken onto an idle processor sooner. Go reserves the
+// goroutine that was woken last for the waker's own processor, and lets an idle processor take it
+// only after 60 µs or more. So Hurry starts an empty goroutine, which takes over that reservation.
 func Hurry() {
 	ownRunnable.Add(1)
 	go func() { ownRunnable.Add(-1) }()
 }
 
-// Section keeps idle workers awake while body runs. It first wakes those that may spin, so that
+// Section keeps idle workers awake while body runs. It first wakes as many as may spin, so that
 // they come while the caller prepares its first loop.
 func (s *Scheduler) Section(body func()) {
 	s.idle.sections.Add(1)
 	defer s.idle.sections.Add(-1)
 	if s.asleep.anyBelow(s.usable()) {
-		s.summon()
+		s.wakeForSection()
 	}
 	body()
 }
 
-func (s *Scheduler) summon() {
+func (s *Scheduler) wakeForSection() {
 	wanted := min(s.usable()-1, spinnerBudget())
 	s.mu.Lock()
 	awake := int(s.serving.Load()) - s.asleep.countBelow(s.Threads)
-	s.wakeUps.summoned = max(wanted-awake, 0)
+	s.wakeUps.forSection = max(wanted-awake, 0)
 	s.wakeWorkers(1)
-	s.unlockAndRing()
+	s.unlockAndWake()
 }

@@ -8,7 +8,7 @@ import (
 
 const pollsPerClockRead = 8
 
-// SpinWhile reports false if mustWait still holds after the given time.
+// SpinWhile spins while mustWait holds. It gives up after the given time, and then reports false.
 func SpinWhile(mustWait func() bool, spin time.Duration) bool {
 	var timer spinTimer
 	for started := false; ; started = true {
@@ -18,7 +18,7 @@ func SpinWhile(mustWait func() bool, spin time.Duration) bool {
 				return true
 			}
 		}
-		if !started { // only now, since most waits are over sooner
+		if !started { // most waits are over by now, and never read the clock
 			timer.restart(now())
 		} else if timer.elapsed(now()) >= spin {
 			return false
@@ -27,7 +27,7 @@ func SpinWhile(mustWait func() bool, spin time.Duration) bool {
 }
 
 // spinTimer times a spin. Some clocks move only every 15 ms, as on Windows, so while the clock
-// stands still it counts the readings.
+// stands still the timer estimates the time from the number of readings.
 type spinTimer struct {
 	start, latest time.Duration
 	sameReadings  time.Duration
@@ -48,8 +48,9 @@ func (t *spinTimer) elapsed(clock time.Duration) time.Duration {
 
 var clockStart = time.Now()
 
-// now is also the preemption point of every spin loop: it checks its stack, so the
-// collector can stop a spinner even on a thread that has lost its signals.
+// now reads the clock. It is never inlined, so that every spin loop makes a call at which Go can
+// preempt it. The garbage collector can then stop a spinner even on a C thread that gets no
+// preemption signals.
 //
 //go:noinline
 func now() time.Duration { return time.Since(clockStart) }

@@ -22,14 +22,16 @@ func (c *counters) add(tiles, steals int) {
 	}
 }
 
-// serialCounters are those of the loops that had no record. Each counts as alone once it ends.
+// serialCounters count the loops that had no record. Such a loop adds to begun as it begins, and
+// to alone as it ends.
 type serialCounters struct {
 	begun atomic.Uint64
 	counters
 }
 
-// stopwatch sums periods of time in one word: twice the sum of their ends less
-// their starts, plus one while a period is under way.
+// stopwatch adds up periods of time in one word, so that Stats can read it without a lock. The
+// lowest bit is set while a period is under way. The other bits are the sum of all end times
+// minus the sum of all start times.
 type stopwatch struct{ word atomic.Int64 }
 
 func (s *stopwatch) start(clock time.Duration) { s.word.Add(1 - 2*int64(clock)) }
@@ -40,13 +42,14 @@ func (s *stopwatch) read() time.Duration {
 	return time.Duration(word>>1) + time.Duration(word&1)*now()
 }
 
-// maximum keeps a total of stopwatches from falling. They are not read at one instant,
-// so a reading may be a little high.
+// maximum is the highest value that Stats has reported for a total of stopwatches. They are not all
+// read at one instant, so a total may be a little high, and the next one could otherwise be lower.
 type maximum struct{ value atomic.Int64 }
 
 func (m *maximum) raise(to time.Duration) time.Duration {
 	for {
-		if old := m.value.Load(); old >= int64(to) || m.value.CompareAndSwap(old, int64(to)) {
+		old := m.value.Load()
+		if old >= int64(to) || m.value.CompareAndSwap(old, int64(to)) {
 			return max(time.Duration(old), to)
 		}
 	}
@@ -87,7 +90,7 @@ func (s *Scheduler) Stats() Stats {
 	for id := range s.workers {
 		w := &s.workers[id]
 		sum(id, &w.counters)
-		busy, asleep := w.busy.read(), w.resting.read()
+		busy, asleep := w.busy.read(), w.sleeping.read()
 		stats.Busy += busy
 		stats.Asleep += asleep
 		stats.Spinning += max(w.serving.read()-busy-asleep, 0)

@@ -7,12 +7,12 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// tasks are those of a C pool that runs on the workers. They come before the next block of
-// any loop. The list changes under the scheduler's lock.
+// tasks is the work that a C pool has posted, if the workers are its executor. A worker runs a task
+// before its next block of any loop. The list changes under the scheduler's lock.
 type tasks struct {
 	list       []func()
-	count      atomic.Int32 // of the list, for polling without the lock
-	unfinished atomic.Int32 // those and the running ones
+	count      atomic.Int32 // len(list), for polling without the lock
+	unfinished atomic.Int32 // the listed tasks and the running ones
 }
 
 // Post has a worker run task. It does not wait for that.
@@ -24,10 +24,10 @@ func (s *Scheduler) Post(task func()) {
 	t.count.Add(1)
 	s.alerts.Add(1)
 	s.wakeLowest(s.Threads)
-	s.unlockAndRing()
+	s.unlockAndWake()
 }
 
-// HasTasks reports whether any that was posted has not ended.
+// HasTasks reports whether any task is waiting or running.
 func (s *Scheduler) HasTasks() bool { return s.tasks.unfinished.Load() > 0 }
 
 func (t *tasks) waiting() bool { return t.count.Load() > 0 }
@@ -55,7 +55,7 @@ func (w *worker) runTask() bool {
 	}
 	defer s.tasks.unfinished.Add(-1)
 	w.moveTo(position{})
-	w.permit.release()
+	w.spinPermit.release()
 	w.serving.stop(now()) // Stats leave out the time in C
 	runInC(task)
 	w.clock = now()
@@ -67,7 +67,8 @@ func runInC(task func()) {
 	defer marks.Enter(marks.CTask, nil).Leave()
 	returned := false
 	defer func() {
-		if !returned { // Serve would outlive a Goexit, and the C loop wait for ever
+		// A Goexit becomes a panic. Otherwise Serve would go on, and the C loop would wait for ever.
+		if !returned {
 			panic(fault.Capture(recover()))
 		}
 	}()

@@ -14,32 +14,32 @@ type runner struct {
 
 	loop        *loop
 	place       int
-	cut         cut
+	partition   partition
 	hasContexts bool
-	pace        pace
+	sizer       blockSizer
 	from        int // the share that it claims from, or -1 once it has found all empty
-	first, end  int // the block that it claimed last
+	first, end  int // the tiles of the block that it claimed last
 	steals      int
 
-	interrupted bool // the Body has returned from the middle of a block, to answer a signal
+	interrupted bool // the Body has returned from the middle of a block, to respond to a signal
 }
 
 func (r *runner) begin(l *loop, place int, p *plan) {
-	r.loop, r.place, r.cut = l, place, p.cut
+	r.loop, r.place, r.partition = l, place, p.partition
 	r.from, r.steals, r.hasContexts = place, 0, p.hasContexts
-	r.pace.begin(&r.cut)
+	r.sizer.begin(&r.partition)
 }
 
-// work runs the block that r holds, and then further ones until no share has any. Only a
-// worker may stop sooner. It returns how many tiles it ran, and adds them to tally.
+// work runs the block that r holds, and then claims and runs further blocks until every share is
+// empty. A worker may also leave early. It returns how many tiles it ran, and adds them to tally.
 func (r *runner) work(p *plan, tally *counters) (tiles int) {
 	l, returned := r.loop, false
 	block := Block{First: r.first, signal: &l.signal, runner: r}
 	defer func() {
 		if !returned {
-			l.stop() // first, since taking the stack is slow
+			l.stop() // before Capture, which takes long to copy the stack
 			l.fail(fault.Capture(recover()), nil)
-			tiles += r.first - block.First // those of the blocks before the one that failed
+			tiles += r.first - block.First // the blocks that ended before the failure still count
 		}
 		tally.add(tiles, r.steals)
 	}()
@@ -57,34 +57,34 @@ func (r *runner) work(p *plan, tally *counters) (tiles int) {
 			l.fail(nil, err)
 		}
 		if r.interrupted {
-			r.answer(p)
+			r.respond(p)
 		}
 	}
 	returned = true
 	return tiles
 }
 
-// heed reports whether a signal makes the Body return before the tile next.
-func (r *runner) heed(signal uint32, next int) bool {
+// mustReturnFor reports whether a signal makes the Body return before it runs the tile next.
+func (r *runner) mustReturnFor(signal uint32, next int) bool {
 	if signal&stopBit != 0 {
 		return true
 	}
-	if r.mustAnswer(signal, next) {
+	if r.mustRespond(signal, next) {
 		r.first, r.interrupted = next, true
 	}
 	return r.interrupted
 }
 
-// claim follows a block. It takes the next, and reports whether there was one.
+// claim is called at the end of a block. It takes the next block, and reports whether there was one.
 func (r *runner) claim() bool {
-	if r.pace.due(r.end - r.first) {
+	if r.sizer.due(r.end - r.first) {
 		r.readClock()
 	}
 	if r.worker == nil {
 		if r.loop.scheduler.YieldDue() {
 			r.yieldBetweenBlocks()
 		}
-	} else if r.worker.calledAway() {
+	} else if r.worker.shouldLeave() {
 		r.first = r.end
 		return false
 	}
@@ -93,11 +93,11 @@ func (r *runner) claim() bool {
 
 // take claims a block from the thread's own share, or once that is empty from another's.
 func (r *runner) take() bool {
-	for l := r.loop; r.from >= 0; r.from = l.nextShare(&r.cut, r.from, r.place) {
+	for l := r.loop; r.from >= 0; r.from = l.nextShare(&r.partition, r.from, r.place) {
 		own := r.from == r.place
-		first, end := l.shares[r.from].claim(r.cut.minBlock, r.pace.most, own)
+		first, end := l.shares[r.from].claim(r.partition.minBlock, r.sizer.most, own)
 		if first < end {
-			r.first, r.end = r.cut.tilesOf(first, end)
+			r.first, r.end = r.partition.tilesOf(first, end)
 			if !own {
 				r.steals++
 			}
@@ -108,8 +108,8 @@ func (r *runner) take() bool {
 	return false
 }
 
-// help is the stay of a helper that has joined a loop, up to and including its leaving.
-// Mark and tally are the helper's own.
+// help runs tiles of a loop that the helper has joined, and then leaves the loop. The mark and the
+// tally belong to the helper.
 func (r *runner) help(at position, mark *marks.Mark, tally *counters) {
 	l, share := at.loop, at.share()
 	p := share.plan

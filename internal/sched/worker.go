@@ -9,35 +9,36 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
+// worker is the state of one of the pool's threads.
 type worker struct {
 	scheduler  *Scheduler
 	id         int
-	alarm      chan struct{}
-	nextToRing *worker
+	wakeUp     chan struct{}
+	nextToWake *worker
 	_          [cpu.LineSize]byte
 
-	// Only the worker writes these.
-	position   position // it keeps this between loops, and watches the share there
+	// Only the worker writes these fields.
+	position   position // its place; between loops it watches the share there
 	runner     runner
 	mark       *marks.Mark
-	clock      time.Duration // as it last read it
+	clock      time.Duration // its latest reading of the clock
 	alerts     uint32        // the scheduler's count, when it last found no reason to leave a loop
-	leaving    bool          // it was called away, and is to give up its place
+	leaving    bool          // it is leaving its loop early, and will give up its place
 	dismissals uint64        // Serve returns once the scheduler's count differs from this
 	deadline   time.Duration // or once the clock passes this
-	yieldRound uint32        // the latest in which it has yielded
+	yieldRound uint32        // the latest round of yields that it has taken part in
 	mustPause  bool          // its next yield is a pause
 	wokeAt     time.Duration
-	permit     permit
+	spinPermit spinPermit
 
-	mayReportIdle bool // its latest loop may have tiles to give back, or shares that it skipped
+	mayReportIdle bool // its latest loop may still have tiles for it, once others give them back
 
-	counters               counters
-	serving, busy, resting stopwatch
-	_                      [cpu.LineSize]byte
+	counters                counters
+	serving, busy, sleeping stopwatch
+	_                       [cpu.LineSize]byte
 }
 
-// Forever is the length of a Serve that only Dismiss ends.
+// Forever, as the length of a Serve, means that only Dismiss ends it.
 const Forever = time.Duration(math.MaxInt64)
 
 // Dismissals counts the calls of Dismiss.
@@ -50,12 +51,12 @@ func (s *Scheduler) Dismiss() {
 	s.mu.Lock()
 	for s.wakeLowest(s.Threads) != nil {
 	}
-	s.unlockAndRing()
+	s.unlockAndWake()
 }
 
 // Serve makes the calling thread worker id, from 1 to Threads-1. It returns once
-// Dismissals differs from the given count, or is awake after the given time. One
-// thread at a time may be a given worker.
+// Dismissals differs from the given count. It also returns once the given length of time has
+// passed, but does not wake up for that. Only one thread at a time may serve as a given worker.
 func (s *Scheduler) Serve(id int, dismissals uint64, length time.Duration) {
 	w, start := &s.workers[id], now()
 	w.dismissals, w.deadline = dismissals, Forever
@@ -65,15 +66,16 @@ func (s *Scheduler) Serve(id int, dismissals uint64, length time.Duration) {
 	w.serving.start(start)
 	s.serving.Add(1)
 	s.idle.claimPermits()
-	clearLabels() // those of whoever made the pool
-	for fault.ContainGoexit(w.serve) {
+	clearLabels()                      // the thread inherited the profiler labels of whoever made the pool
+	for fault.ContainGoexit(w.serve) { // it serves again after a kernel has called runtime.Goexit
 	}
 	s.serving.Add(-1)
 	w.moveTo(position{})
-	w.permit.release()
+	w.spinPermit.release()
 	w.serving.stop(now())
 }
 
+// serve looks for work, and sleeps whenever it may not spin.
 func (w *worker) serve() {
 	s := w.scheduler
 	w.mark = marks.Enter(marks.Worker, s.Owner)
@@ -89,7 +91,7 @@ func (w *worker) serve() {
 			w.yield()
 		}
 		idle := spin.elapsed(w.clock)
-		maySpin := w.id < s.usable() && s.idle.maySpin(&w.permit, w.clock, idle)
+		maySpin := w.id < s.usable() && s.idle.maySpin(&w.spinPermit, w.clock, idle)
 		if w.mayReportIdle && (idle >= idleAfter || !maySpin) {
 			w.reportIdle(idle)
 		}
@@ -104,7 +106,8 @@ func (w *worker) serve() {
 
 func (w *worker) dismissed() bool { return w.scheduler.dismissals.Load() != w.dismissals }
 
-// poll looks for work several times, and reports whether it found any. Then it reads the clock.
+// poll looks for work several times, does what it finds, and reports whether it found any.
+// Either way it leaves a fresh reading in w.clock.
 func (w *worker) poll() bool {
 	s := w.scheduler
 	for range pollsPerClockRead {
@@ -125,9 +128,9 @@ func (w *worker) poll() bool {
 	return false
 }
 
-// help is the worker's stay in a loop that it has joined.
+// help runs tiles of the loop that the worker has joined.
 func (w *worker) help() {
-	if !w.mayHelp() { // that has changed since it took the place
+	if !w.mayHelp() { // the limit has fallen, or a loan has begun, since it took the place
 		w.position.abandon()
 		w.moveTo(position{})
 		return
@@ -137,24 +140,24 @@ func (w *worker) help() {
 	w.runner.help(w.position, w.mark, &w.counters)
 }
 
-// afterLoop has all that can wait until the worker has left, and so does not delay the caller.
+// afterLoop does the bookkeeping. It comes after the worker has left, so the caller does not wait for it.
 func (w *worker) afterLoop() {
-	clearLabels() // also those that a kernel set
+	clearLabels() // the loop's profiler labels, and any that a kernel set
 	w.clock = now()
 	w.busy.stop(w.clock)
-	cut := &w.runner.cut
-	w.mayReportIdle = !w.leaving && (cut.timed || cut.tracksEmptyShares())
+	partition := &w.runner.partition
+	w.mayReportIdle = !w.leaving && (partition.timed || partition.tracksEmptyShares())
 	if w.leaving {
 		w.leaving = false
 		w.moveTo(position{})
 	}
 }
 
-// calledAway reports, between two blocks, whether the worker should leave its loop.
-func (w *worker) calledAway() bool {
+// shouldLeave reports, between two blocks, whether the worker should leave its loop.
+func (w *worker) shouldLeave() bool {
 	s := w.scheduler
 	s.Source.Poll()
-	if w.alerts != s.alerts.Load() && w.heedAlert() {
+	if w.alerts != s.alerts.Load() && w.hasReasonToLeave() {
 		w.leaving = true
 	}
 	if w.deadline != Forever && now() >= w.deadline {
@@ -163,8 +166,8 @@ func (w *worker) calledAway() bool {
 	return w.leaving
 }
 
-// heedAlert reports whether the worker has a reason to leave its loop.
-func (w *worker) heedAlert() bool {
+// hasReasonToLeave looks into an alert: a dismissal, a task, or a loop that needs the worker more.
+func (w *worker) hasReasonToLeave() bool {
 	s := w.scheduler
 	alerts := s.alerts.Load()
 	if w.dismissed() || s.tasks.waiting() {

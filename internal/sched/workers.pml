@@ -16,7 +16,7 @@ mtype = {
 	lookInSleep,
 	alertInAnnounce, /* workers in other loops look at the queue after their present blocks */
 	lookAfterMove,   /* and after the first block at a new place, since a queued record raises no alert */
-	vacateAfterLoop  /* a worker that is called away gives up its place */
+	vacateAfterLoop  /* a worker that leaves early gives up its place */
 }
 #define HAS(guard) (WITHOUT != guard)
 
@@ -39,7 +39,7 @@ byte coming;
 inline keep(which) { queued[which] = queued[which] && VACANCIES(which) != 0 }
 
 /* Either record may be the first in the queue. Sets l to the one that it finds, or to 2. */
-inline neediest() {
+inline leastHelpedLoop() {
 	if :: l = 0 :: l = 1 fi;
 	keep(l);
 	if
@@ -52,7 +52,7 @@ inline neediest() {
 
 /* Places are alike, so it takes the lowest. */
 inline findPlace(found) {
-	neediest();
+	leastHelpedLoop();
 	if
 	:: l < 2 -> found = 4 * l; do :: VACANCIES(l) >> found & 1 -> break :: else -> found++ od; held = held | 1 << found;
 		alerted = alerted | (HAS(lookAfterMove) -> ME : 0)
@@ -102,7 +102,7 @@ poll:	if
 		if :: position != NONE -> goto poll :: else -> asleep = asleep | ME fi
 	};
 endAsleep:
-	atomic { /* getUp */
+	atomic { /* afterWakeUp */
 		!(asleep & ME);
 		coming = coming - HAS(comingFalls);
 		findPlace(position);
@@ -113,10 +113,10 @@ endInLoop:
 	if
 	:: atomic { !hasTiles[position / 4]; offered = offered & ~BIT; working = working & ~BIT; goto poll } /* finish */
 	:: atomic { !hasTiles[position / 4] -> endLastBlock: false }
-	:: atomic { alerted & ME; n = HELPERS(position / 4); alerted = alerted & ~ME } /* heedAlert */
+	:: atomic { alerted & ME; n = HELPERS(position / 4); alerted = alerted & ~ME } /* hasReasonToLeave */
 	fi;
 	atomic { /* neededMoreElsewhere */
-		if :: n >= 2 -> neediest() :: else -> l = 2 fi;
+		if :: n >= 2 -> leastHelpedLoop() :: else -> l = 2 fi;
 		if :: l < 2 && HELPERS(l) + 1 < n -> l = 0; n = 0 :: else -> l = 0; n = 0; goto endInLoop fi;
 		alerted = alerted | ME; working = working & ~BIT /* abandon */
 	};

@@ -34,7 +34,7 @@ type yields struct {
 	nextPause atomic.Int64 // Forever during a pause
 	paused    atomic.Bool  // a worker waits for a caller to send on resume
 	resume    chan struct{}
-	backstop  *time.Timer // ends the pause if no caller does
+	timeout   *time.Timer // ends the pause if no caller does
 
 	callerDue       atomic.Bool
 	nextCallerYield atomic.Int64 // Forever while one yields
@@ -44,8 +44,8 @@ type yields struct {
 
 func (y *yields) init() {
 	y.resume = make(chan struct{}, 1)
-	y.backstop = time.NewTimer(Forever)
-	y.backstop.Stop()
+	y.timeout = time.NewTimer(Forever)
+	y.timeout.Stop()
 }
 
 // takeIfDue reports whether the time in next has come, and tells only one thread so.
@@ -110,17 +110,17 @@ func (w *worker) yield() {
 // and its own looks at the network before it looks there. After Gosched it would not.
 func (y *yields) pause() {
 	y.pauses.Add(1)
-	y.backstop.Reset(pauseInterval)
+	y.timeout.Reset(pauseInterval)
 	y.paused.Store(true)
 	y.callerDue.Store(true)
 	select {
 	case <-y.resume:
-	case <-y.backstop.C:
+	case <-y.timeout.C:
 		if !y.paused.Swap(false) { // a caller is about to send
 			<-y.resume
 		}
 	}
-	y.backstop.Stop()
+	y.timeout.Stop()
 }
 
 // endPause is called by a caller between blocks or loops.
@@ -148,7 +148,7 @@ func (y *yields) yieldCaller() {
 // readClock is called between blocks, about once in each blockTime.
 func (r *runner) readClock() {
 	clock := now()
-	r.pace.measure(&r.cut, clock)
+	r.sizer.measure(&r.partition, clock)
 	if r.worker != nil {
 		r.worker.clock = clock
 		r.worker.leaving = r.worker.mustYield()
@@ -159,7 +159,7 @@ func (r *runner) readClock() {
 // for the end, when the caller holds no turn that others would queue for.
 func (r *runner) yieldBetweenBlocks() {
 	y := &r.loop.scheduler.yields
-	if r.pace.began != 0 && r.pace.since-r.pace.began >= pauseInterval {
+	if r.sizer.began != 0 && r.sizer.since-r.sizer.began >= pauseInterval {
 		y.yieldCaller()
 	} else {
 		y.endPause()
