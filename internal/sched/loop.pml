@@ -43,7 +43,7 @@ byte plan[3]; /* each share's copy of that */
 bool stopped, givenBack; /* the signal */
 #define GIVEN_BACK (givenBack && !stopped)
 byte awaited;
-bool alarm;
+bool wakeUp;
 bool ran[SHARE0 + SHARE1 + SHARE2], failed;
 
 #define DONE 3 /* the share after the last */
@@ -54,7 +54,7 @@ inline setWord(share, isOffered) {
 
 inline wake() {
 	if
-	:: atomic { awaited != 0; awaited = 0 }; atomic { assert(!alarm); alarm = true }
+	:: atomic { awaited != 0; awaited = 0 }; atomic { assert(!wakeUp); wakeUp = true }
 	:: else
 	fi
 }
@@ -160,7 +160,7 @@ inline awaitHelper() {
 			atomic { yes = awaited == 0 && HAS(takingTheWakeUp); awaited = 0 }
 		:: else -> yes = true
 		fi;
-		atomic { alarm || !yes; alarm = alarm && !yes; yes = false }
+		atomic { wakeUp || !yes; wakeUp = wakeUp && !yes; yes = false }
 	fi
 }
 
