@@ -72,7 +72,7 @@ func (p *Pool) For(ctx context.Context, dims []Dim, kernel func(tile Tile) error
 	if body.dynamic > 0 {
 		job.Kind = sched.Merged
 	}
-	p.inner().Describe(&job, ctx)
+	p.inner().FillJob(&job, ctx)
 	if err := job.Contexts.Err(); err != nil {
 		return err
 	}

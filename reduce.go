@@ -40,7 +40,7 @@ func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 	body := reduction[T]{i: axis(rangeI, tileI), kernel: kernel, combine: combine}
 	body.groups = min(mustCount(kernel != nil, &body.i), reduceGroups)
 	job := sched.Job{Tiles: body.groups, Flags: combineFlags(flags)}
-	p.inner().Describe(&job, nil)
+	p.inner().FillJob(&job, nil)
 	// Combine may change initial in place. A cancelled Reduce returns initial as it was, so it may be
 	// combined early only if no context can end.
 	body.asItGoes = p.ActiveThreads() == 1 && !job.CanEnd

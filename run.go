@@ -65,7 +65,7 @@ func combineFlags(flags []Flags) (all sched.Flags) {
 // run runs a body that returns no errors.
 func run[B pool.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags []Flags) {
 	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags)}
-	p.inner().Describe(&job, nil)
+	p.inner().FillJob(&job, nil)
 	panicked, _ := pool.Run[B, P](p.inner(), body, &job)
 	p.endLoop(panicked)
 }
@@ -73,7 +73,7 @@ func run[B pool.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags
 // runFunc is run for a body of a function type.
 func (p *Pool) runFunc(body pool.Body, tiles int, kind sched.Kind, flags []Flags) {
 	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags), Kind: kind}
-	p.inner().Describe(&job, nil)
+	p.inner().FillJob(&job, nil)
 	panicked, _ := p.inner().RunFunc(body, &job)
 	p.endLoop(panicked)
 }

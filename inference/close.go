@@ -8,7 +8,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 )
 
-// Close gives up on runs that have stood still for stalledChecks checks in a row.
+// Close checks for progress at each checkInterval, and gives up after stalledChecks checks in a row
+// without any.
 const (
 	checkInterval = 250 * time.Millisecond
 	stalledChecks = 8
@@ -17,19 +18,19 @@ const (
 var errStalled = errors.New("inference: Close gave up waiting for a run, since no operator has begun or ended and no loop " +
 	"has run for 2 s; it finishes once the runs end. If an operator waits for its context, end that before Close")
 
-// Close makes later runs fail, waits for those in progress, and ends the pools' threads.
-// Until then the runs have both pools, and their operators may still Lend and run other
-// sessions of e. To cut them short, end their contexts first.
+// Close makes later runs fail, waits for the runs in progress, and ends the pools' threads. The runs in
+// progress keep both pools, and their operators may still call Lend and run other sessions of e. To cut
+// them short, end their contexts first.
 //
-// If the runs stand still, Close returns an error that says so, and finishes once they end.
-// They stand still if for about 2 s no operator begins or ends, and the intra-op pool runs
-// no loop and is not lent. So an operator that waits for its context cannot hang a program
-// that ends the context after Close.
+// If the runs stall, Close returns an error that says so, and finishes in the background once they end.
+// They have stalled if for a while (today about 2 s) no operator begins or ends, and the intra-op pool
+// runs no loop and is not lent. So an operator that waits for its context cannot hang a program that
+// ends the context only after Close.
 //
-// Where it would wait for itself, Close returns at once and finishes later: inside an
-// operator, a kernel, a Lend or a hook of these pools, or where one of those is waiting for
-// the caller, as in [pthreadpool.Pool.Close]. A goroutine that an operator starts is not
-// inside it. Close may be called again.
+// Where it would wait for itself, Close returns at once and finishes in the background, as
+// [pthreadpool.Pool.Close] does. That happens inside an operator, a kernel, a Lend or a hook of these
+// pools, and when one of those is waiting for Close's caller. A goroutine that an operator starts does
+// not count as inside the operator. Close may be called again.
 func (e *Environment) Close() (err error) {
 	if e.IntraOp() == nil {
 		return nil
@@ -51,7 +52,7 @@ func (e *Environment) Close() (err error) {
 	return err
 }
 
-// awaitRuns fails if the runs stand still.
+// awaitRuns waits until all runs have ended, or returns errStalled if they stop making progress.
 func (e *Environment) awaitRuns() error {
 	ended := make(chan struct{})
 	go func() {
@@ -59,7 +60,7 @@ func (e *Environment) awaitRuns() error {
 		close(ended)
 	}()
 	var last activity
-	for stalled := 0; stalled < stalledChecks; stalled++ {
+	for stalled := 0; stalled < stalledChecks; {
 		select {
 		case <-ended:
 			return nil
@@ -67,16 +68,19 @@ func (e *Environment) awaitRuns() error {
 		}
 		now := e.activity()
 		if now != last || now.busy {
-			last, stalled = now, -1
+			last, stalled = now, 0
+		} else {
+			stalled++
 		}
 	}
 	return errStalled
 }
 
-// activity differs from one moment to the next, or is busy, while the runs get on.
+// activity is a snapshot of an environment's counters. The runs are making progress if two snapshots
+// differ, or if busy is set.
 type activity struct {
 	operatorEvents, loops, loans uint64
-	busy                         bool
+	busy                         bool // a loop or a loan is in progress
 }
 
 func (e *Environment) activity() activity {

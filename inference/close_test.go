@@ -19,7 +19,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// watchedEnvironment also counts the intra-op workers that have ended.
+// watchedEnvironment starts an environment, and counts its intra-op workers that have ended.
 func watchedEnvironment(t *testing.T, options inference.Options) (env *inference.Environment, exits *atomic.Int32) {
 	exits = new(atomic.Int32)
 	options.IntraOp = append(options.IntraOp, pthreadpool.WithThreadCallbacks(nil, func(int) { exits.Add(1) }))
@@ -168,7 +168,7 @@ func TestARunThatRacesWithCloseIsWholeOrNeverStarts(t *testing.T) {
 func TestEveryCloseReportsAFailedHook(t *testing.T) {
 	t.Setenv("PTHREADPOOL_ENGINE", "")
 	var env *inference.Environment
-	hooks := new(census).hooks()
+	hooks := new(threadCounter).hooks()
 	join := hooks.Join
 	hooks.Join = func(thread any) {
 		join(thread)
@@ -223,7 +223,7 @@ func TestAnOperatorOnAWorkerDoesNotWaitForWhatItsRunIsInside(t *testing.T) {
 	testenv.Await(t, "the outer environment has closed", func() bool { return exits.Load() == 1 })
 }
 
-// In a bubble, so that the seconds take none.
+// This runs in a synctest bubble, so that its waits of many seconds take no real time.
 func TestCloseGivesUpOnARunThatStandsStillAndFinishesLater(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		env, exits := watchedEnvironment(t, inference.Options{IntraOpThreads: 2})

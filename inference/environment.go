@@ -46,25 +46,25 @@ type Options struct {
 	// mode makes no such pool, whatever this says.
 	InterOpThreads int
 	Mode           Mode
-	// Hooks, if set, create and join the threads of both pools, the intra-op
-	// pool's first. Each pool numbers its workers from 1.
+	// Hooks, if set, create and join the threads of both pools. The intra-op pool's threads are created
+	// first. Each pool numbers its workers from 1.
 	Hooks pthreadpool.ThreadHooks
-	// IntraOp has any further settings of the intra-op pool, such as its spin
-	// and affinity. They come last, so they override the fields above.
+	// IntraOp has any further options for the intra-op pool, such as its spin time and affinity. They
+	// are applied last, so they override the fields above.
 	IntraOp []pthreadpool.Option
 }
 
-// Environment is a set of global pools that any number of sessions share. Close it
-// when you are done. One that is dropped instead, with all its sessions, is collected as
-// a pool is: see [pthreadpool.New].
+// Environment is a set of global pools that any number of sessions share. Close it when you are done.
+// If it and all its sessions are dropped instead, it is closed after some garbage collection, under the
+// same conditions as a pool: see [pthreadpool.New].
 type Environment struct {
 	intraOp *pthreadpool.Pool
 	interOp *interOpPool // nil in Sequential mode
 
-	owner   *marks.Owner // that of intraOp, so that one wait covers both pools
+	owner   *marks.Owner // intraOp's, which the inter-op pool shares, so that one marks.Wait covers both
 	cleanup runtime.Cleanup
 
-	mu     sync.RWMutex // orders the start of a run and the setting of closed
+	mu     sync.RWMutex // a run either starts before closed is set, or sees that it is
 	closed atomic.Bool
 	runs   bubble.WaitGroup
 
@@ -74,8 +74,9 @@ type Environment struct {
 	closeErr              error
 }
 
-// NewEnvironment starts global pools. With Parallel mode it starts an inter-op
-// pool too, and its sessions may then use either mode. Each pool costs a [pthreadpool.New].
+// NewEnvironment starts global pools: an intra-op pool, and with Parallel mode an inter-op pool too.
+// The sessions of an environment that has both may use either mode. Starting each pool costs about as
+// much as [pthreadpool.New].
 func NewEnvironment(options Options) (*Environment, error) {
 	if err := options.Mode.check(); err != nil {
 		return nil, err
@@ -84,7 +85,9 @@ func NewEnvironment(options Options) (*Environment, error) {
 	if err != nil && (options.InterOpThreads != 0 || options.Mode == Parallel) {
 		return nil, fmt.Errorf("inference: InterOpThreads: %w", err)
 	}
-	if _, err := shape.PoolSize(options.IntraOpThreads); err != nil && options.IntraOpThreads != 0 { // IntraOp may set another
+	// A count of 0 is left for New to check, since the options in IntraOp may set another count.
+	_, err = shape.PoolSize(options.IntraOpThreads)
+	if err != nil && options.IntraOpThreads != 0 {
 		return nil, fmt.Errorf("inference: IntraOpThreads: %w", err)
 	}
 	env := &Environment{}
@@ -105,8 +108,9 @@ func NewEnvironment(options Options) (*Environment, error) {
 	return env, nil
 }
 
-// NewSession makes a session on the environment's pools, and starts no thread. It fails if
-// there are none for the mode, or if the operators do not form a graph without cycles.
+// NewSession makes a session on the environment's pools, and starts no thread. It fails if the
+// environment is closed or lacks a pool that the mode needs, or if the operators do not form a graph
+// without cycles.
 func (e *Environment) NewSession(mode Mode, operators []Operator) (*Session, error) {
 	if err := mode.check(); err != nil {
 		return nil, err
@@ -126,8 +130,9 @@ func (e *Environment) NewSession(mode Mode, operators []Operator) (*Session, err
 	return &Session{graph: graph, mode: mode, env: e}, nil
 }
 
-// IntraOp is the pool that operators get, for its Stats, or for loops outside a run on
-// the same threads. Leave it to Close to close it. It costs a load, and is nil if e is.
+// IntraOp returns the pool that operators are given. Use it to read Stats, or to run loops on the same
+// threads outside a run. Do not close it: [Environment.Close] does. The call is cheap, and returns nil
+// if e is nil.
 func (e *Environment) IntraOp() *pthreadpool.Pool {
 	if e == nil {
 		return nil
@@ -135,8 +140,9 @@ func (e *Environment) IntraOp() *pthreadpool.Pool {
 	return e.intraOp
 }
 
-// beginRun counts a run in until Done, or returns nil if it is too late. A run that an
-// operator starts is part of one that is in progress.
+// beginRun registers a run, so that Close waits until Done is called on the result. It returns nil if
+// the environment is closed, unless one of its operators is starting the run: such a run is part of a
+// run that Close is already waiting for.
 func (e *Environment) beginRun() bubble.Work {
 	e.mu.RLock()
 	defer e.mu.RUnlock()

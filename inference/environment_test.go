@@ -16,10 +16,11 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// census counts the threads that hooks make, and fails the one numbered failAt.
-type census struct{ created, joined, failAt int }
+// threadCounter provides hooks that count the threads they create and join. Creating thread number
+// failAt fails.
+type threadCounter struct{ created, joined, failAt int }
 
-func (c *census) hooks() pthreadpool.ThreadHooks {
+func (c *threadCounter) hooks() pthreadpool.ThreadHooks {
 	return pthreadpool.ThreadHooks{
 		Create: func(_ int, run func()) (any, error) {
 			if c.created+1 == c.failAt {
@@ -51,19 +52,19 @@ func TestPoolSizes(t *testing.T) {
 		{4, 3, inference.Sequential, 3},
 		{4, 3, inference.Parallel, 5},
 	} {
-		var threads census
+		var threads threadCounter
 		session := newSession(t, inference.Options{
 			IntraOpThreads: c.intraOp, InterOpThreads: c.interOp, Mode: c.mode, Hooks: threads.hooks(),
 		}, graphOf(nothing, "a", "b"))
 		require.NoError(t, session.Run(t.Context()))
 		require.NoError(t, session.Close())
-		assert.Equal(t, census{created: c.workers, joined: c.workers}, threads, "%+v", c)
+		assert.Equal(t, threadCounter{created: c.workers, joined: c.workers}, threads, "%+v", c)
 	}
 }
 
 func TestBadOptionsLeaveNoThread(t *testing.T) {
 	t.Setenv("PTHREADPOOL_ENGINE", "")
-	threads := census{failAt: 4}
+	threads := threadCounter{failAt: 4}
 	for message, options := range map[string]inference.Options{
 		"IntraOpThreads":        {IntraOpThreads: -1},
 		"InterOpThreads":        {InterOpThreads: -1},
@@ -74,14 +75,14 @@ func TestBadOptionsLeaveNoThread(t *testing.T) {
 		_, err := inference.NewSession(options, nil)
 		require.ErrorContains(t, err, message)
 	}
-	assert.Equal(t, census{created: 3, joined: 3, failAt: 4}, threads)
+	assert.Equal(t, threadCounter{created: 3, joined: 3, failAt: 4}, threads)
 }
 
 func TestAHundredSessionsShareTheGlobalPools(t *testing.T) {
 	if !testenv.Isolated(t, "PTHREADPOOL_ENGINE=") {
 		return
 	}
-	var threads census
+	var threads threadCounter
 	env, err := inference.NewEnvironment(inference.Options{
 		IntraOpThreads: 2, InterOpThreads: 3, Mode: inference.Parallel, Hooks: threads.hooks(),
 	})
@@ -107,7 +108,7 @@ func TestAHundredSessionsShareTheGlobalPools(t *testing.T) {
 	require.NoError(t, sessions[0].Close())
 	runs.Wait()
 	assert.EqualValues(t, 99*3*10, tiles.Load())
-	assert.Equal(t, census{created: 3}, threads)
+	assert.Equal(t, threadCounter{created: 3}, threads)
 	assert.Less(t, runtime.NumGoroutine(), 50)
 	distinct := 0
 	for range pools.Range {

@@ -13,17 +13,21 @@ import (
 type Operator struct {
 	// Name is unique in the graph.
 	Name string
-	// After names the operators whose end happens before this one's start.
+	// After names the operators that must end before this one starts. The end of each happens before
+	// this one's start.
 	After []string
-	// Run does the work, with its loops on intraOp, which it may also lend.
-	// In Parallel mode ctx also ends when another operator fails. Loops stop with it
-	// only on intraOp.WithContext(ctx), and Run must then return ctx.Err(). Like a kernel,
-	// Run must undo any runtime.LockOSThread before it returns.
+	// Run does the operator's work. It runs its loops on intraOp, which it may also lend.
+	//
+	// In Parallel mode, ctx also ends when another operator fails. Loops do not stop when ctx ends
+	// unless they run on intraOp.WithContext(ctx). If they do stop, Run must return ctx.Err(), because
+	// its outputs are incomplete.
+	//
+	// Like a kernel, Run must undo any runtime.LockOSThread before it returns.
 	Run func(ctx context.Context, intraOp *pthreadpool.Pool) error
 }
 
-// graph has the operators in the order of a sequential run: as they were listed,
-// except that each comes after all that it depends on.
+// graph has the operators in the order of a sequential run. That is the order in which they were
+// listed, except that each comes after all the operators that it depends on.
 type graph []node
 
 type node struct {
@@ -58,13 +62,14 @@ func newGraph(operators []Operator) (graph, error) {
 // sorter is a depth-first topological sort.
 type sorter struct {
 	byName map[string]Operator
-	placed map[string]int // the index in graph, or onPath
-	path   []string
+	placed map[string]int // each operator's index in graph, or onPath while its inputs are being placed
+	path   []string       // the operators that are being placed, outermost first
 	graph  graph
 }
 
 const onPath = -1
 
+// place appends an operator to the graph, after first placing its inputs.
 func (s *sorter) place(operator Operator) error {
 	if index, seen := s.placed[operator.Name]; seen {
 		if index != onPath {
@@ -73,7 +78,8 @@ func (s *sorter) place(operator Operator) error {
 		cycle := slices.Concat(s.path[slices.Index(s.path, operator.Name):], []string{operator.Name})
 		return fmt.Errorf("inference: the operators form a cycle: %s", strings.Join(cycle, " after "))
 	}
-	s.placed[operator.Name], s.path = onPath, append(s.path, operator.Name)
+	s.placed[operator.Name] = onPath
+	s.path = append(s.path, operator.Name)
 	for _, name := range operator.After {
 		input, known := s.byName[name]
 		if !known {
@@ -83,7 +89,8 @@ func (s *sorter) place(operator Operator) error {
 			return err
 		}
 	}
-	s.placed[operator.Name], s.path = len(s.graph), s.path[:len(s.path)-1]
+	s.placed[operator.Name] = len(s.graph)
+	s.path = s.path[:len(s.path)-1]
 	for _, name := range operator.After {
 		input := &s.graph[s.placed[name]]
 		input.dependents = append(input.dependents, len(s.graph))

@@ -12,9 +12,9 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/threads"
 )
 
-// interOpPool is workers that sleep until some run has more operators ready than
-// its caller can take. They never spin, which would take CPUs from the intra-op
-// pool. Operators are not kernels, so they may use Lend and take Legacy turns.
+// interOpPool is a set of workers that sleep until some run has more operators ready than its caller
+// can take. They never spin, since that would take CPUs from the intra-op pool. They do not run
+// operators as kernels, so an operator may call Lend and wait for the turn of a Legacy loop.
 type interOpPool struct {
 	group *threads.Group
 
@@ -24,11 +24,11 @@ type interOpPool struct {
 	closed   bool
 }
 
-// request is a run's entry in the queue. The pool's mutex guards it.
+// request is a run's entry in the queue of runs that want workers. The pool's mutex guards it.
 type request struct {
 	run     *parallelRun
-	workers int           // how many more it could use
-	element *list.Element // nil while that is 0
+	workers int           // how many more workers the run could use
+	element *list.Element // its position in requests; nil while it is not queued
 }
 
 func startInterOpPool(size int, hooks threads.Hooks, owner *marks.Owner) (p *interOpPool, err error) {
@@ -39,7 +39,8 @@ func startInterOpPool(size int, hooks threads.Hooks, owner *marks.Owner) (p *int
 }
 
 func (p *interOpPool) serve(int) {
-	clearLabels() // those of whoever made the pool
+	clearLabels() // the worker has inherited the profiler labels of the goroutine that made the pool
+	// If an operator calls runtime.Goexit, the worker starts over.
 	for goexited := true; goexited; {
 		goexited = fault.ContainGoexit(func() {
 			for run := p.nextRequest(); run != nil; run = p.nextRequest() {
@@ -53,6 +54,8 @@ func (p *interOpPool) serve(int) {
 
 func clearLabels() { pprof.SetGoroutineLabels(context.Background()) }
 
+// nextRequest waits until a run wants a worker, and returns that run. It returns nil once the pool is
+// closed.
 func (p *interOpPool) nextRequest() *parallelRun {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -63,7 +66,8 @@ func (p *interOpPool) nextRequest() *parallelRun {
 		return nil
 	}
 	r := p.requests.Front().Value.(*request)
-	if r.workers--; r.workers == 0 {
+	r.workers--
+	if r.workers == 0 {
 		p.remove(r)
 	} else {
 		p.requests.MoveToBack(r.element)
@@ -71,14 +75,16 @@ func (p *interOpPool) nextRequest() *parallelRun {
 	return r.run
 }
 
-// ask adds workers to a request. None may come: a run's caller can do it all.
+// ask requests that many more workers for a run. The run does not depend on their coming, since its
+// caller can run every operator itself.
 func (p *interOpPool) ask(r *request, workers int) {
 	if workers <= 0 {
 		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if r.workers += workers; r.element == nil {
+	r.workers += workers
+	if r.element == nil {
 		r.element = p.requests.PushBack(r)
 	}
 	for range workers {
@@ -114,7 +120,8 @@ func (p *interOpPool) close() error {
 	return bubble.Call(p.group.Stop)
 }
 
-// closeLater is a cleanup, which must not block.
+// closeLater closes the pool on another goroutine. It is the cleanup of a dropped Environment, so it
+// must not block, and has nobody to give an error to.
 func (p *interOpPool) closeLater() {
-	go func() { _ = p.close() }() // nobody is left to tell
+	go func() { _ = p.close() }()
 }

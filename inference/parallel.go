@@ -17,34 +17,35 @@ type parallelRun struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	request request
-	caller  *marks.Mark // an operator on any thread is inside all that the caller is
+	caller  *marks.Mark // on any thread, an operator counts as inside everything that Run's caller is inside
 
-	panicOnFault bool // the caller's setting, which holds on any thread too
+	panicOnFault bool // the caller's debug.SetPanicOnFault, which applies to operators on any thread
 
 	mu       sync.Mutex
-	changed  sync.Cond // ready or running did
-	missing  []int     // by node, the inputs that have not ended
-	ready    []int
-	running  int
-	err      error
-	panicked *fault.PanicError
+	changed  sync.Cond         // signalled when an operator finishes, which changes ready and running
+	missing  []int             // for each node, how many of its inputs have not ended
+	ready    []int             // the nodes whose inputs have all ended, and that no thread has taken
+	running  int               // how many operators are running
+	err      error             // the first error
+	panicked *fault.PanicError // the first panic
 }
 
 func runParallel(ctx context.Context, graph graph, env *Environment) error {
 	r := &parallelRun{graph: graph, env: env, missing: make([]int, len(graph)), panicOnFault: fault.PanicsOnFault()}
 	r.changed.L, r.request.run = &r.mu, r
-	r.caller = marks.Enter(0, nil)
+	r.caller = marks.EnterBlank()
 	defer r.caller.Leave()
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	defer r.cancel()
 	for n, node := range graph {
-		if r.missing[n] = node.inputs; node.inputs == 0 {
+		r.missing[n] = node.inputs
+		if node.inputs == 0 {
 			r.ready = append(r.ready, n)
 		}
 	}
-	env.interOp.ask(&r.request, len(r.ready)-1)
+	env.interOp.ask(&r.request, len(r.ready)-1) // the caller takes one operator itself
 	defer env.interOp.withdraw(&r.request)
-	defer r.awaitReady() // if an operator's Goexit ends the caller, the others still finish first
+	defer r.awaitReady() // if an operator calls Goexit on the caller, the running operators still finish first
 
 	for r.awaitReady() {
 		r.runReady()
@@ -55,7 +56,7 @@ func runParallel(ctx context.Context, graph graph, env *Environment) error {
 	return r.err
 }
 
-// awaitReady reports false once the run is over.
+// awaitReady waits until an operator is ready. It reports false if the run is over instead.
 func (r *parallelRun) awaitReady() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -100,6 +101,8 @@ func (r *parallelRun) runOne(n int) {
 	returned = true
 }
 
+// finish records how operator n ended. After a failure it stops the run. Otherwise it makes ready the
+// operators that were waiting only for n.
 func (r *parallelRun) finish(n int, err error, panicked *fault.PanicError) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -118,9 +121,10 @@ func (r *parallelRun) finish(n int, err error, panicked *fault.PanicError) {
 	}
 	before := len(r.ready)
 	for _, dependent := range r.graph[n].dependents {
-		if r.missing[dependent]--; r.missing[dependent] == 0 {
+		r.missing[dependent]--
+		if r.missing[dependent] == 0 {
 			r.ready = append(r.ready, dependent)
 		}
 	}
-	r.env.interOp.ask(&r.request, len(r.ready)-before-1) // this thread takes one
+	r.env.interOp.ask(&r.request, len(r.ready)-before-1) // this thread takes one of the new operators itself
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// Session runs one graph of operators. Runs may overlap if the operators allow it:
-// each can get its own inputs and outputs through its context.
+// Session runs one graph of operators. Runs may overlap if the operators allow it: each run can get its
+// own inputs and outputs through its context.
 type Session struct {
 	graph   graph
 	mode    Mode
@@ -28,8 +28,8 @@ var (
 	errClosed    = errors.New("inference: the session or its environment is closed")
 )
 
-// NewSession makes a session with an [Environment] of its own, at the cost of that. It fails
-// if the options are bad, or if the operators do not form a graph without cycles.
+// NewSession makes a session with an [Environment] of its own, so it costs as much as [NewEnvironment].
+// It fails if the options are invalid, or if the operators do not form a graph without cycles.
 func NewSession(options Options, operators []Operator) (*Session, error) {
 	graph, err := newGraph(operators)
 	if err != nil {
@@ -50,8 +50,8 @@ func NewSession(options Options, operators []Operator) (*Session, error) {
 // operator's name, or ctx.Err(). If an operator panics, Run likewise waits, and
 // then panics with a [*pthreadpool.PanicError], whose Stack ends with that name.
 //
-// A parallel run costs a few allocations, and a few locks for each operator. Inter-op
-// workers carry the profiler labels of ctx while they run its operators.
+// Inter-op workers carry the profiler labels of ctx while they run its operators. Today a
+// parallel run costs a few allocations, and a few locks for each operator.
 func (s *Session) Run(ctx context.Context) error {
 	switch {
 	case s.IntraOp() == nil:
@@ -71,7 +71,8 @@ func (s *Session) Run(ctx context.Context) error {
 	}
 	for n := range s.graph {
 		var err error
-		if panicked := fault.Catch(func() { err = s.graph[n].call(ctx, s.env) }); panicked != nil {
+		panicked := fault.Catch(func() { err = s.graph[n].call(ctx, s.env) })
+		if panicked != nil {
 			panic(s.graph[n].blame(fault.Capture(panicked)))
 		}
 		if err != nil {
@@ -94,14 +95,15 @@ func (n *node) call(ctx context.Context, env *Environment) error {
 	return nil
 }
 
-// blame returns a copy of panicked that names the operator. The name follows the stack,
-// so that Value, and a program that parses Stack from its start, see no change.
+// blame returns a copy of panicked that names the operator. The name goes at the end of Stack, so that
+// Value is unchanged, and so is the start of Stack for a program that parses it.
 func (n *node) blame(panicked *fault.PanicError) *fault.PanicError {
 	stack := fmt.Appendf(slices.Clip(panicked.Stack), "in inference operator %q\n", n.name)
 	return &fault.PanicError{Value: panicked.Value, Stack: stack}
 }
 
-// IntraOp is [Environment.IntraOp] of the session's environment, own or shared.
+// IntraOp returns the pool that the session's operators are given, whether the session's environment is
+// its own or shared. See [Environment.IntraOp].
 func (s *Session) IntraOp() *pthreadpool.Pool {
 	if s == nil {
 		return nil

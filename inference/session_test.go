@@ -23,7 +23,7 @@ import (
 
 type runFunc = func(ctx context.Context, name string, pool *pthreadpool.Pool) error
 
-// graphOf reads operators written as "name input input".
+// graphOf makes an operator from each line, which has its name and then the names of its inputs.
 func graphOf(run runFunc, lines ...string) (operators []inference.Operator) {
 	for _, line := range lines {
 		words := strings.Fields(line)
@@ -85,7 +85,8 @@ func TestOperatorsRunOnceAfterTheirInputs(t *testing.T) {
 	})
 }
 
-// together makes operators that each wait until all three have started.
+// together makes a graph with three independent operators, a, b and c, each of which waits until all
+// three have started. Every operator but the first calls then.
 func together(then runFunc) []inference.Operator {
 	var arrived sync.WaitGroup
 	return graphOf(func(ctx context.Context, name string, pool *pthreadpool.Pool) error {
@@ -131,11 +132,12 @@ func TestAFailureCancelsAndAwaitsTheRunningOperators(t *testing.T) {
 				ended.Add(1)
 				return ctx.Err()
 			}))
-			for round := 1; round <= 2; round++ { // the second shows that the workers live
+			for round := 1; round <= 2; round++ { // the second round shows that the workers survived the first
 				var run sync.WaitGroup
 				run.Go(func() {
 					var err error
-					if panicked := testenv.PanicOf(func() { err = session.Run(t.Context()) }); panicked != nil {
+					panicked := testenv.PanicOf(func() { err = session.Run(t.Context()) })
+					if panicked != nil {
 						err = panicked
 					}
 					assert.Regexp(t, "EOF|Goexit", err)

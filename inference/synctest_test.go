@@ -19,7 +19,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// Each test has a process of its own, since the runtime ends one that misuses a bubble.
+// Each test has a process of its own, since the runtime ends a process that misuses a bubble.
 
 type lengthKey struct{}
 

@@ -12,7 +12,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/pooltest"
 )
 
-// Check ends at the first difference, so the bugs here never meet the race detector.
+// Check ends at the first difference. For most bugs here that comes before the passes that use
+// goroutines, so the race detector reports nothing and the tests also pass with -race.
 
 func TestADependenceOnOrderIsFoundInEveryForm(t *testing.T) {
 	for name, loop := range forms {
@@ -85,7 +86,8 @@ func sharedScratch(p *pool, rows, columns int) []int {
 	return out
 }
 
-// requireFoundByOverlap tries again, since a busy machine may not run two threads at once.
+// requireFoundByOverlap repeats Check until it finds the bug, since a busy machine may not run two
+// threads at once.
 func requireFoundByOverlap[E pooltest.Number](t *testing.T, run func(*pool) []E) {
 	if min(runtime.NumCPU(), runtime.GOMAXPROCS(0)) < 2 {
 		t.Skip("tiles cannot overlap on one CPU")

@@ -9,7 +9,7 @@
 //		return out
 //	})
 //
-// Run such tests with -race too, which finds much more.
+// Run such tests with -race too, since Check then finds much more.
 package pooltest
 
 import (
@@ -33,41 +33,45 @@ type Number interface {
 
 const seedVariable = "PTHREADPOOL_CHECK_SEED"
 
-// Check calls run on a nil pool, and then on several others. It fails the test unless every
-// result has the same bits as the first. Run must compute its result afresh in each call, with
-// loops on the pool that it is given, on views of that, or on their handles.
+// Check calls run on a nil pool, and then on several other pools. It fails the test unless every result
+// has the same bits as the first. Run must compute its result afresh in each call. Its loops must run
+// on the pool that it is given, on views of that pool, or on their legacyabi handles.
 //
-// The pools differ in their thread counts, in the order of their tiles, and in where they cut
-// the parts of Range and Dynamic. The cuts are ones that some real pool could make. A failure names
-// the first index that differs, what was varied, and a seed. To repeat it, set the environment
-// variable PTHREADPOOL_CHECK_SEED to that seed.
+// The pools differ in their thread counts, in the order of their tiles, and in where they cut the
+// ranges of Range and Dynamic. They make only cuts that some real pool could make. A failure names the
+// first index that differs, both values, what was varied, and a seed. To repeat the failure, set the
+// environment variable PTHREADPOOL_CHECK_SEED to that seed.
 //
-// With -race, the race detector also sees each tile as concurrent with every other that could
-// run on another thread, however small the loop. Tiles with the same [pthreadpool.Tile.Thread]
-// are ordered. The detector has limits of its own:
+// With -race, the race detector also sees each tile as concurrent with every other tile that could run
+// on another thread, however small the loop. Tiles with the same [pthreadpool.Tile.Thread] are ordered.
+// The detector has limits of its own:
 //   - It does not see memory that C touches.
-//   - It takes tiles as ordered if they share a lock or an atomic variable, call C, or each open a Section.
+//   - It takes tiles as ordered if they share a lock or an atomic variable, call C, or each open a
+//     Section.
 //   - It remembers only a goroutine's last few tens of thousands of accesses. So it may miss a race
-//     early in a long tile, or between just two tiles that are over about 30,000 apart.
-//     GORACE=history_size=200 makes it remember enough for a million small tiles.
+//     early in a long tile, or a race between just two tiles whose numbers differ by more than about
+//     30,000. GORACE=history_size=200 makes it remember enough for a million small tiles.
 //
-// A write past a tile's end, or a read of another tile's output, shows in every run if it changes
-// the result, in C too. Shared scratch space that the detector cannot see changes the result only
-// while tiles overlap. So the last pools start two tiles at the same instant, until 256 have
-// overlapped or 100 ms have passed. That nearly always shows it if two CPUs are free, but not for
-// certain, and the seed does not repeat it.
+// A write past a tile's end, or a read of another tile's output, is found in every run if it changes
+// the result, also in a C kernel. Scratch space that tiles share is harder to find where the detector
+// cannot see it, since it changes the result only while tiles overlap. So Check ends by repeatedly
+// starting two tiles at the same instant. If two CPUs are free, that nearly always finds the bug, but
+// not for certain, and the seed does not repeat it.
 //
-// Check calls run about ten times, a few more with -race, and up to 256 more within those 100 ms.
-// Nested loops add calls for each of up to 24 depths. A loop of over 2²⁰ tiles is checked in
-// groups of neighbours. The pools cannot be lent, and do not keep Stats.
+// The pools cannot be lent, and do not keep Stats.
+//
+// The number of calls of run may change. Today it is about ten, and a few more with -race. Up to 256
+// further calls make tiles overlap, until 256 tiles have overlapped or 100 ms have passed. Nested loops
+// add calls for each of up to 24 depths. In a loop of over 2²⁰ tiles, neighbouring tiles are kept
+// together in groups.
 func Check[E Number](t testing.TB, run func(pool *pthreadpool.Pool) []E) {
 	t.Helper()
 	check(t, run, func([]E) func(got, want E) bool { return sameBits })
 }
 
-// CheckWithin is [Check] for a kernel whose rounding rightly follows the thread count or the cuts,
-// as a sum by Split's parts or by LegacyRun's threads does. An element may differ from the serial one
-// by tolerance times the largest finite magnitude in the serial result.
+// CheckWithin is [Check] for a kernel whose rounding rightly depends on the thread count or the cuts,
+// such as a sum over the parts of Split or the threads of LegacyRun. An element may differ from the
+// serial one by tolerance times the largest finite magnitude in the serial result.
 func CheckWithin[E Number](t testing.TB, tolerance float64, run func(pool *pthreadpool.Pool) []E) {
 	t.Helper()
 	if tolerance < 0 || math.IsNaN(tolerance) || math.IsInf(tolerance, 0) {
@@ -84,7 +88,8 @@ func CheckWithin[E Number](t testing.TB, tolerance float64, run func(pool *pthre
 }
 
 func sameBits[E Number](got, want E) bool {
-	// A float64 keeps the sign of a zero and the payload of a NaN, but rounds large integers.
+	// Converting to float64 keeps the sign of a zero and the payload of a NaN, which == ignores. But it
+	// rounds large integers, so the values are compared too.
 	return math.Float64bits(float64(got)) == math.Float64bits(float64(want)) && (got == want || math.IsNaN(float64(got)))
 }
 
@@ -106,6 +111,8 @@ func largestFinite[E Number](values []E) (largest float64) {
 	return largest
 }
 
+// check compares the result on each simulated pool with the serial result. Matcher is given the serial
+// result, and returns the function that compares two elements.
 func check[E Number](t testing.TB, run func(*pthreadpool.Pool) []E, matcher func(serial []E) func(got, want E) bool) {
 	t.Helper()
 	if run == nil {
@@ -148,7 +155,7 @@ func check[E Number](t testing.TB, run func(*pthreadpool.Pool) []E, matcher func
 }
 
 func runOn[E Number](s *simulation, run func(*pthreadpool.Pool) []E) (result []E, err error) {
-	defer func() { _ = s.pool.Close() }() // which frees its handles; it has no hook that could fail
+	defer func() { _ = s.pool.Close() }() // frees the pool's handles; it has no hook that could fail
 	err = fault.Catch(func() { result = run((*pthreadpool.Pool)(s.pool)) })
 	return result, err
 }

@@ -35,7 +35,7 @@ func TestAFailureNamesTheIndexTheValuesTheVariationAndTheSeed(t *testing.T) {
 }
 
 func TestTheSeedRepeatsAFailure(t *testing.T) {
-	// The result tells of the order, but only once that is neither forward nor reversed.
+	// This kernel's result depends on the order only if the order is neither forward nor reversed.
 	shuffledOnly := func(p *pool) []int {
 		var order []int
 		p.Compute1D(1000, func(i int) { order = append(order, i) })
@@ -72,6 +72,17 @@ func TestCheckWithin(t *testing.T) {
 	assert.NotEmpty(t, failureOf(sumByParts))
 	assert.Empty(t, failureWithin(1e-5, sumByParts))
 
+	sumByThreads := func(p *pool) []float32 {
+		sums := make([]float32, p.Threads())
+		pthreadpool.LegacyRun(p, func(sums []float32, thread, i int) { sums[thread] += 1 / float32(i+1) }, sums, 1000)
+		for _, sum := range sums[1:] {
+			sums[0] += sum
+		}
+		return sums[:1]
+	}
+	assert.NotEmpty(t, failureOf(sumByThreads))
+	assert.Empty(t, failureWithin(1e-5, sumByThreads))
+
 	inf, nan := math.Inf(1), math.NaN()
 	serial := []float64{100, 0, inf, nan}
 	assert.Empty(t, failureWithin(0.01, differing(serial, []float64{99, 1, inf, nan})))
@@ -98,7 +109,8 @@ func TestBadInputFailsTheTest(t *testing.T) {
 	assert.Contains(t, failureOf(sound), "must be a whole number")
 }
 
-// failingInCall has a tile call fail in one of the calls of the kernel. Those count from 1.
+// failingInCall returns a kernel in which one tile calls fail, during the kernel's call with the given
+// number. Calls count from 1. Failed is set once that has happened.
 func failingInCall(number int, fail func()) (run kernel, failed *bool) {
 	calls, failed := 0, new(bool)
 	return func(p *pool) []int {

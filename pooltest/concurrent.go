@@ -10,24 +10,25 @@ import (
 // This file makes a loop's tiles really overlap. Nothing else shows scratch space that C tiles
 // share, or that Go tiles share in a build without the race detector.
 
-// maxYields is some milliseconds. It bounds how long a simulation's threads wait for each other,
-// since on a busy machine each wait may take a time slice.
+// maxYields bounds how long a simulation's threads wait for each other in total, to some milliseconds
+// of spinning. Without a bound, each wait on a busy machine could take a whole time slice.
 const maxYields = 16
 
-// meetings is how a simulation's attempts to overlap tiles have gone.
-type meetings struct {
-	tried    atomic.Bool
+// overlapAttempt records how far a simulation has succeeded in making tiles overlap.
+type overlapAttempt struct {
+	tried    atomic.Bool  // some loop was run by runConcurrently
 	overlaps atomic.Int64 // parts that began while another was running
-	yields   atomic.Int64
+	yields   atomic.Int64 // once this reaches maxYields, the threads no longer wait for each other
 }
 
 func hasSeveralCPUs() bool { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) > 1 }
 
-// runConcurrently has the threads start each of their parts together, so that even short ones overlap.
-func (l simulatedLoop) runConcurrently(parts []part, m *meetings) (*fault.PanicError, error) {
-	m.tried.Store(true)
+// runConcurrently runs the parts in rounds, with one part for each thread. The threads wait for each
+// other at the start of each round, so that even short parts overlap.
+func (l simulatedLoop) runConcurrently(parts []part, a *overlapAttempt) (*fault.PanicError, error) {
+	a.tried.Store(true)
 	if !hasSeveralCPUs() {
-		m.yields.Store(maxYields) // to wait would be in vain
+		a.yields.Store(maxYields) // tiles cannot overlap on one CPU, so the threads need not wait
 	}
 	var arrived, running atomic.Int64
 	var stopped atomic.Bool
@@ -39,8 +40,8 @@ func (l simulatedLoop) runConcurrently(parts []part, m *meetings) (*fault.PanicE
 		}()
 		for n := thread; n < len(parts) && !o.failed(); n += l.threads {
 			arrived.Add(1)
-			endOfStep := int64(min(n-thread+l.threads, len(parts)))
-			m.await(func() bool { return arrived.Load() >= endOfStep || stopped.Load() })
+			endOfRound := int64(min(n-thread+l.threads, len(parts)))
+			a.await(func() bool { return arrived.Load() >= endOfRound || stopped.Load() })
 			if stopped.Load() {
 				return
 			}
@@ -49,23 +50,24 @@ func (l simulatedLoop) runConcurrently(parts []part, m *meetings) (*fault.PanicE
 			l.runAsWorker(parts[n:n+1], o)
 			running.Add(-1)
 			if overlaps {
-				m.overlaps.Add(1)
+				a.overlaps.Add(1)
 			}
 		}
 	}
 	return l.onGoroutines(work, func() {})
 }
 
-// await spins, since a thread that slept would wake after the other's tile had ended. It yields
-// seldom, or the two goroutines would take turns on one processor before another had woken.
-func (m *meetings) await(ready func() bool) {
-	for m.yields.Load() < maxYields {
+// await spins until ready reports true. It does not sleep, because it would wake only after the other
+// thread's tile had ended. It yields seldom, because otherwise the two goroutines would alternate on
+// one processor before a second processor had woken.
+func (a *overlapAttempt) await(ready func() bool) {
+	for a.yields.Load() < maxYields {
 		for range spinsPerYield {
 			if ready() {
 				return
 			}
 		}
-		m.yields.Add(1)
+		a.yields.Add(1)
 		runtime.Gosched()
 	}
 }

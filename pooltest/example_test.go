@@ -19,8 +19,8 @@ func (printingT) Errorf(format string, arguments ...any) {
 	fmt.Println(message)
 }
 
-// This kernel reads the output of the tile before it. A real pool would nearly always get so small
-// a loop right.
+// This kernel has a bug: each tile reads the output of the tile before it. A real pool would nearly
+// always run so small a loop in order, and hide the bug.
 func ExampleCheck() {
 	var t printingT
 	in := []int{1, 2, 3, 4}

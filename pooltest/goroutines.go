@@ -10,7 +10,7 @@ import (
 
 // This file runs a loop with a goroutine for each of its threads.
 
-// outcome is how one thread's parts ended.
+// outcome is the panic or the error, if any, that ended one thread's work.
 type outcome struct {
 	panicked *fault.PanicError
 	err      error
@@ -18,10 +18,13 @@ type outcome struct {
 
 func (o *outcome) failed() bool { return o.panicked != nil || o.err != nil }
 
-// onGoroutines calls work on a goroutine for each thread, and meanwhile calls direct. Whatever the
-// goroutines do that could order them, such as taking marks, comes before all work or after it.
-func (l simulatedLoop) onGoroutines(work func(thread int, o *outcome), direct func()) (*fault.PanicError, error) {
-	caller := marks.Enter(0, nil)
+// onGoroutines calls work on a new goroutine for each thread, and meanwhile calls coordinate on the
+// caller. It returns the panic and the error of the first threads that have any.
+//
+// Entering and leaving a mark synchronize, and the race detector could take that as ordering the tiles.
+// So every goroutine enters its mark before any begins its work, and leaves it after all have finished.
+func (l simulatedLoop) onGoroutines(work func(thread int, o *outcome), coordinate func()) (*fault.PanicError, error) {
+	caller := marks.EnterBlank()
 	defer caller.Leave()
 	outcomes := make([]outcome, l.threads)
 	var ready, worked, ended sync.WaitGroup
@@ -37,7 +40,7 @@ func (l simulatedLoop) onGoroutines(work func(thread int, o *outcome), direct fu
 			work(thread, &outcomes[thread])
 		})
 	}
-	direct()
+	coordinate()
 	ended.Wait()
 	var first outcome
 	for _, o := range outcomes {
@@ -46,7 +49,8 @@ func (l simulatedLoop) onGoroutines(work func(thread int, o *outcome), direct fu
 	return first.panicked, first.err
 }
 
-// runAsWorker is runInOrder, except that a runtime.Goexit counts as a panic.
+// runAsWorker runs parts in order, and stores how they ended in o. As on a real worker, a
+// runtime.Goexit counts as a panic.
 func (l simulatedLoop) runAsWorker(parts []part, o *outcome) {
 	returned := false
 	defer func() {

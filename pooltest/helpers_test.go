@@ -15,7 +15,7 @@ type (
 	kernel = func(p *pool) []int
 )
 
-// fakeT notes failures, and does not pass them on.
+// fakeT records failures instead of failing the test.
 type fakeT struct {
 	testing.TB
 	failures []string
@@ -27,7 +27,7 @@ func (f *fakeT) Errorf(format string, arguments ...any) {
 	f.failures = append(f.failures, fmt.Sprintf(format, arguments...))
 }
 
-// failureOf returns what Check says of run, which is "" if it passes.
+// failureOf returns the failures that Check reports for run, or "" if it passes.
 func failureOf[E pooltest.Number](run func(*pool) []E) string {
 	var t fakeT
 	pooltest.Check(&t, run)
@@ -50,7 +50,8 @@ func forEach(p *pool, dim pthreadpool.Dim, tile func(start, end, thread int)) {
 	}
 }
 
-// form calls item for each of 0 to n, where any two calls may be on different threads.
+// form is one way to write a loop. It calls item for each index from 0 to n-1, and any two of those
+// calls may be on different threads.
 type form func(p *pool, n int, item func(i int))
 
 func each(start, end int, item func(int)) {
@@ -70,8 +71,8 @@ func recurse(p *pool, start, end int, item func(int)) {
 	p.Do(func() { recurse(p, start, middle, item) }, func() { recurse(p, middle, end, item) })
 }
 
-// around has each tile run inner both before and after its item. Any lock or atomic in inner would
-// then order the items.
+// around returns a form whose tiles call inner both before and after their item. If the pool used a
+// lock or an atomic variable to run inner, the race detector would take the items as ordered.
 func around(outer form, inner func(p *pool)) form {
 	return func(p *pool, n int, item func(int)) {
 		outer(p, n, func(i int) {

@@ -6,10 +6,11 @@ import "runtime"
 
 const (
 	raceEnabled   = true
-	spinsPerYield = 1 << 13 // the race detector makes each far slower
+	spinsPerYield = 1 << 13 // fewer, since the race detector makes each spin far slower
 )
 
-// unseenByRaceDetector runs synchronize, and has the race detector ignore the order that it creates.
+// unseenByRaceDetector calls synchronize, and hides from the race detector any happens-before order
+// that the call creates.
 func unseenByRaceDetector(synchronize func()) {
 	runtime.RaceDisable()
 	defer runtime.RaceEnable()

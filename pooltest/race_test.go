@@ -17,8 +17,9 @@ import (
 	"github.com/pthreadpool/pthreadpool/pooltest"
 )
 
-// requireRaces runs the kernels in a child process, where the race detector must report each. It must
-// do so before the passes whose tiles really overlap, which find races only by chance.
+// requireRaces checks the kernels in a child process, and requires the race detector to report a race
+// in each. The report must come before the passes whose tiles really overlap, which find races only by
+// chance.
 func requireRaces(t *testing.T, kernels map[string]kernel, options ...string) {
 	if testenv.ChildTest() == t.Name() {
 		for name, run := range kernels {
@@ -40,7 +41,8 @@ func requireRaces(t *testing.T, kernels map[string]kernel, options ...string) {
 	}
 }
 
-// stopAfterUnsynchronized ends a check at the first pool after those of 16 threads.
+// stopAfterUnsynchronized makes Check end, by a wrong result, right after its passes for the race
+// detector. Only those passes have pools of 16 threads.
 func stopAfterUnsynchronized(run kernel) kernel {
 	begun := false
 	return func(p *pool) []int {
@@ -52,7 +54,8 @@ func stopAfterUnsynchronized(run kernel) kernel {
 	}
 }
 
-// racingPair has two items write the same value to one place, so that only the detector can tell.
+// racingPair returns a kernel in which two items write the same value to one variable. The result is
+// always right, so only the race detector can find the bug.
 func racingPair(loop form, n, first, second int) kernel {
 	return func(p *pool) []int {
 		shared := make([]int, 1)
@@ -125,7 +128,7 @@ func TestALongerHistoryShowsARaceOfTheFirstAndLastOfAMillionTiles(t *testing.T) 
 	firstAndLast := racingPair(compute1D, n, 0, n-1)
 	requireRaces(t, map[string]kernel{"first and last": func(p *pool) []int {
 		if p.Threads() < 16 {
-			return racingPair(compute1D, 2, 0, 1)(p) // which saves seconds
+			return racingPair(compute1D, 2, 0, 1)(p) // a small loop in the other passes saves seconds
 		}
 		return firstAndLast(p)
 	}}, "history_size=200")

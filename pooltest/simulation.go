@@ -14,15 +14,15 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
-// simulation is a pool that runs its loops as one variation says.
+// simulation is a pool without workers, whose loops run in the way that one variation describes.
 type simulation struct {
 	variation
 	seed uint64
 	pool *pool.Pool
 
-	depths         atomic.Int64 // one more than the deepest nesting of a loop so far
-	needsNextDigit atomic.Bool  // a loop had more tiles than the digits so far tell apart
-	meetings       meetings
+	depths         atomic.Int64 // how many depths of nesting its loops have reached; 0 before the first loop
+	needsNextDigit atomic.Bool  // some loop's tile numbers have a higher digit than variation.digit
+	overlapAttempt overlapAttempt
 }
 
 func newSimulation(v variation, seed uint64) *simulation {
@@ -34,7 +34,7 @@ func newSimulation(v variation, seed uint64) *simulation {
 func (s *simulation) used() bool   { return s.depths.Load() > 0 }
 func (s *simulation) deepest() int { return int(s.depths.Load()) - 1 }
 
-// part is consecutive tiles that one call of the Body runs, and the thread that it is told it has.
+// part is a run of consecutive tiles, and the thread number that their kernel calls are given.
 type part struct{ first, end, thread int }
 
 // simulatedLoop is one loop of a simulation.
@@ -46,7 +46,8 @@ type simulatedLoop struct {
 // RunLoop implements pool.Interceptor.
 func (s *simulation) RunLoop(loop pool.Loop) (*fault.PanicError, error) {
 	l := simulatedLoop{loop, min(loop.Pool.ActiveThreads(), loop.Job.Tiles)}
-	if loop.Job.Limit == 1 && !bubble.Inside() { // a bubble's limit is only there to keep real workers out
+	// In a synctest bubble every job has a limit of 1, but only to keep real workers out of it.
+	if loop.Job.Limit == 1 && !bubble.Inside() {
 		l.threads = 1
 	}
 	if cpu.FlushesDenormals() {
@@ -55,21 +56,23 @@ func (s *simulation) RunLoop(loop pool.Loop) (*fault.PanicError, error) {
 	depth := marks.Depth(marks.Kernel, l.Pool.Scheduler().Owner)
 	usesGoroutines := s.order >= unsynchronized
 	if usesGoroutines && depth > s.depth {
-		return l.runInOrder(l.wholeParts()) // it must write nothing shared, or it would order the outer tiles
+		// This loop is inside the tiles that are being checked. It must not call noteDepth, since
+		// the race detector would take the atomic operations there as ordering those tiles.
+		return l.runInOrder(l.wholeParts())
 	}
 	s.noteDepth(depth)
 	switch {
 	case l.threads == 1 || usesGoroutines && depth < s.depth:
 		return l.runInOrder(l.wholeParts())
 	case s.order == unsynchronized:
-		return l.runUnsynchronized(s.turnsByDigit(l))
+		return l.runUnsynchronized(s.stepsByDigit(l))
 	}
-	// Each loop draws the same numbers, whichever goroutines start loops before it.
+	// Each loop has a generator of its own, so its numbers do not depend on which loops ran before it.
 	random := rand.New(rand.NewPCG(s.seed, uint64(l.Job.Tiles)))
 	parts := l.cut(s.variation, random)
 	switch s.order {
 	case concurrent:
-		return l.runConcurrently(parts, &s.meetings)
+		return l.runConcurrently(parts, &s.overlapAttempt)
 	case reversed:
 		slices.Reverse(parts)
 	case shuffled:
@@ -93,8 +96,9 @@ func (s *simulation) noteDepth(depth int) {
 // maxParts bounds the memory for a loop's parts.
 const maxParts = 1 << 20
 
-// units returns the size and the number of the smallest parts that a loop may be cut into. Range
-// promises more alignment on fewer threads, so this is what it promises on the most.
+// units returns the size in tiles of the smallest parts that the loop may be cut into, and their
+// number. Range aligns its cuts, and the more threads a pool has, the smaller that alignment is. So a
+// kernel may rely only on the alignment of the largest pool, and that is the one used here.
 func (l simulatedLoop) units() (size, count int) {
 	size = 1
 	if l.Job.Kind == sched.Aligned {
@@ -106,18 +110,19 @@ func (l simulatedLoop) units() (size, count int) {
 	return size, (l.Job.Tiles-1)/size + 1
 }
 
-// partOf is units first to end, each of the given size.
+// partOf returns the part that covers the units from first to end, where a unit has size tiles.
 func (l simulatedLoop) partOf(first, end, size, thread int) part {
 	return part{first * size, int(min(uint(end)*uint(size), uint(l.Job.Tiles))), thread}
 }
 
-// wholeParts is the loop as one thread runs it.
+// wholeParts returns a single part that covers the whole loop, on thread 0.
 func (l simulatedLoop) wholeParts() []part { return []part{{0, l.Job.Tiles, 0}} }
 
 // maxConcurrentParts bounds how often a loop's threads wait for each other.
 const maxConcurrentParts = 4096
 
-// cut returns the loop's parts in order. Each thread has consecutive ones.
+// cut divides the loop into parts, and returns them in order. It gives consecutive parts to each
+// thread.
 func (l simulatedLoop) cut(v variation, random *rand.Rand) []part {
 	size, count := l.units()
 	length := 1

@@ -28,7 +28,7 @@ func TestASoundKernelPassesInEveryForm(t *testing.T) {
 }
 
 func TestSoundScratchPasses(t *testing.T) {
-	const n = 2100 // so that a turn in the race detector's passes has several tiles
+	const n = 2100 // so that a step of the race detector's passes has several tiles
 	for name, loop := range map[string]func(p *pool, tile func(start, end, place int)){
 		"Tiled":   func(p *pool, tile func(int, int, int)) { forEach(p, pthreadpool.Tiled(n, 1), tile) },
 		"Dynamic": func(p *pool, tile func(int, int, int)) { forEach(p, pthreadpool.Dynamic(n, 7), tile) },
@@ -59,6 +59,17 @@ func TestReduceKeepsItsBits(t *testing.T) {
 			func(i, _ int) float32 { return 1 / float32(i+1) },
 			func(a, b float32) float32 { return a + b })
 		return []float32{sum}
+	})
+}
+
+func TestDisableDenormalsReachesNestedLoops(t *testing.T) {
+	smallestNormal := []float32{0x1p-126} // in a slice, so that the compiler cannot do the arithmetic
+	pooltest.Check(t, func(p *pool) []float32 {
+		out := make([]float32, 4)
+		p.Compute1D(2, func(i int) {
+			p.Compute1D(2, func(j int) { out[2*i+j] = smallestNormal[0] / 2 })
+		}, pthreadpool.DisableDenormals)
+		return out
 	})
 }
 

@@ -2,17 +2,22 @@ package pooltest
 
 import "github.com/pthreadpool/pthreadpool/internal/fault"
 
-// This file shows a loop's tiles to the race detector as concurrent.
+// This file makes the race detector see a loop's tiles as concurrent, though they never overlap. Each
+// thread is a goroutine, and they run one at a time, in rotation. A step is the tiles that one thread
+// runs before the next takes over. The synchronization between steps is hidden from the detector.
 
-// turnsWanted is about how many turns a large loop is cut into. A small one has a turn for each
-// tile. Short turns matter, since the detector reports a race only while the earlier access is
-// among the last that its goroutine made.
-const turnsWanted = 512
+// stepsWanted is about how many steps a large loop is divided into. A small loop has a step for each
+// tile. Steps must be short, because the detector reports a race only if the earlier access is among
+// the last that its goroutine made.
+const stepsWanted = 512
 
-// turnsByDigit deals a loop's tiles to its threads by one digit of their numbers. It returns the
-// parts of each turn of each thread; a thread's last turns may have none. Tiles that differ in that
-// digit alone run in the same round of turns.
-func (s *simulation) turnsByDigit(l simulatedLoop) [][][]part {
+// stepsByDigit assigns a loop's tiles to threads. It writes each tile's number in base l.threads, and
+// the digit at position s.digit is the tile's thread. Tiles whose numbers differ only in that digit run
+// in the same round of steps.
+//
+// The result is indexed by thread and then by round, and has the parts of each step. A thread's last
+// steps may be empty.
+func (s *simulation) stepsByDigit(l simulatedLoop) [][][]part {
 	size, count := l.units()
 	placeValue := 1
 	for range s.digit {
@@ -21,32 +26,33 @@ func (s *simulation) turnsByDigit(l simulatedLoop) [][][]part {
 	if placeValue*l.threads < count {
 		s.needsNextDigit.Store(true)
 	}
+	// unitOf returns the number of the nth unit that a thread runs.
 	unitOf := func(thread, nth int) int { return (nth/placeValue*l.threads+thread)*placeValue + nth%placeValue }
-	perTurn := 1 + count/turnsWanted
-	turns := make([][][]part, l.threads)
-	for thread := range turns {
-		for start := 0; unitOf(0, start) < count; start += perTurn {
+	perStep := 1 + count/stepsWanted
+	steps := make([][][]part, l.threads)
+	for thread := range steps {
+		for start := 0; unitOf(0, start) < count; start += perStep {
 			var parts []part
-			for nth, end := start, start+perTurn; nth < end && unitOf(thread, nth) < count; {
+			for nth, end := start, start+perStep; nth < end && unitOf(thread, nth) < count; {
 				first := unitOf(thread, nth)
 				length := min(placeValue-nth%placeValue, end-nth, count-first)
 				parts = append(parts, l.partOf(first, first+length, size, thread))
 				nth += length
 			}
-			turns[thread] = append(turns[thread], parts)
+			steps[thread] = append(steps[thread], parts)
 		}
 	}
-	return turns
+	return steps
 }
 
-// runUnsynchronized lets one thread at a time run, and hides from the race detector that they take turns.
-func (l simulatedLoop) runUnsynchronized(turns [][][]part) (*fault.PanicError, error) {
+// runUnsynchronized runs the steps one at a time, each on its thread's goroutine.
+func (l simulatedLoop) runUnsynchronized(steps [][][]part) (*fault.PanicError, error) {
 	resume := make([]chan struct{}, l.threads)
 	for thread := range resume {
 		resume[thread] = make(chan struct{})
 	}
 	succeeded, failed, stop := make(chan struct{}), make(chan struct{}), make(chan struct{})
-	takeTurn := func(parts []part, o *outcome) {
+	runStep := func(parts []part, o *outcome) {
 		defer func() {
 			report := succeeded
 			if o.failed() {
@@ -57,18 +63,18 @@ func (l simulatedLoop) runUnsynchronized(turns [][][]part) (*fault.PanicError, e
 		l.runAsWorker(parts, o)
 	}
 	work := func(thread int, o *outcome) {
-		for _, parts := range turns[thread] {
+		for _, parts := range steps[thread] {
 			if len(parts) == 0 || !awaitUnseen(resume[thread], stop) {
 				return
 			}
-			takeTurn(parts, o)
+			runStep(parts, o)
 		}
 	}
-	direct := func() {
+	coordinate := func() {
 		defer close(stop)
-		for turn := range len(turns[0]) * l.threads {
-			thread, round := turn%l.threads, turn/l.threads
-			if len(turns[thread][round]) == 0 {
+		for step := range len(steps[0]) * l.threads {
+			thread, round := step%l.threads, step/l.threads
+			if len(steps[thread][round]) == 0 {
 				continue
 			}
 			unseenByRaceDetector(func() { resume[thread] <- struct{}{} })
@@ -77,10 +83,11 @@ func (l simulatedLoop) runUnsynchronized(turns [][][]part) (*fault.PanicError, e
 			}
 		}
 	}
-	return l.onGoroutines(work, direct)
+	return l.onGoroutines(work, coordinate)
 }
 
-// awaitUnseen reports which of two channels was ready first.
+// awaitUnseen waits for either channel, unseen by the race detector, and reports whether it received
+// from yes.
 func awaitUnseen(yes, no <-chan struct{}) (answer bool) {
 	unseenByRaceDetector(func() {
 		select {

@@ -11,15 +11,15 @@ import (
 // variation is one way to run a kernel's loops.
 type variation struct {
 	threads int
-	oddCuts bool // of a merged loop; otherwise it has one part for each thread
+	oddCuts bool // cut Range and Dynamic at odd places, instead of into one part for each thread
 	order   order
 
-	// In the orders that use goroutines, only the loops at this depth of nesting do. Other loops
-	// run in order on their callers. Any two tiles that could overlap are in, or inside, two tiles of
-	// one loop, so some depth parts them.
+	// The orders unsynchronized and concurrent use goroutines only for the loops at this depth of
+	// nesting. All other loops run in order on their callers. Trying each depth is enough: any two
+	// tiles that could overlap are two tiles of one loop, or are nested inside two such tiles.
 	depth int
-	// In the order unsynchronized, a tile's thread is this digit of its number. Any two numbers
-	// differ in some digit.
+	// In the order unsynchronized, a tile's thread is this digit of the tile's number. Any two numbers
+	// differ in some digit, so trying each digit puts every pair of tiles on different threads.
 	digit int
 }
 
@@ -30,7 +30,7 @@ const (
 	reversed
 	shuffled
 	unsynchronized // one tile at a time, on goroutines that the race detector sees as concurrent
-	concurrent
+	concurrent     // tiles really overlap
 )
 
 func (v variation) String() string {
@@ -42,12 +42,13 @@ func (v variation) String() string {
 		forward:        ", the tiles in order",
 		reversed:       ", the tiles in reverse order",
 		shuffled:       ", the tiles in a shuffled order",
-		unsynchronized: ", the threads taking turns",
+		unsynchronized: ", the threads running one at a time",
 		concurrent:     ", the tiles running at the same time, which the seed does not repeat",
 	}[v.order]
 }
 
-// These vary the count, then the cuts, then the order, so the first that fails names the cause.
+// In these variations the tiles run one at a time, on the caller. The list varies the thread count,
+// then the cuts, and then the order, so the first variation that fails points to the cause.
 var oneAtATime = []variation{
 	{threads: 2},
 	{threads: 3},
@@ -60,7 +61,7 @@ var oneAtATime = []variation{
 
 const (
 	raceThreads = 16
-	maxDepths   = 24 // of a deeper recursion, the first half of these and a sample are checked
+	maxDepths   = 24 // in a deeper recursion, half of these are the outermost depths, and half a random sample
 
 	// The order concurrent is repeated until enough tiles have overlapped, within these bounds.
 	enoughOverlaps = 256
@@ -68,7 +69,8 @@ const (
 	maxRepeatTime  = 100 * time.Millisecond
 )
 
-// simulations yields the pools to try. What each has seen decides how many follow.
+// simulations yields the pools to run the kernel on. The loops that the earlier pools have run decide
+// how many more are needed.
 func simulations(seed uint64) iter.Seq[*simulation] {
 	return func(yield func(*simulation) bool) {
 		deepest := 0
@@ -93,6 +95,7 @@ func simulations(seed uint64) iter.Seq[*simulation] {
 	}
 }
 
+// yieldEachDigit yields a pool in the order unsynchronized for each digit that the tiles' numbers have.
 func yieldEachDigit(yield func(*simulation) bool, depth int, seed uint64) (goOn bool) {
 	for digit := 0; ; digit++ {
 		s := newSimulation(variation{threads: raceThreads, order: unsynchronized, depth: depth, digit: digit}, seed)
@@ -105,7 +108,8 @@ func yieldEachDigit(yield func(*simulation) bool, depth int, seed uint64) (goOn 
 	}
 }
 
-// yieldUntilOverlapped uses two threads, since those are the likeliest to have a CPU each.
+// yieldUntilOverlapped yields pools in the order concurrent, until enough tiles have overlapped or more
+// attempts would not help. The pools have two threads, since two are the likeliest to get a CPU each.
 func yieldUntilOverlapped(yield func(*simulation) bool, depth int, seed uint64, limit time.Duration) (goOn bool) {
 	start, callsOfC := time.Now(), runtime.NumCgoCall()
 	var overlaps int64
@@ -114,8 +118,8 @@ func yieldUntilOverlapped(yield func(*simulation) bool, depth int, seed uint64, 
 		if !yield(s) {
 			return false
 		}
-		overlaps += s.meetings.overlaps.Load()
-		canOverlap := s.meetings.tried.Load() && hasSeveralCPUs()
+		overlaps += s.overlapAttempt.overlaps.Load()
+		canOverlap := s.overlapAttempt.tried.Load() && hasSeveralCPUs()
 		detectorSawAll := raceEnabled && runtime.NumCgoCall() == callsOfC
 		if !canOverlap || detectorSawAll || overlaps >= enoughOverlaps || time.Since(start) > limit {
 			break

@@ -2,8 +2,9 @@ package profile
 
 import "fmt"
 
-// advice is one sentence on what wastes the row's time, or "" if little is wasted. Sleep comes
-// last, because workers also fall asleep while a badly tiled loop leaves them idle.
+// advice returns one sentence on what wastes the row's time, or "" if little is wasted. Sleeping
+// workers are the last cause that it considers, because workers also fall asleep while a badly tiled
+// loop leaves them idle.
 func (r *row) advice() string {
 	switch {
 	case isMuch(r.turnWait, r.total()):
@@ -27,8 +28,10 @@ func (r *row) advice() string {
 	return ""
 }
 
+// isUsual reports whether a cause showed in most of the row's calls.
 func (r *row) isUsual(e evidence) bool { return 2*e.calls > r.calls }
 
+// slowTileCure returns the end of the sentence that begins "The other threads wait for one slow".
 func (r *row) slowTileCure() string {
 	if r.merged || r.description.Form == "Split" {
 		return "part: use Compute1D, which spreads slow indices"

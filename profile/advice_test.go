@@ -13,17 +13,17 @@ const µs = time.Microsecond
 // measured is a made-up call.
 type measured struct {
 	call
-	stays []place
+	places []placeUsage
 }
 
-// stay is a thread that was busy from one time to another.
-func stay(tiles int, began, left time.Duration) place {
-	return place{tiles: tiles, began: began, left: left, busy: left - began}
+// busy describes a thread that ran tiles without a break, from began to left.
+func busy(tiles int, began, left time.Duration) placeUsage {
+	return placeUsage{tiles: tiles, began: began, left: left, busy: left - began}
 }
 
-func on(threads int, stays ...place) measured {
-	m := measured{call{threads: threads, alone: true}, stays}
-	for _, s := range stays {
+func on(threads int, places ...placeUsage) measured {
+	m := measured{call{threads: threads, alone: true}, places}
+	for _, s := range places {
 		m.tiles += s.tiles
 		m.length = max(m.length, s.left)
 	}
@@ -38,7 +38,7 @@ func (m measured) but(change func(*call)) measured {
 
 func (r *row) with(calls int, m measured) *row {
 	for range calls {
-		r.add(m.call, usageOf(m.stays))
+		r.add(m.call, usageOf(m.places))
 	}
 	return r
 }
@@ -46,30 +46,30 @@ func (r *row) with(calls int, m measured) *row {
 func asleep(c *call) { c.asleep = true }
 
 var (
-	good      = on(2, stay(32, 0, 100*µs), stay(32, µs, 101*µs))
-	short     = on(2, stay(8, 0, 400))
-	tiny      = on(2, stay(5000, 0, 10*µs), stay(5000, 0, 10*µs))
-	oneTile   = on(4, stay(1, 0, 100*µs))
-	slowTile  = on(2, stay(1, 0, 100*µs), stay(31, 0, 20*µs))
-	lateStart = on(2, stay(48, 0, 90*µs), stay(16, 60*µs, 90*µs))
-	setAside  = on(2, stay(7, 0, 2*µs), stay(1, 0, 8000*µs))
+	good        = on(2, busy(32, 0, 100*µs), busy(32, µs, 101*µs))
+	short       = on(2, busy(8, 0, 400))
+	tiny        = on(2, busy(5000, 0, 10*µs), busy(5000, 0, 10*µs))
+	oneTile     = on(4, busy(1, 0, 100*µs))
+	slowTile    = on(2, busy(1, 0, 100*µs), busy(31, 0, 20*µs))
+	lateStart   = on(2, busy(48, 0, 90*µs), busy(16, 60*µs, 90*µs))
+	descheduled = on(2, busy(7, 0, 2*µs), busy(1, 0, 8000*µs))
 )
 
 func TestEachKindOfWasteHasItsSentence(t *testing.T) {
 	for want, m := range map[string]measured{
-		"only 2.2 µs of work":                    on(2, stay(32, 0, 1100), stay(32, 500, 1600)),
-		"wait 50 µs for one slow tile":           on(2, stay(1, 0, 100*µs), stay(31, 30*µs, 50*µs)),
+		"only 2.2 µs of work":                    on(2, busy(32, 0, 1100), busy(32, 500, 1600)),
+		"wait 50 µs for one slow tile":           on(2, busy(1, 0, 100*µs), busy(31, 30*µs, 50*µs)),
 		"only 400 ns of work":                    short,
 		"takes only 2 ns, so the calls dominate": tiny,
 		"at least 500 times as large":            tiny,
 		"too few tiles, 1 for 4 threads":         oneTile,
 		"into at least 16":                       oneTile.but(asleep),
-		"too few tiles, 3 for 2 threads":         on(2, stay(2, 0, 100*µs), stay(1, 0, 50*µs)),
+		"too few tiles, 3 for 2 threads":         on(2, busy(2, 0, 100*µs), busy(1, 0, 50*µs)),
 		"wait 80 µs for one slow tile":           slowTile,
-		"wait 90 µs for one slow tile":           on(4, stay(1, 0, 100*µs), stay(9, 0, 10*µs), stay(9, 0, 10*µs), stay(9, 0, 10*µs)),
-		"asleep in 100% of the calls":            on(2, stay(16, 0, 30*µs)).but(asleep),
+		"wait 90 µs for one slow tile":           on(4, busy(1, 0, 100*µs), busy(9, 0, 10*µs), busy(9, 0, 10*µs), busy(9, 0, 10*µs)),
+		"asleep in 100% of the calls":            on(2, busy(16, 0, 30*µs)).but(asleep),
 		"which lost 30 µs each":                  lateStart.but(asleep),
-		"which lost 25 µs each":                  on(2, stay(1, 0, 50*µs), stay(1, 50*µs, 100*µs)).but(asleep),
+		"which lost 25 µs each":                  on(2, busy(1, 0, 50*µs), busy(1, 50*µs, 100*µs)).but(asleep),
 		"A call waits 300 µs for its turn":       good.but(func(c *call) { c.turnWait = 300 * µs }),
 	} {
 		assert.Contains(t, new(row).with(10, m).advice(), want)
@@ -80,42 +80,42 @@ func TestEachKindOfWasteHasItsSentence(t *testing.T) {
 func TestAGoodLoopHasNoAdvice(t *testing.T) {
 	for name, m := range map[string]measured{
 		"even":                         good,
-		"a tile for each thread":       on(2, stay(1, 0, 100*µs), stay(1, µs, 101*µs)),
+		"a tile for each thread":       on(2, busy(1, 0, 100*µs), busy(1, µs, 101*µs)),
 		"a sleep that cost little":     good.but(asleep),
 		"a short wait for the turn":    good.but(func(c *call) { c.turnWait = 5 * µs }),
-		"short, on one thread":         on(1, stay(8, 0, 400)),
-		"one tile, on one thread":      on(1, stay(1, 0, 100*µs)).but(asleep),
-		"one tile, too short to cut":   on(2, stay(1, 0, 3*µs)),
+		"short, on one thread":         on(1, busy(8, 0, 400)),
+		"one tile, on one thread":      on(1, busy(1, 0, 100*µs)).but(asleep),
+		"one tile, too short to cut":   on(2, busy(1, 0, 3*µs)),
 		"small indices of Range":       tiny.but(func(c *call) { c.merged = true }),
 		"one tile, beside other loops": oneTile.but(func(c *call) { c.alone = false }),
 		"a worker with no processor":   lateStart,
 		"stopped early":                short.but(func(c *call) { c.tiles = 1000 }),
-		"on a clock that stands still": on(2, stay(8, 0, 0)),
+		"on a clock that stands still": on(2, busy(8, 0, 0)),
 	} {
 		assert.Empty(t, new(row).with(10, m).advice(), name)
 	}
 }
 
-func TestAThreadThatIsSetAsideChangesNoAdvice(t *testing.T) {
+func TestAThreadThatIsDescheduledChangesNoAdvice(t *testing.T) {
 	numbers := regexp.MustCompile(`[\d.]`)
 	for _, m := range []measured{good, short, tiny, slowTile, lateStart.but(asleep)} {
-		want, got := new(row).with(20, m).advice(), new(row).with(20, m).with(1, setAside).advice()
+		want, got := new(row).with(20, m).advice(), new(row).with(20, m).with(1, descheduled).advice()
 		assert.Equal(t, numbers.ReplaceAllString(want, ""), numbers.ReplaceAllString(got, ""))
 	}
-	assert.Contains(t, new(row).with(20, slowTile).with(1, setAside).advice(), "wait 99.6 µs")
-	lateByFar := on(2, stay(63, 0, 8000*µs), stay(1, 7990*µs, 8000*µs)).but(asleep)
+	assert.Contains(t, new(row).with(20, slowTile).with(1, descheduled).advice(), "wait 99.6 µs")
+	lateByFar := on(2, busy(63, 0, 8000*µs), busy(1, 7990*µs, 8000*µs)).but(asleep)
 	assert.Empty(t, new(row).with(20, good).with(1, lateByFar).advice())
 }
 
 func TestTwoThreadsOnOneCoreAreNoSlowTile(t *testing.T) {
 	r := new(row)
 	for range 10 {
-		r.with(1, on(2, stay(2, 0, 130*µs))).with(1, on(2, stay(2, 0, 230*µs))).with(1, on(2, stay(1, 0, 240*µs), stay(1, 5*µs, 70*µs)))
+		r.with(1, on(2, busy(2, 0, 130*µs))).with(1, on(2, busy(2, 0, 230*µs))).with(1, on(2, busy(1, 0, 240*µs), busy(1, 5*µs, 70*µs)))
 	}
 	assert.Empty(t, r.advice())
 }
 
 func TestASlowTileShowsThoughMostCallsHadNoHelper(t *testing.T) {
-	r := new(row).with(3, slowTile).with(7, on(2, stay(32, 0, 120*µs)).but(asleep))
+	r := new(row).with(3, slowTile).with(7, on(2, busy(32, 0, 120*µs)).but(asleep))
 	assert.Contains(t, r.advice(), "one slow tile")
 }

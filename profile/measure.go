@@ -12,17 +12,19 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
-// timedBody times each run of consecutive blocks. Timing each tile would cost too much.
+// timedBody wraps a loop's Body, and times each call of its Run. One such call covers many consecutive
+// tiles; timing each tile would cost too much.
 type timedBody struct {
 	pool.Body
 	start  time.Duration
 	task   context.Context // nil unless a trace is on
 	region string
-	places []place
+	places []placeUsage
 }
 
-// place is what one thread did in a loop. Its times count from the loop's start.
-type place struct {
+// placeUsage is what the thread at one place did in a loop: the tiles that it ran, its time in them,
+// when it began the first, and when it left the last. Began and left count from the loop's start.
+type placeUsage struct {
 	tiles             int
 	busy, began, left time.Duration
 	_                 [cpu.LineSize - 32]byte
@@ -30,7 +32,7 @@ type place struct {
 
 var epoch = time.Now()
 
-// now reads one clock, where time.Now reads two.
+// now reads only the monotonic clock. That is cheaper than time.Now, which reads the wall clock too.
 func now() time.Duration { return time.Since(epoch) }
 
 var timedBodies = sync.Pool{New: func() any { return new(timedBody) }}
@@ -54,7 +56,8 @@ func (b *timedBody) Run(block sched.Block, at int) (int, error) {
 	}
 	start, p := b.start, &b.places[at]
 	began := now() - start
-	if p.tiles == 0 { // before the tiles, so that they run while the cache line comes
+	// Touching p before the tiles lets the CPU fetch its cache line while they run.
+	if p.tiles == 0 {
 		p.began = began
 	}
 	next, err := b.Body.Run(block, at)

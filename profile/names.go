@@ -12,8 +12,9 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 )
 
-// namer is called by the goroutine that starts the loop. The function that it returns finds the
-// kernel's name when that is first needed, since a C function's takes reading a file.
+// namer returns a function that gives the kernel's name. The name is looked up when it is first needed,
+// since for a C kernel that means reading a file. Namer itself must be called on the goroutine that
+// starts the loop, whose stack shows the Go line that called C.
 func namer(d pool.Description) func() string {
 	if !d.InC {
 		return sync.OnceValue(func() string { return goName(d.Kernel) })
@@ -28,19 +29,23 @@ func namer(d pool.Description) func() string {
 	})
 }
 
-// goName looks for an instruction of the function's own, since its first may be that of an inlined call.
+// goName returns the name of the Go function at entry. The function's first instruction may belong to
+// an inlined call, and would give that callee's name. So goName searches for an instruction of the
+// function itself.
 func goName(entry uintptr) string {
 	for pc := entry; ; pc++ {
-		frame, _ := runtime.CallersFrames([]uintptr{pc + 1}).Next() // it takes return addresses
+		frame, _ := runtime.CallersFrames([]uintptr{pc + 1}).Next() // CallersFrames expects return addresses, and subtracts 1
 		if frame.Entry != entry {
 			return runtime.FuncForPC(entry).Name()
 		}
 		if frame.Func != nil {
-			return strings.TrimSuffix(frame.Function, "-fm") // which marks a method value
+			return strings.TrimSuffix(frame.Function, "-fm") // the compiler adds this suffix to a method value
 		}
 	}
 }
 
+// lineThatCalledC returns the file and line of the innermost cgo call on the stack, or a phrase that
+// says why the user's code has no such line.
 func lineThatCalledC() string {
 	var stack [64]uintptr
 	frames := runtime.CallersFrames(stack[:runtime.Callers(0, stack[:])])
@@ -50,7 +55,8 @@ func lineThatCalledC() string {
 		if afterC {
 			return fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
 		}
-		if strings.HasSuffix(frame.Function, "._Cfunc_legacyabi_run_blocks") { // that line would be this module's
+		// In a loop that a C tile started, the innermost cgo call is this module's own.
+		if strings.HasSuffix(frame.Function, "._Cfunc_legacyabi_run_blocks") {
 			return "in a C kernel"
 		}
 		afterC = strings.Contains(frame.Function, "._Cfunc_") || strings.Contains(frame.Function, "._C2func_")
@@ -58,8 +64,9 @@ func lineThatCalledC() string {
 	return "on a C thread"
 }
 
-// symbolAt reads the symbols of the file that an address is in. The dynamic loader would know only
-// the exported ones, and kernels are mostly static. It returns "" unless the system is Linux.
+// symbolAt returns the name of the C function at an address, or "" if it finds none. It works only on
+// Linux. It reads the symbol tables of the mapped file, because the dynamic loader knows only exported
+// symbols, and most kernels are static functions.
 func symbolAt(address uintptr) string {
 	name, offset := fileAt(uint64(address))
 	file, err := elf.Open(name)

@@ -31,7 +31,7 @@ var stored int
 
 func store(i int) { stored = i }
 
-// beginsInlined has no instruction of its own before those of store.
+// The first instructions of beginsInlined are those of the inlined store.
 func beginsInlined(i int) { store(i) }
 
 func withClosure(p *pthreadpool.Pool) { p.Compute1D(3, func(int) {}) }

@@ -4,10 +4,10 @@
 //	runNetwork(pool)
 //	fmt.Print(recording.Stop())
 //
-// While a recording and [runtime/trace] are both on, each loop is a region with its kernel's name,
-// on the goroutine that called it. So is each run of consecutive tiles that a helper takes. The
-// regions belong to a task named "pthreadpool". For their timeline, open "User-defined tasks" in
-// go tool trace, then that task's count, and then its "goroutine view".
+// While a recording and [runtime/trace] are both on, each loop is a trace region on the goroutine that
+// called it, named after its kernel. Each run of consecutive tiles on another thread is such a region
+// too. The regions belong to a task named "pthreadpool". To see their timeline in go tool trace, open
+// "User-defined tasks", click that task's count, and then click "goroutine view".
 package profile
 
 import (
@@ -15,17 +15,17 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 )
 
-// Recording is the loops of one pool from Start to Stop.
+// Recording collects measurements of one pool's loops, from Start to Stop.
 type Recording struct {
 	recorder *recorder
 	remove   func()
 }
 
-// Start records the loops of the pool, or of the pool that it is a view of, until Stop. That
-// includes the loops of all views and of legacyabi's handles, but not C loops inside Lend. A nil
-// pool has none to record. Recordings may overlap.
+// Start records the loops of a pool until Stop. Given a view, it records the pool behind the view. The
+// recording includes the loops of all the pool's views and legacyabi handles, but not C loops inside
+// Lend. On a nil pool it stays empty. Recordings may overlap.
 //
-// A recorded loop costs about half a microsecond more, and may allocate. The recording's memory
+// A recorded loop may allocate, and today takes about half a microsecond longer. The recording's memory
 // grows with the number of kernels, and not with the number of loops.
 func Start(p *pthreadpool.Pool) *Recording {
 	r := &recorder{rows: map[pool.Description]*row{}, shapes: map[uintptr]int{}}

@@ -34,8 +34,8 @@ func callsByShape(report Report) map[string]int64 {
 	return calls
 }
 
-// meeting returns a kernel whose calls wait for each other, so that each has a thread of its own.
-func meeting(threads int) func(int) {
+// barrier returns a kernel whose calls wait for each other, so that each has a thread of its own.
+func barrier(threads int) func(int) {
 	var arrived sync.WaitGroup
 	arrived.Add(threads)
 	return func(int) {
@@ -72,7 +72,7 @@ func TestItCountsViewsNestedLoopsAndManyCallers(t *testing.T) {
 func TestItCountsTheThreadsThatRanTiles(t *testing.T) {
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		pool := engine.New(3)
-		report := record(pool, func() { pool.Compute1D(3, meeting(3)) })
+		report := record(pool, func() { pool.Compute1D(3, barrier(3)) })
 		assert.Equal(t, 3.0, report[0].Threads)
 	})
 }

@@ -12,7 +12,7 @@ import (
 
 // recorder times each loop of a pool, and adds it to its row.
 type recorder struct {
-	begun, ended atomic.Uint64 // loops
+	begun, ended atomic.Uint64 // counts of loops, which tell whether a loop overlapped another
 
 	mu      sync.Mutex
 	stopped bool
@@ -22,7 +22,7 @@ type recorder struct {
 	endTask func()
 }
 
-// maxShapes bounds a kernel's rows. Its further shapes share one.
+// maxShapes bounds the rows of one kernel. All its further shapes share one more row.
 const maxShapes = 64
 
 // RunLoop implements pool.Interceptor.
@@ -71,8 +71,9 @@ func (r *recorder) rowOf(key pool.Description, merged bool) *row {
 	return found
 }
 
-// traceTask is needed because go tool trace draws only the regions of a task on a timeline. It is
-// not made in Start, since a trace that began later would lack its name.
+// traceTask returns the task that the regions belong to. They need one, because go tool trace draws a
+// timeline only for the regions of a task. The task is made on first use and not in Start, since a
+// trace that began after Start would lack the task's name.
 func (r *recorder) traceTask() context.Context {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -15,29 +15,31 @@ import (
 // Report has a row for each kernel and shape, the slowest first.
 type Report []Loop
 
-// Loop is all the calls of one kernel with one shape.
+// Loop is one row of a report. It sums up all the calls of a loop with one kernel and one shape.
 type Loop struct {
-	// Kernel is the function's name. For Do it is the first task's. A C kernel that has no
-	// symbol is named by its address, and by the Go line that first called C for it.
+	// Kernel is the name of the kernel function, or for Do the name of the first task. A C kernel that
+	// has no symbol is named by its address, and by the Go line that called C when it first ran.
 	Kernel string
-	// Shape is the form of the loop and its ranges, each with its tile size unless that is 1, as in
-	// "2D 64/4 100". Once a kernel has dozens of shapes, its further ones share a row.
+	// Shape is the kind of loop, followed by each range and, unless it is 1, that range's tile size.
+	// For example, "2D 64/4 100" has a range of 64 in tiles of 4, and a range of 100. Once a kernel has
+	// many shapes (today 64), its further shapes share one row.
 	Shape string
 	// Advice is a sentence on what wastes the loop's time. It is empty for a good loop.
 	Advice string
 
+	// Calls is how many times the loop ran.
 	Calls int64
-	// Time is that of all the calls, with any waits for a turn. Share is its part of the whole
-	// report's, from 0 to 1. The time of a nested loop also counts in the loop around it.
+	// Time is the total time of the calls, including any waits for a turn. Share is Time as a fraction
+	// of the sum over all rows, from 0 to 1. A nested loop's time also counts in the loop around it.
 	Time  time.Duration
 	Share float64
 
-	// Tiles and Threads are the means of one call. Threads counts those that ran a tile. Range
-	// counts an index as a tile.
+	// Tiles and Threads are averages for one call. Threads counts the threads that ran at least one
+	// tile. In a Range loop, each index counts as a tile.
 	Tiles, Threads float64
 	// TileNanoseconds is the mean time of a tile.
 	TileNanoseconds float64
-	// Busy is the part of those threads' time in the loop that went into tiles, from 0 to 1.
+	// Busy is the fraction of the loop's duration that those threads spent in tiles, from 0 to 1.
 	Busy float64
 }
 
@@ -100,8 +102,9 @@ func (r Report) String() string {
 	return text.String()
 }
 
-// shortenName drops a package's path, and then the start of the name, since the end tells closures
-// apart. An address stays whole.
+// shortenName fits a kernel's name into its column. It drops the package's path, and then if needed the
+// start of the name, since the end is what tells closures apart. It never shortens a C kernel's
+// address.
 func shortenName(name string) string {
 	address, line, found := strings.Cut(name, " ")
 	if found && len(address) <= len("0xffffffffffffffff") {
@@ -127,7 +130,7 @@ func keepStart(text string, width int) string {
 }
 
 func writeWrapped(text *strings.Builder, sentence string) {
-	const indent = "   " // each word brings a space
+	const indent = "   " // one space short, since a space is written before each word
 	line := indent
 	for word := range strings.FieldsSeq(sentence) {
 		if len(line)+1+len(word) > tableWidth {
@@ -150,7 +153,8 @@ func formatCount(count float64) string {
 
 func formatPercent(part float64) string { return fmt.Sprintf("%.0f%%", 100*part) }
 
-// formatNanoseconds gives three digits, and fits any Duration in seven columns.
+// formatNanoseconds gives three significant digits and a unit, so that any Duration fits in seven
+// columns.
 func formatNanoseconds(value float64) string {
 	units := []struct {
 		name   string

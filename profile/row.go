@@ -6,20 +6,21 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 )
 
-// call is one loop that has ended.
+// call describes one finished call of a loop.
 type call struct {
-	tiles, threads   int  // the threads are those that it could have had, with enough tiles
-	kernelCalls      int  // more than the tiles, where the scheduler's tile is a group of the user's
+	tiles, threads   int  // threads is how many the loop could have had, given enough tiles
+	kernelCalls      int  // exceeds tiles where the scheduler's tile is a group of the user's tiles
 	merged           bool // a tile is an index, not a call of the kernel
 	length, turnWait time.Duration
-	asleep           bool // a worker for it was, as it began
+	asleep           bool // some worker that the loop could use was asleep when it began
 	alone            bool // no other loop of the pool ran meanwhile, inside it or beside it
 }
 
 // places is how many threads the call had work for.
 func (c call) places() int { return min(c.threads, c.tiles) }
 
-// kernelCalls is the number of tiles as the loop's caller counts them.
+// kernelCalls returns the number of tiles as the user counts them. Reduce and LegacyRun give the
+// scheduler groups of the user's tiles, so for them it differs from the scheduler's count.
 func kernelCalls(d pool.Description, tiles int) int {
 	if d.Form != "Reduce" && d.Form != "LegacyRun" {
 		return tiles
@@ -27,15 +28,17 @@ func kernelCalls(d pool.Description, tiles int) int {
 	return (d.Axes[0].Range-1)/max(d.Axes[0].Tile, 1) + 1
 }
 
-// usage is the sums over the threads that ran a tile of one call.
+// usage sums up the threads that ran at least one tile of a call.
 type usage struct {
-	threads, tiles        int
-	busy, late, waitAtEnd time.Duration
-	longestBusy           time.Duration // of one thread
-	lastCame              time.Duration // when the thread that left last had come
+	threads, tiles  int
+	busy            time.Duration // the total time in tiles
+	late            time.Duration // the total time from the loop's start to each thread's first tile
+	waitAtEnd       time.Duration // the total time from each thread's last tile to the end of the loop's last
+	longestBusy     time.Duration // the most time that one thread spent in tiles
+	lastLeaverBegan time.Duration // when the thread that left last began its first tile
 }
 
-func usageOf(places []place) (u usage) {
+func usageOf(places []placeUsage) (u usage) {
 	var left, lastLeft time.Duration
 	for n := range places {
 		p := &places[n]
@@ -48,7 +51,7 @@ func usageOf(places []place) (u usage) {
 			u.longestBusy = max(u.longestBusy, p.busy)
 		}
 		if p.tiles > 0 && p.left > lastLeft {
-			lastLeft, u.lastCame = p.left, p.began
+			lastLeft, u.lastLeaverBegan = p.left, p.began
 		}
 	}
 	u.waitAtEnd = time.Duration(u.threads)*lastLeft - left
@@ -64,7 +67,7 @@ type row struct {
 	calls, threadsUsed int64
 	tiles              float64
 	length, turnWait   time.Duration
-	busy, threadTime   time.Duration // of the threads used: in tiles, and in all
+	busy, threadTime   time.Duration // the time that the threads used spent in tiles, and in the loop
 	causes
 }
 
@@ -76,7 +79,8 @@ func (r *row) add(c call, u usage) {
 	r.turnWait += c.turnWait
 	r.busy += u.busy
 	r.threadTime += time.Duration(u.threads) * c.length
-	// A loop that was stopped says nothing of its tiling, nor does a synctest bubble's clock.
+	// A loop that stopped early says nothing about its tiling. Nor does one that took no time, as
+	// happens on a synctest bubble's clock.
 	if u.tiles == c.tiles && c.length > 0 {
 		r.judge(c, u)
 	}

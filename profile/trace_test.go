@@ -31,7 +31,7 @@ func TestALoopAndEachHelperAreRegionsOfOneTask(t *testing.T) {
 	recording := Start(pool)
 	var report Report
 	file := traceOf(t, func() {
-		pool.Compute1D(3, meeting(3))
+		pool.Compute1D(3, barrier(3))
 		report = recording.Stop()
 	})
 	raw, err := os.ReadFile(file)

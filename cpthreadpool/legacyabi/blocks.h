@@ -1,4 +1,4 @@
-// How loops.go has legacy.c run tiles. This header is not for users.
+// The functions of legacy.c that loops.go calls. This header is not for users.
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -8,11 +8,13 @@ struct legacyabi_progress {
 	size_t next, end;
 };
 
-// Runs those tiles, each with offset added to its number, and then the blocks that it can claim.
-// The other arguments are the scheduler's Claims.
+// Runs the tiles in progress, and then any further blocks that it can claim without returning to Go. It
+// adds offset to each tile's number. The last four arguments are the fields of sched.Claims. The result
+// says where it stopped.
 struct legacyabi_progress legacyabi_run_blocks(uintptr_t loop, size_t offset, struct legacyabi_progress progress,
                                                uint32_t *signal, uint64_t *word, size_t most, size_t until);
 
+// A loop's kernel and shape, for package profile.
 struct legacyabi_description {
 	uintptr_t function;
 	int rank;

@@ -97,7 +97,8 @@ func TestOurHeadersAndCaffe2sCompileInEitherOrder(t *testing.T) {
 	}
 }
 
-// A build system puts its own copy of the library's header before any folder of the user's.
+// A project's build system may put its own copy of the C library's header before any folder that the
+// user adds.
 func TestAForcedIncludeRenamesCallsDespiteABundledHeader(t *testing.T) {
 	needHostCompiler(t)
 	t.Setenv("OBJECT", filepath.Join(t.TempDir(), "kernels.o"))

@@ -40,7 +40,7 @@ func TestThousandsOfCallersOfAConcurrentHandleHoldFewThreads(t *testing.T) {
 		if !testenv.Isolated(t, "GOMAXPROCS=2") {
 			return
 		}
-		const goroutines = 8000 // the race detector allows few more
+		const goroutines = 8000 // close to the race detector's limit
 		handle := legacyabi.ConcurrentHandle(engine.New(2))
 		start := make(chan struct{})
 		var callers sync.WaitGroup
@@ -56,7 +56,7 @@ func TestThousandsOfCallersOfAConcurrentHandleHoldFewThreads(t *testing.T) {
 	})
 }
 
-// countedContext counts how often it is asked.
+// countedContext counts the calls of its Err method.
 type countedContext struct {
 	context.Context
 	asked *atomic.Int64

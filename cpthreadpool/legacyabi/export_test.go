@@ -9,14 +9,15 @@ const MaxLabelled = maxLabelled
 // Held reports whether the table has an entry for handle.
 func Held(handle unsafe.Pointer) bool { return find(handle) != nil }
 
-// Entries counts them.
+// Entries counts the table's entries.
 func Entries() int {
 	table.Lock()
 	defer table.Unlock()
-	return len(table.byTerms)
+	return len(table.bySettings)
 }
 
-// Rewind has the effect of using up all other addresses.
+// Rewind makes the search for a free address start from the beginning of the range, as it does once
+// every address has been used.
 func Rewind() {
 	table.Lock()
 	defer table.Unlock()

@@ -1,8 +1,13 @@
 //go:build unix
 
-// A loop runs in one of three ways: on a handle's scheduler, a block at a time; on a
-// real pool, as one pthreadpool_parallelize_1d over its tiles, since each copy of the
-// library has that loop and it takes flags; or on its caller.
+// Each function of legacy_pthreadpool.h describes its loop in a struct loop, and passes that to run.
+// The loop then runs in one of three ways:
+//
+// - On the handle of a Go pool, which is a stand-in for a real pool, Go's side of the package
+//   schedules the tiles, and calls legacyabi_run_blocks on each thread.
+// - On a real pool, it is one pthreadpool_parallelize_1d over the tiles' numbers. Every version of
+//   the C library has that function, and it takes flags.
+// - Otherwise it runs on its caller.
 #include "_cgo_export.h"
 #include "legacy_pthreadpool.h"
 
@@ -15,11 +20,11 @@
 enum { DISABLE_DENORMALS = 1 };
 
 struct axis {
-	size_t range, tile, count;
+	size_t range, tile, count; // count is the number of tiles along the axis
 };
 
 struct loop {
-	const char *name;
+	const char *name; // of the function that was called, for error messages
 	void (*function)(void);
 	void *argument;
 	int rank;
@@ -27,7 +32,8 @@ struct loop {
 	struct axis axes[4];
 };
 
-// What a thread is inside, as a set. Go's own linker cannot link a _Thread_local.
+// Each thread has a set of these bits, which say what kinds of tile it is inside. The set is stored
+// under a pthread key, because Go's own linker cannot link a _Thread_local variable.
 enum { IN_TILE = 1, IN_TILE_OF_REAL_POOL = 2 };
 static pthread_key_t inside_key;
 static pthread_once_t inside_key_once = PTHREAD_ONCE_INIT;
@@ -46,7 +52,8 @@ static inline size_t clipped(const struct axis *axis, size_t at) {
 	return axis->range - at < axis->tile ? axis->range - at : axis->tile;
 }
 
-// One thread's tiles, and what it may claim without asking Go.
+// The tiles that one thread has claimed, from next to end, and what it needs to claim more without
+// returning to Go. See legacyabi_run_blocks and sched.Claims.
 struct claims {
 	size_t offset, next, end;
 	const uint32_t *signal;
@@ -56,13 +63,16 @@ struct claims {
 
 static const uint32_t never_raised = 0;
 
-// Claims the block that follows the last, unless that is for Go to do.
+// Claims the block that directly follows the thread's present one. It returns false if there is no such
+// block, or if the next claim must be made in Go.
 static inline bool claim(struct claims *claims) {
 	if (claims->end >= claims->until) {
 		return false;
 	}
 	uint64_t seen = __atomic_load_n(claims->word, __ATOMIC_SEQ_CST);
-	size_t first = (uint32_t)seen, left = (seen >> 32 & 0x3FFFFFFF) - first;
+	size_t first = (uint32_t)seen;
+	size_t end = seen >> 32 & 0x3FFFFFFF;
+	size_t left = end - first;
 	if (first != claims->end || left == 0) {
 		return false;
 	}
@@ -75,7 +85,7 @@ static inline bool claim(struct claims *claims) {
 	return true;
 }
 
-// Follows a tile, and reports whether to run the next.
+// Steps past the tile that has just run, and reports whether the thread may run the next one.
 static inline bool advance(struct claims *claims) {
 	claims->next++;
 	if (__atomic_load_n(claims->signal, __ATOMIC_RELAXED) != 0) {
@@ -84,8 +94,9 @@ static inline bool advance(struct claims *claims) {
 	return claims->next < claims->end || claim(claims);
 }
 
-// Each caller passes a constant rank, for which the compiler unrolls the rest.
-static inline __attribute__((always_inline)) void walk(const struct loop *loop, int rank, struct claims *claims) {
+// Runs tiles until advance says to stop. Each caller passes a constant rank, so the compiler makes a
+// copy for each rank, with the loops over the axes unrolled.
+static inline __attribute__((always_inline)) void run_tiles_of_rank(const struct loop *loop, int rank, struct claims *claims) {
 	const struct axis *axes = loop->axes;
 	size_t at[4] = {0}, first = claims->offset + claims->next;
 	for (int n = rank - 1; n >= 0; n--) {
@@ -105,8 +116,9 @@ static inline __attribute__((always_inline)) void walk(const struct loop *loop, 
 		} else {
 			CALL(4d_tiled, at[0], at[1], at[2], at[3], SIZE(0), SIZE(1), SIZE(2), SIZE(3));
 		}
+		// Steps to the next tile, carrying into earlier axes. The test subtracts, since at + tile could overflow.
 		int n = rank - 1;
-		for (; n > 0 && axes[n].range - at[n] <= axes[n].tile; n--) { // at + tile could overflow
+		for (; n > 0 && axes[n].range - at[n] <= axes[n].tile; n--) {
 			at[n] = 0;
 		}
 		at[n] += axes[n].tile;
@@ -117,13 +129,13 @@ static struct legacyabi_progress run_tiles(const struct loop *loop, struct claim
 	uintptr_t before = inside();
 	set_inside(before | kind);
 	if (loop->rank == 1) {
-		walk(loop, 1, &claims);
+		run_tiles_of_rank(loop, 1, &claims);
 	} else if (loop->rank == 2) {
-		walk(loop, 2, &claims);
+		run_tiles_of_rank(loop, 2, &claims);
 	} else if (loop->rank == 3) {
-		walk(loop, 3, &claims);
+		run_tiles_of_rank(loop, 3, &claims);
 	} else {
-		walk(loop, 4, &claims);
+		run_tiles_of_rank(loop, 4, &claims);
 	}
 	set_inside(before);
 	return (struct legacyabi_progress){claims.next, claims.end};
@@ -145,9 +157,14 @@ struct legacyabi_description legacyabi_describe(uintptr_t address) {
 	return description;
 }
 
-static struct claims only(size_t first, size_t end) { return (struct claims){.next = first, .end = end, .signal = &never_raised}; }
+// The tiles from first to end, after which the thread claims no more.
+static struct claims one_block(size_t first, size_t end) {
+	return (struct claims){.next = first, .end = end, .signal = &never_raised};
+}
 
-static void run_tile_of_real_pool(void *loop, size_t tile) { run_tiles(loop, only(tile, tile + 1), IN_TILE | IN_TILE_OF_REAL_POOL); }
+static void run_tile_of_real_pool(void *loop, size_t tile) {
+	run_tiles(loop, one_block(tile, tile + 1), IN_TILE | IN_TILE_OF_REAL_POOL);
+}
 
 static _Noreturn void reject(const struct loop *loop, const char *argument, const char *problem) {
 	fprintf(stderr, "pthreadpool: %s: %s %s\n", loop->name, argument, problem);
@@ -202,7 +219,7 @@ static void run_serially(struct loop *loop, size_t tiles, uint32_t flags) {
 	if (flags & DISABLE_DENORMALS) {
 		SET_FLOAT_MODE(mode | FLUSH_BITS);
 	}
-	run_tiles(loop, only(0, tiles), IN_TILE);
+	run_tiles(loop, one_block(0, tiles), IN_TILE);
 	if (flags & DISABLE_DENORMALS) {
 		SET_FLOAT_MODE(mode);
 	}
@@ -210,7 +227,8 @@ static void run_serially(struct loop *loop, size_t tiles, uint32_t flags) {
 
 typedef void (*parallelize_1d_t)(legacy_pthreadpool_t, legacy_pthreadpool_function_1d_t, void *, size_t, uint32_t);
 
-// Asks Go only once.
+// Returns the C library's function, or NULL if the library does not load. The address is cached, to
+// spare each loop a call of Go.
 static parallelize_1d_t parallelize_1d(void) {
 	static void *_Atomic known;
 	if (atomic_load(&known) == NULL) {
@@ -219,8 +237,9 @@ static parallelize_1d_t parallelize_1d(void) {
 	return (parallelize_1d_t)atomic_load(&known);
 }
 
-// A handle's address is odd, and a real pool's is aligned.
-static bool is_handle(legacy_pthreadpool_t pool) { return (uintptr_t)pool & 1; }
+// Reports whether pool is the handle of a Go pool. Such a handle is odd, while a real pool's address is
+// aligned.
+static bool is_stand_in(legacy_pthreadpool_t pool) { return (uintptr_t)pool & 1; }
 
 static void run(legacy_pthreadpool_t pool, struct loop *loop, uint32_t flags) {
 	size_t tiles = count_tiles(loop);
@@ -228,7 +247,7 @@ static void run(legacy_pthreadpool_t pool, struct loop *loop, uint32_t flags) {
 		return;
 	}
 	pthread_once(&inside_key_once, create_inside_key);
-	if (is_handle(pool)) {
+	if (is_stand_in(pool)) {
 		legacyabiRun(pool, (uintptr_t)loop, tiles, flags, (inside() & IN_TILE_OF_REAL_POOL) != 0);
 	} else if (pool != NULL && !inside() && parallelize_1d() != NULL) { // the library deadlocks if its loops nest
 		parallelize_1d()(pool, run_tile_of_real_pool, loop, tiles, flags);
@@ -245,14 +264,14 @@ static void run(legacy_pthreadpool_t pool, struct loop *loop, uint32_t flags) {
 legacy_pthreadpool_t legacy_pthreadpool_create(size_t threads_count) { return legacyabiCreate(threads_count); }
 
 size_t legacy_pthreadpool_get_threads_count(legacy_pthreadpool_t pool) {
-	if (is_handle(pool)) {
+	if (is_stand_in(pool)) {
 		return legacyabiHandleThreads(pool);
 	}
 	return pool != NULL ? legacyabiThreadsCount(pool) : 1;
 }
 
 void legacy_pthreadpool_destroy(legacy_pthreadpool_t pool) {
-	is_handle(pool) ? legacyabiDestroyHandle(pool) : legacyabiDestroy(pool);
+	is_stand_in(pool) ? legacyabiDestroyHandle(pool) : legacyabiDestroy(pool);
 }
 
 void legacy_pthreadpool_parallelize_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_t function,

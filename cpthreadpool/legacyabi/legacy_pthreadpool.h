@@ -1,9 +1,10 @@
 /* caffe2's legacy_pthreadpool API. A Go program gets the definitions by
  * importing github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi.
  *
- * A loop calls its function once for each tile, with the argument, the tile's
- * starts, and for tiled loops its sizes, clipped at the edge. It returns when
- * all have run. Loops on one pool take turns.
+ * A loop calls its function once for each tile. It passes the argument, the tile's
+ * start on each axis and, in a tiled loop, the tile's sizes, clipped to the range. It
+ * returns when all tiles have run. Loops on one pool take turns, except on a handle
+ * from legacyabi.ConcurrentHandle.
  *
  * If any range is 0 a loop makes no call. Otherwise a tile size of 0, a NULL
  * function, or more tiles than size_t can count abort the process, with a message
@@ -12,13 +13,14 @@
  * A pool is one of these, and never a caffe2::ThreadPool*:
  *
  * - NULL. Its loops run on their callers.
- * - A handle from Go's legacyabi.Handle. It is not a pthreadpool_t: XNNPACK and the C
- *   library crash on it. Its loops nest, though inside a real pool's loop they run on
- *   their callers and take no turn. On a thread that C created, a call waits until Go
- *   has initialised every package.
- * - A real pthreadpool_t. Its loops run on their callers inside any loop of this
- *   header. The C library's limits remain: a loop inside any other kind of loop on the
- *   same pool deadlocks, and before the Google fork, a pool made here spins for about
+ * - A handle from Go's legacyabi.Handle or ConcurrentHandle. It is not a real
+ *   pthreadpool_t: XNNPACK and the C library crash on it. Its loops may nest. Inside a
+ *   tile of a real pool's loop, they run on their callers and take no turn. On a thread
+ *   that C created, a call waits until Go has initialised every package.
+ * - A real pthreadpool_t. Inside a tile of any loop of this header, its loops run on
+ *   their callers. Otherwise the C library's limits apply. A loop deadlocks if it starts
+ *   inside a loop that the library itself is running on the same pool. With libraries
+ *   older than the Google fork, a pool from legacy_pthreadpool_create spins for about
  *   30 ms after each loop that lacks flag 2.
  */
 #ifndef LEGACY_PTHREADPOOL_H
@@ -43,12 +45,14 @@ typedef void (*legacy_pthreadpool_function_3d_tiled_t)(void *argument, size_t i,
 typedef void (*legacy_pthreadpool_function_4d_tiled_t)(void *argument, size_t i, size_t j, size_t k, size_t l,
                                                        size_t size_i, size_t size_j, size_t size_k, size_t size_l);
 
-/* The count includes the caller, and 0 is Go's GOMAXPROCS. The result is a real
- * pthreadpool_t, or a handle of a new Go pool if PTHREADPOOL_ENGINE is go or the C
- * library does not load. It is NULL if the threads cannot be had. */
+/* The count includes the caller. A count of 0 means PTHREADPOOL_THREADS if that is set, and
+ * otherwise Go's GOMAXPROCS. The result is a real pthreadpool_t, or the handle of a new Go pool
+ * if PTHREADPOOL_ENGINE is "go" or the C library does not load. It is NULL if the threads
+ * cannot be created. */
 legacy_pthreadpool_t legacy_pthreadpool_create(size_t threads_count);
 size_t legacy_pthreadpool_get_threads_count(legacy_pthreadpool_t pool);
-/* It ignores a handle from legacyabi.Handle. Not for a lent pool, which its Go owner closes. */
+/* Destroys a pool from legacy_pthreadpool_create, and ignores a handle from legacyabi.Handle.
+ * Never pass it the handle from a Go pool's Lend: the Go code that owns that pool closes it. */
 void legacy_pthreadpool_destroy(legacy_pthreadpool_t pool);
 
 /* Flag 1 flushes denormals to zero, except in x87 arithmetic. Flag 2 puts the
@@ -81,9 +85,9 @@ void legacy_pthreadpool_compute_4d_tiled(legacy_pthreadpool_t pool, legacy_pthre
 #ifdef __cplusplus
 }
 
-#ifndef CAFFE2_UTILS_PTHREADPOOL_H_ /* caffe2's own header has the class */
-/* With USE_PTHREADPOOL that header would define the class again. This one has all of
- * its declarations, and so takes its place. */
+#ifndef CAFFE2_UTILS_PTHREADPOOL_H_ /* if caffe2's own header came first, it has defined the class */
+/* If caffe2's header comes later, with USE_PTHREADPOOL, it would define the class again. This
+ * header has all of its declarations, so it sets that header's include guard. */
 #ifdef USE_PTHREADPOOL
 #define CAFFE2_UTILS_PTHREADPOOL_H_
 #endif

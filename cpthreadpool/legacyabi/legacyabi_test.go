@@ -13,7 +13,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// Each line is a loop's calls, and how many of the 7*5*4*3 cells it marked once.
+// Each line has a loop's name, the calls of its kernel, and how many of the 7*5*4*3 cells it marked
+// exactly once.
 const loops = `1d 7/420
 1d_tiled 3/420
 2d 35/420

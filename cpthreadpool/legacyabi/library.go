@@ -15,20 +15,20 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/clib"
 )
 
-// The C functions reach the library through cpthreadpool, so that a process
-// has one copy of it.
+// legacy.c calls these functions for a real pool. They reach the C library through package
+// cpthreadpool, so that a process loads only one copy of the library.
 
 //export legacyabiCreate
 func legacyabiCreate(threads C.size_t) unsafe.Pointer {
 	count := int(min(threads, math.MaxInt32))
 	if wantsGoEngine() || cpthreadpool.Load() != nil {
-		return createHandle(count)
+		return createGoPool(count)
 	}
-	pool, _ := cpthreadpool.Create(count) // C hears of an error as NULL
+	pool, _ := cpthreadpool.Create(count) // after an error the handle is NULL, which is all that C can be told
 	return pool.Handle()
 }
 
-// wantsGoEngine reads the variable as pthreadpool.New does.
+// wantsGoEngine reads PTHREADPOOL_ENGINE in the same way as pthreadpool.New.
 func wantsGoEngine() bool {
 	setting := strings.TrimSpace(os.Getenv("PTHREADPOOL_ENGINE"))
 	return strings.EqualFold(setting, "go")

@@ -21,9 +21,11 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
-// What legacy.c does with a handle. library.go is the same for a real pool.
+// legacy.c calls these functions for the handle of a Go pool. Those for a real pool are in library.go.
 
-func createHandle(threads int) unsafe.Pointer {
+// createGoPool starts a pool on the Go engine for C code to own. It returns its handle, or nil on
+// failure.
+func createGoPool(threads int) unsafe.Pointer {
 	p, err := pthreadpool.New(pthreadpool.WithThreads(threads), pthreadpool.WithEngine(pthreadpool.EngineGo))
 	if err != nil {
 		return nil
@@ -35,7 +37,8 @@ func createHandle(threads int) unsafe.Pointer {
 
 //export legacyabiDestroyHandle
 func legacyabiDestroyHandle(handle unsafe.Pointer) {
-	if e := find(handle); e != nil && e.owned.Load() {
+	e := find(handle)
+	if e != nil && e.owned.Load() {
 		_ = e.base.Value().Close() // it has no hook or callback that could fail
 	}
 }
@@ -43,12 +46,16 @@ func legacyabiDestroyHandle(handle unsafe.Pointer) {
 //export legacyabiHandleThreads
 func legacyabiHandleThreads(handle unsafe.Pointer) C.size_t {
 	threads := viewOf(handle).Threads()
-	if e := find(handle); e != nil && e.limit > 0 {
-		threads = e.limit // a closed pool has lost its view
+	e := find(handle)
+	if e != nil && e.limit > 0 {
+		threads = e.limit // after Close, viewOf returns the pool itself, which lacks the limit
 	}
 	return C.size_t(threads)
 }
 
+// legacyabiRun runs a C loop on the scheduler. InRealPool says that the calling thread is inside a
+// tile of a real pool's loop.
+//
 //export legacyabiRun
 func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags C.uint32_t, inRealPool C.bool) {
 	view := viewOf(handle)
@@ -56,20 +63,22 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 		return
 	}
 	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags), Kind: sched.Foreign}
-	view.Describe(&job, nil)
+	view.FillJob(&job, nil)
 	concurrent := uintptr(handle)&concurrentBit != 0
 	var turn pool.Turn
 	if inRealPool {
-		// Whoever has this pool's turn, or another's that a worker would ask for,
-		// may be waiting in C for the real pool. Package marks cannot see that.
+		// The loop takes no turn, because the goroutine that has the turn may be waiting in C for the
+		// real pool, and package marks cannot see that wait. It also takes no helpers, because a loop
+		// inside a helper's tile could wait for a turn in the same way.
 		job.Limit = 1
 	} else if !concurrent {
 		turn = view.TakeTurn()
 	}
 	body := cLoop{loop: loop, asksEachTile: !concurrent}
+	// A size_t counts further than an int, so a huge loop runs as several jobs.
 	for ; body.offset < tiles; body.offset += C.size_t(job.Tiles) {
 		job.Tiles = int(min(tiles-body.offset, math.MaxInt))
-		_, _ = pool.Run(view, &body, &job) // the body cannot fail, and C hears of no context's end
+		_, _ = pool.Run(view, &body, &job) // the body returns no error, and C cannot be told that a context ended
 	}
 	turn.End() // a panic in a tile ends the program, so this needs no defer
 	view.AfterLoop()
@@ -77,12 +86,13 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 
 // cLoop is the body of a loop whose shape and kernel are in C.
 type cLoop struct {
-	loop   C.uintptr_t // on the C caller's stack; as a pointer, cgo would check it in every call
-	offset C.size_t    // of tile 0, since size_t counts further than int
+	loop   C.uintptr_t // the address of a struct loop; not a pointer, which cgo would check in every call
+	offset C.size_t    // the number that the job's tile 0 has in the whole C loop
 
-	asksEachTile bool // whether a context has ended
+	asksEachTile bool // check the contexts before each tile, and not only between blocks
 }
 
+// Run implements sched.Body.
 func (b cLoop) Run(block sched.Block, _ int) (int, error) {
 	returned := false
 	defer func() {
@@ -98,8 +108,8 @@ func (b cLoop) Run(block sched.Block, _ int) (int, error) {
 	return tile, nil
 }
 
-// runFrom makes one call of C, and returns the first tile that it did not run. The race
-// detector's check of pointers would make block escape to the heap.
+// runFrom runs tiles in one call of C, and returns the first tile that it did not run. Pointer checks
+// are off here, because under -race they would move block to the heap.
 //
 //go:nocheckptr
 func (b cLoop) runFrom(tile int, block *sched.Block) int {
@@ -121,8 +131,9 @@ func (b cLoop) Describe(int) pool.Description {
 	return d
 }
 
-// crash panics where nothing can recover. To go on would skip frames of C, whose locks
-// other tiles may be waiting for, and to return would pass off half a result.
+// crash ends the program, by panicking on a new goroutine where nothing can recover. Letting the panic
+// unwind would skip C frames, which may hold locks that other tiles are waiting for. Returning to C
+// would pass off half a result as a whole one.
 func crash(panicked *fault.PanicError) {
 	go panic(panicked)
 	select {}

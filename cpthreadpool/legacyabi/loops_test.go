@@ -19,7 +19,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// onThreads returns only if that many threads run tiles of one C loop at once.
+// onThreads calls kernel on that many threads at once, in one C loop. It hangs if the pool has fewer.
 func onThreads(pool unsafe.Pointer, threads int, kernel func()) {
 	var arrived sync.WaitGroup
 	arrived.Add(threads)
@@ -93,7 +93,7 @@ func TestEveryShapeRunsEachTileOnce(t *testing.T) {
 	})
 }
 
-// C computes on the x87 there, which has no such mode.
+// On 386, C computes on the x87, which cannot flush denormals.
 const canFlush = runtime.GOARCH != "386"
 
 func TestFlagsLastForOneLoop(t *testing.T) {

@@ -1,19 +1,19 @@
 /* For sources that say #include <pthreadpool.h>, as NNPACK's and QNNPACK's do. With
  * USE_INTERNAL_PTHREADPOOL_IMPL, the loops that those two call become the functions of
- * legacy_pthreadpool.h, and the C library's header need not be installed. Without it,
- * this file only includes that header.
+ * legacy_pthreadpool.h, and the C library's header need not be installed. Without the macro,
+ * this file only includes the C library's header.
  */
-#pragma GCC system_header /* -Wpedantic refuses #include_next elsewhere */
+#pragma GCC system_header /* -Wpedantic allows #include_next only in a system header */
 
-/* Any other function of the library stays the library's. It needs -lpthreadpool and a
- * real pthreadpool_t. */
+/* Calls of any other pthreadpool_* function still go to the C library. They need
+ * -lpthreadpool and a real pthreadpool_t. */
 #ifndef USE_INTERNAL_PTHREADPOOL_IMPL
 #include_next <pthreadpool.h>
 #elif !defined(LEGACY_PTHREADPOOL_NNPACK_NAMES)
 #define LEGACY_PTHREADPOOL_NNPACK_NAMES
 #if __has_include_next(<pthreadpool.h>)
 #ifndef PTHREADPOOL_NO_DEPRECATED_API
-#define PTHREADPOOL_NO_DEPRECATED_API /* or it would deprecate our pthreadpool_compute_* */
+#define PTHREADPOOL_NO_DEPRECATED_API /* or the library's header would mark pthreadpool_compute_* as deprecated */
 #endif
 #include_next <pthreadpool.h>
 #endif

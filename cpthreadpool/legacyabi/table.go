@@ -17,81 +17,87 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 )
 
-// A handle is an address in a range that is reserved and never readable. So Go's
-// collector ignores it, and a library that takes it for a pthreadpool_t faults at once.
-// Addresses are used in rotation. Their three lowest bits say what a handle does once its
-// entry is gone.
+// This file has the table that maps the handles of Go pools to views.
+//
+// Such a handle is an address in a range that is reserved and never readable. So Go's collector
+// ignores it, and a library that mistakes it for a real pthreadpool_t faults at once. Addresses are
+// used in rotation, so one is reused as late as possible. C code may keep a handle after its entry
+// is gone, so the three lowest bits of the address say how it behaves then.
 const (
 	addressSpace  = 1 << (20 + bits.UintSize/8) // 256 MiB, or 16 MiB of a 32-bit process
-	handleBit     = 1                           // no real pool has an odd address
-	contextBit    = 2                           // its entry lasts until a context ends
-	concurrentBit = 4                           // its loops take no turns
+	handleBit     = 1                           // always set, since no real pool has an odd address
+	contextBit    = 2                           // the entry is removed when a context ends, and then no tile runs
+	concurrentBit = 4                           // the handle's loops take no turns
 	addressStep   = 8
 )
 
-// maxLabelled bounds the handles that differ only in labels, such as a request's number.
+// maxLabelled is the number of entries from which new handles get no profiler labels. Without it, a
+// label that differs for each request would make the table grow for ever.
 const maxLabelled = 10_000
 
 // entry is what a handle stands for.
 type entry struct {
-	terms
+	viewSettings
 	handle unsafe.Pointer
-	view   atomic.Pointer[pool.Pool] // nil once it must no longer keep the pool alive
-	owned  atomic.Bool               // by C, which made the pool
+	view   atomic.Pointer[pool.Pool] // nil once the pool is closed, so that it can be collected
+	owned  atomic.Bool               // C code created the pool, so legacy_pthreadpool_destroy closes it
 }
 
 var table struct {
-	byHandle sync.Map // loops read it without a lock
+	byHandle sync.Map // maps a handle to its *entry; loops read it without the lock
 
 	sync.Mutex
-	byTerms   map[terms]*entry
-	addresses []byte
-	next      [2]int // offsets into addresses, for handles without and with contextBit
+	bySettings map[viewSettings]*entry
+	addresses  []byte // the reserved range
+	next       [2]int // the latest offsets into addresses, for handles without and with contextBit
 }
 
+// handleFor returns the handle for a view's settings, and makes one if there is none yet.
 func handleFor(p *pthreadpool.Pool, concurrent bool) unsafe.Pointer {
 	if p == nil {
 		return nil
 	}
 	view := (*pool.Pool)(p)
-	t := termsOf(view, concurrent)
-	if view.Base() == nil && t.ends == nil {
+	s := settingsOf(view, concurrent)
+	if view.Base() == nil && s.doneChannels == nil { // NULL behaves the same
 		return nil
 	}
 	table.Lock()
 	defer table.Unlock()
-	if table.byTerms[t] == nil && len(table.byTerms) >= maxLabelled {
-		t.labels = ""
+	if table.bySettings[s] == nil && len(table.bySettings) >= maxLabelled {
+		s.labels = ""
 	}
-	e := table.byTerms[t]
+	e := table.bySettings[s]
 	if e == nil {
-		e = insert(t, view)
+		e = insert(s, view)
 	}
 	return e.handle
 }
 
-func insert(t terms, from *pool.Pool) *entry {
-	e := &entry{terms: t, handle: freeAddress(t.ends != nil, t.concurrent)}
-	e.view.Store(t.sharedView(from))
-	table.byTerms[t] = e
+func insert(s viewSettings, from *pool.Pool) *entry {
+	e := &entry{viewSettings: s, handle: freeAddress(s.doneChannels != nil, s.concurrent)}
+	e.view.Store(s.newView(from))
+	table.bySettings[s] = e
 	table.byHandle.Store(e.handle, e)
-	if t.ends != nil {
+	if s.doneChannels != nil {
 		e.removeWithContext(from)
 	} else {
-		// A closed pool still has turns and Stats, for as long as Go code can reach it.
+		// The entry keeps the pool alive only until Close. It then stays until the pool is collected,
+		// because a closed pool still has turns and Stats for as long as Go code can reach it.
 		from.AfterClose(func() { e.view.Store(nil) })
 		runtime.AddCleanup(from.Base(), (*entry).remove, e)
 	}
 	return e
 }
 
+// freeAddress returns an address that no entry has. The table must be locked.
 func freeAddress(withContext, concurrent bool) unsafe.Pointer {
 	if table.addresses == nil {
 		addresses, err := unix.Mmap(-1, 0, addressSpace, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
 		if err != nil {
 			panic(fmt.Errorf("pthreadpool: handles need %d MiB of address space: %w", addressSpace>>20, err))
 		}
-		table.addresses, table.byTerms = addresses, map[terms]*entry{}
+		table.addresses, table.bySettings = addresses, map[viewSettings]*entry{}
 	}
 	next, lowBits := &table.next[0], handleBit
 	if withContext {
@@ -100,15 +106,17 @@ func freeAddress(withContext, concurrent bool) unsafe.Pointer {
 	if concurrent {
 		lowBits |= concurrentBit
 	}
-	for { // memory runs out long before the addresses do
+	for { // this ends, since memory for entries runs out long before the addresses do
 		*next = (*next + addressStep) % addressSpace
-		if handle := unsafe.Pointer(&table.addresses[*next+lowBits]); find(handle) == nil {
+		handle := unsafe.Pointer(&table.addresses[*next+lowBits])
+		if find(handle) == nil {
 			return handle
 		}
 	}
 }
 
-// removeWithContext is called with the table locked, so stops is whole before it is read.
+// removeWithContext arranges for e to be removed once any context of the view ends. The table must be
+// locked: each callback takes that lock in remove, and so reads stops only once the list is complete.
 func (e *entry) removeWithContext(from *pool.Pool) {
 	var stops []func() bool
 	for ctx := range from.Contexts().All() {
@@ -125,7 +133,7 @@ func (e *entry) remove() {
 	table.Lock()
 	defer table.Unlock()
 	if table.byHandle.CompareAndDelete(e.handle, e) {
-		delete(table.byTerms, e.terms)
+		delete(table.bySettings, e.viewSettings)
 	}
 }
 
@@ -135,22 +143,26 @@ func find(handle unsafe.Pointer) *entry {
 	return e
 }
 
-// collected stands in for every closed pool that Go has freed, so that C's loops on
-// one still take turns.
-var collected pool.Pool
+// collectedPool stands in for every closed pool that the garbage collector has freed, so that C loops
+// on the handles of those pools still take turns.
+var collectedPool pool.Pool
 
-// viewOf returns the pool that a handle's loops run on, or nil if its context has ended.
+// viewOf returns the view that a handle's loops run on. It returns nil once the handle's entry has been
+// removed because a context ended.
 func viewOf(handle unsafe.Pointer) *pool.Pool {
-	if e := find(handle); e != nil {
-		if view := e.view.Load(); view != nil {
+	e := find(handle)
+	if e != nil {
+		view := e.view.Load()
+		if view != nil {
 			return view
 		}
-		if base := e.base.Value(); base != nil {
+		base := e.base.Value() // the pool is closed
+		if base != nil {
 			return base
 		}
 	}
 	if uintptr(handle)&contextBit != 0 {
 		return nil
 	}
-	return &collected
+	return &collectedPool
 }

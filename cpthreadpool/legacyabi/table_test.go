@@ -30,7 +30,7 @@ func awaitRelease(t *testing.T, handle unsafe.Pointer) {
 	})
 }
 
-// same compares addresses, where testify would look behind them.
+// same compares two addresses. Testify would dereference them, and a handle is not readable.
 func same(a, b unsafe.Pointer) bool { return a == b }
 
 func TestNoPoolIsNULL(t *testing.T) {

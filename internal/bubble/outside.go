@@ -8,16 +8,17 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// Outside runs work on a goroutine that is in no bubble: the caller's, if it can.
-// Otherwise the caller waits, and its marks, and any panic or Goexit, carry over.
+// Outside runs work outside any bubble, and returns when work has. If the caller is in a bubble, work
+// runs on another goroutine. That goroutine counts as inside the caller's marks, and a panic or a
+// runtime.Goexit in it is repeated on the caller.
 func Outside(work func()) {
 	if !Inside() {
 		work()
 		return
 	}
-	caller := marks.Enter(0, nil)
+	caller := marks.EnterBlank()
 	defer caller.Leave()
-	var done sync.Mutex // any goroutine may unlock one
+	var done sync.Mutex // unlike a channel or a WaitGroup, a mutex may cross a bubble's boundary
 	var panicked any
 	returned := false
 	done.Lock()
@@ -44,9 +45,10 @@ func Call[T any](work func() T) (result T) {
 
 var requests = make(chan func())
 
-// start runs work on a new goroutine outside. A go statement or a timer would stay in
-// the bubble, and a goroutine kept for the purpose would fail every user's leak check.
-// That leaves the collector, whose cleanups run in no bubble.
+// start runs work on a new goroutine outside any bubble. A goroutine from a go statement or a timer
+// would be in the caller's bubble, and a permanent goroutine kept for this purpose would fail every
+// user's leak check. But the garbage collector's cleanups run in no bubble, so start forces a
+// collection, and a cleanup starts serve.
 func start(work func()) {
 	for {
 		select {
@@ -60,7 +62,8 @@ func start(work func()) {
 	}
 }
 
-// serve lingers, so that a run of requests costs one collection.
+// serve starts a goroutine for each request. It stays for a moment after the last, so that a series of
+// requests costs only one collection.
 func serve() {
 	for {
 		select {

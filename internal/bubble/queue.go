@@ -8,10 +8,10 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// queue is the goroutines of one bubble that hold or want one lock.
+// queue is the goroutines of one bubble that hold or wait for one lock.
 type queue struct {
-	first   chan struct{} // full while one of them is let through
-	members int
+	first   chan struct{} // full while a goroutine has been let through to the lock
+	members int           // the queue is deleted when this falls to 0
 }
 
 type queueKey struct {
@@ -24,16 +24,20 @@ var (
 	queues   = map[queueKey]*queue{}
 )
 
-// Queue lets one goroutine of the caller's bubble at a time go on to a lock, until it
-// calls leave. A wait for a lock from outside stops the bubble's clock, which would keep a
-// holder that sleeps from ever waking. A wait here does not. It ends early, with a nil result,
-// once done is closed, and with wait false there is none.
+// Queue lets one goroutine of the caller's bubble at a time go on to take a lock that was made outside
+// the bubble. The next is let through when that goroutine calls leave.
+//
+// While a goroutine is blocked on such a lock, the bubble's clock stands still, so a holder of the lock
+// that sleeps would never wake. Waiting in Queue lets the clock run.
+//
+// Queue returns nil if done is closed while it waits. If wait is false, it returns nil instead of
+// waiting.
 func Queue(lock *marks.Owner, wait bool, done <-chan struct{}) (leave func()) {
 	key := queueKey{name(), lock}
-	q := join(key, 1)
+	q := addMembers(key, 1)
 	leave = func() {
 		<-q.first
-		join(key, -1)
+		addMembers(key, -1)
 	}
 	select {
 	case q.first <- struct{}{}:
@@ -47,11 +51,12 @@ func Queue(lock *marks.Owner, wait bool, done <-chan struct{}) (leave func()) {
 		case <-done:
 		}
 	}
-	join(key, -1)
+	addMembers(key, -1)
 	return nil
 }
 
-func join(key queueKey, members int) *queue {
+// addMembers changes the number of a queue's members, and creates or deletes the queue as needed.
+func addMembers(key queueKey, change int) *queue {
 	queuesMu.Lock()
 	defer queuesMu.Unlock()
 	q := queues[key]
@@ -59,15 +64,19 @@ func join(key queueKey, members int) *queue {
 		q = &queue{first: make(chan struct{}, 1)}
 		queues[key] = q
 	}
-	if q.members += members; q.members == 0 {
+	q.members += change
+	if q.members == 0 {
 		delete(queues, key)
 	}
 	return q
 }
 
-// name reads the bubble's number in "goroutine 7 [running, synctest bubble 1]:".
+// name returns the number of the caller's bubble, or "" outside any. It reads the header of a stack
+// trace, such as "goroutine 7 [running, synctest bubble 1]:".
 func name() string {
 	var header [256]byte
-	_, rest, _ := strings.Cut(string(header[:runtime.Stack(header[:], false)]), "synctest bubble ")
-	return rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
+	length := runtime.Stack(header[:], false)
+	_, fromNumber, _ := strings.Cut(string(header[:length]), "synctest bubble ")
+	afterNumber := strings.TrimLeft(fromNumber, "0123456789")
+	return strings.TrimSuffix(fromNumber, afterNumber)
 }

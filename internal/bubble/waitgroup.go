@@ -2,8 +2,8 @@ package bubble
 
 import "sync"
 
-// WaitGroup counts work that begins in any bubble or in none, which a sync.WaitGroup
-// must not mix. A bubble's clock runs while it waits for its own work.
+// WaitGroup is like sync.WaitGroup, but its work may begin in different bubbles or in none, which a
+// sync.WaitGroup forbids. While a goroutine waits for work of its own bubble, that bubble's clock runs.
 type WaitGroup struct {
 	outside sync.WaitGroup
 	inside  sync.Map // a set of *insideWork
@@ -32,11 +32,12 @@ func (g *WaitGroup) Wait() {
 	}
 }
 
+// insideWork is a piece of work that began in a bubble.
 type insideWork struct {
 	group   *WaitGroup
 	bubble  string
-	done    chan struct{} // for that bubble's goroutines
-	running sync.RWMutex  // for all others
+	done    chan struct{} // goroutines of the same bubble wait on this, which lets its clock run
+	running sync.RWMutex  // all other goroutines wait on this, since they must not touch done
 }
 
 func (w *insideWork) Done() {

@@ -1,20 +1,20 @@
-// Package cpu holds the few instructions that Go has no words for.
+// Package cpu has the CPU instructions that Go does not expose: the hint for a spin loop, and access to
+// the floating-point mode.
 package cpu
 
 import "runtime"
 
-// LineSize keeps data that different threads write apart. It is twice the
-// usual cache line, because x86 prefetches lines in pairs and some Arm cores
-// have lines this long.
+// LineSize is the padding that keeps data which different threads write on separate cache lines. It is
+// twice the usual line, because x86 prefetches lines in pairs and some Arm cores have lines this long.
 const LineSize = 128
 
 // FloatMode is a thread's floating-point control register.
 type FloatMode uint32
 
-// DisableDenormals makes the calling goroutine flush denormal inputs and
-// results to zero until it calls Restore on the result. The mode belongs to
-// the thread, so the goroutine is locked to it meanwhile. That also keeps the
-// runtime from cloning new threads, which would inherit the mode, from this one.
+// DisableDenormals makes the calling goroutine flush denormal inputs and results to zero until it calls
+// Restore on the result. The mode belongs to the thread, so the goroutine is locked to its thread
+// meanwhile. The lock also keeps the runtime from creating new threads from this thread, which would
+// inherit its mode.
 func DisableDenormals() FloatMode {
 	runtime.LockOSThread()
 	saved := floatMode()

@@ -10,9 +10,9 @@ const (
 // Pause does nothing on this architecture: ARMv5 has no YIELD.
 func Pause() {}
 
-// A softfloat program, which GOARM=5 makes by default, may run on a core that
-// has no FPSCR. Where the core has one, the mode reaches the program's C and
-// assembly, but not Go's emulated arithmetic.
+// floatMode checks for the register first, because a softfloat program, which GOARM=5 builds by
+// default, may run on a core that has no FPSCR. Where the core has one, the mode affects the program's
+// C and assembly, but not Go's emulated arithmetic.
 func floatMode() FloatMode {
 	if !cpu.ARM.HasVFP {
 		return 0

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// Variables, so that the compiler cannot do the arithmetic.
+// These are variables so that the compiler cannot do the arithmetic itself.
 var smallestNormal, denormal, half, huge float32 = 0x1p-126, 0x1p-130, 0.5, 0x1p30
 
 func hasFlushMode() bool {

@@ -2,7 +2,7 @@
 
 package cpu
 
-// This architecture keeps its denormals.
+// Denormals cannot be disabled on this architecture.
 const flushBits, optionalFlushBits = 0, 0
 
 // Pause does nothing on this architecture.

@@ -7,7 +7,7 @@ const (
 	optionalFlushBits = 0
 )
 
-// Pause tells the CPU that the caller is spinning. It is no preemption point.
+// Pause tells the CPU that the caller is spinning. Go cannot preempt a goroutine inside it.
 func Pause()
 
 func floatMode() FloatMode

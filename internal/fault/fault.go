@@ -1,5 +1,5 @@
-// Package fault carries a panic or a runtime.Goexit from the thread where it
-// happened to the goroutine that should hear of it.
+// Package fault carries a panic or a runtime.Goexit from the thread where it happened to the goroutine
+// that must report it, such as a loop's caller.
 package fault
 
 import (
@@ -38,7 +38,7 @@ func Capture(recovered any) *PanicError {
 		recovered = errGoexit
 	case *PanicError:
 		if value != nil {
-			return value // from a nested loop, and already has the stack that matters
+			return value // it comes from a nested loop, and already has the stack of the first panic
 		}
 	}
 	return &PanicError{Value: recovered, Stack: debug.Stack()}
@@ -47,7 +47,8 @@ func Capture(recovered any) *PanicError {
 // Catch runs work and returns its panic, if any, as a *PanicError.
 func Catch(work func()) (err error) {
 	defer func() {
-		if recovered := recover(); recovered != nil {
+		recovered := recover()
+		if recovered != nil {
 			err = Capture(recovered)
 		}
 	}()
@@ -55,32 +56,37 @@ func Catch(work func()) (err error) {
 	return nil
 }
 
+// exited is the panic value by which ContainGoexit's coroutine reports a runtime.Goexit.
 type exited struct{}
 
-// ContainGoexit runs work on the calling thread and reports whether it ended
-// in runtime.Goexit, which then spares the calling goroutine. On a thread that
-// C created, Goexit would otherwise be fatal.
+// ContainGoexit runs work on the calling thread, and reports whether work called runtime.Goexit. The
+// Goexit ends only work, and the calling goroutine goes on. On a thread that C created, a Goexit would
+// otherwise crash the program.
 //
-// Work runs in a coroutine. The runtime requires that it leaves
-// runtime.LockOSThread's count as it found it.
+// Work runs in a coroutine, so the runtime requires it to balance its calls of runtime.LockOSThread and
+// runtime.UnlockOSThread.
 func ContainGoexit(work func()) (goexited bool) {
 	next, _ := iter.Pull(func(func(struct{}) bool) {
 		returned := false
 		defer func() {
-			// iter.Pull passes on a Goexit, unless a panic overtakes it.
-			if !returned {
-				if recovered := recover(); recovered != nil {
-					panic(recovered)
-				}
-				panic(exited{})
+			if returned {
+				return
 			}
+			recovered := recover()
+			if recovered != nil {
+				panic(recovered)
+			}
+			// Work called Goexit, which iter.Pull would repeat on the caller of next. If the
+			// coroutine panics on its way out, iter.Pull repeats the panic instead.
+			panic(exited{})
 		}()
 		background.Run(work)
 		returned = true
 	})
 	defer func() {
 		recovered := recover()
-		if _, goexited = recovered.(exited); recovered != nil && !goexited {
+		_, goexited = recovered.(exited)
+		if recovered != nil && !goexited {
 			panic(recovered)
 		}
 	}()
@@ -88,9 +94,11 @@ func ContainGoexit(work func()) (goexited bool) {
 	return false
 }
 
-// PanicsOnFault reports what the calling goroutine last gave to debug.SetPanicOnFault.
+// PanicsOnFault reports the calling goroutine's setting of debug.SetPanicOnFault. Go has no way to read
+// the setting without changing it, so this clears it and then restores it.
 func PanicsOnFault() bool {
-	if !debug.SetPanicOnFault(false) { // Go has no way to only read it
+	wasSet := debug.SetPanicOnFault(false)
+	if !wasSet {
 		return false
 	}
 	debug.SetPanicOnFault(true)

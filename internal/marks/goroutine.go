@@ -2,6 +2,6 @@
 
 package marks
 
-// goroutineID is the address of the runtime's record of the calling goroutine. It
-// is only compared, and no other live goroutine has the same.
+// goroutineID returns the address of the runtime's record of the calling goroutine. No other live
+// goroutine has the same address. It is only compared, never dereferenced.
 func goroutineID() uintptr

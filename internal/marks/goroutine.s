@@ -2,8 +2,8 @@
 
 #include "textflag.h"
 
-// Each architecture has its own word for moving a pointer. On x86 the record's
-// address is thread-local, and elsewhere it has a register, g.
+// Each architecture has its own instruction for moving a pointer. On x86 the address of the
+// goroutine's record is in thread-local storage, and elsewhere it is in the register g.
 #ifdef GOARCH_amd64
 #define STORE_G(to) MOVQ (TLS), AX; MOVQ AX, to
 #endif

@@ -12,7 +12,8 @@ import (
 // microseconds and allocates, but needs no assembly.
 func goroutineID() uintptr {
 	var header [40]byte
-	words := bytes.Fields(header[:runtime.Stack(header[:], false)])
+	length := runtime.Stack(header[:], false)
+	words := bytes.Fields(header[:length])
 	id, err := strconv.ParseUint(string(words[1]), 10, 64)
 	if err != nil {
 		panic(err)

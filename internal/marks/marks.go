@@ -1,5 +1,6 @@
-// Package marks records what each goroutine is inside, and for which pool. From
-// that it tells whether a wait would be a wait for the goroutine itself.
+// Package marks records what each goroutine is inside: a kernel, a loan, a turn and so on, each of some
+// pool. One such record is a mark. From the marks, Wait can tell that a wait would deadlock because the
+// goroutine would be waiting for itself.
 package marks
 
 import (
@@ -13,34 +14,35 @@ type Kind uint8
 
 // The kinds.
 const (
-	Kernel   Kind = 1 << iota // a loop, as its caller
-	Worker                    // the life of a worker
+	Kernel   Kind = 1 << iota // a loop that the goroutine has called
+	Worker                    // the whole time for which the goroutine is a worker
 	Turn                      // a Legacy call that has the turn
 	Loan                      // a call of Lend
 	Hook                      // a thread hook or callback
-	CTask                     // a task of a C loop whose caller is unknown
+	CTask                     // an executor's task, which belongs to a C loop whose caller is unknown
 	Operator                  // an operator of an inference session
 )
 
-// Owner is what a mark belongs to. Only its address matters.
+// Owner identifies the pool that a mark belongs to. Only its address matters.
 type Owner struct{ _ byte }
 
-// Mark is one thing that a goroutine is inside. Other goroutines may read it for
-// as long as they can be sure that it has not been left.
+// Mark is one thing that a goroutine is inside. Marks are reused, so another goroutine may read one
+// only while it is sure that Leave has not been called on it.
 type Mark struct {
-	// Outer is at first the goroutine's previous mark. A thread that runs tiles
-	// for another goroutine sets it to that one's mark, and so is inside all
-	// that the other is.
+	// Outer is the mark around this one, which at first is the goroutine's previous mark. A helper sets
+	// it to the mark of the loop's caller, and so counts as inside everything that the caller is
+	// inside.
 	Outer *Mark
-	// Loop is the scheduler's record of the loop, if this marks one that has helpers.
+	// Loop is the scheduler's record of the loop that this marks. It is nil for a serial loop.
 	Loop any
-	// Record is where the scheduler found a free record for the last loop with this mark.
+	// Record is the index of the record that the scheduler used for the last loop with this mark. The
+	// scheduler tries that record first for the next loop.
 	Record int
-	// Waited is how long the goroutine waited for a Turn.
+	// Waited, in a Turn mark, is how long the goroutine waited for the turn.
 	Waited time.Duration
 
 	kind  Kind
-	slots Slots // of a loan
+	slots Slots // in a Loan mark, the slots that the loan holds
 	owner *Owner
 	stack *stack
 	_     [cpu.LineSize]byte
@@ -64,15 +66,19 @@ func Enter(kind Kind, owner *Owner) *Mark {
 	return m
 }
 
-// EnterFor puts the calling goroutine inside all that other is, and nothing else,
-// until it calls Leave on the result. Other must not be left before that.
+// EnterBlank enters a mark of no kind and no owner, for other goroutines to pass to EnterFor.
+func EnterBlank() *Mark { return Enter(0, nil) }
+
+// EnterFor makes the calling goroutine act for another, which owns the mark other. Until it calls Leave
+// on the result, it counts as inside other and the marks around that, and not inside its own earlier
+// marks. The owner must not leave other before then.
 func EnterFor(other *Mark) *Mark {
-	m := Enter(0, nil)
+	m := EnterBlank()
 	m.Outer = other
 	return m
 }
 
-// Leave ends the goroutine's innermost mark, which m must be.
+// Leave ends m, which must be the calling goroutine's innermost mark.
 func (m *Mark) Leave() {
 	m.Outer, m.Loop, m.owner = nil, nil, nil
 	s := m.stack
@@ -82,7 +88,8 @@ func (m *Mark) Leave() {
 	}
 }
 
-// Inside reports whether the calling goroutine is inside any of owner's kinds.
+// Inside reports whether the calling goroutine is inside a mark that has the given owner and one of the
+// given kinds.
 func Inside(kinds Kind, owner *Owner) bool {
 	for m := innermost(); m != nil; m = m.Outer {
 		if m.owner == owner && m.kind&kinds != 0 {
@@ -92,7 +99,7 @@ func Inside(kinds Kind, owner *Owner) bool {
 	return false
 }
 
-// Depth counts the marks of owner's kinds that the calling goroutine is inside.
+// Depth counts the marks for which Inside would report true.
 func Depth(kinds Kind, owner *Owner) (depth int) {
 	for m := innermost(); m != nil; m = m.Outer {
 		if m.owner == owner && m.kind&kinds != 0 {
@@ -102,7 +109,8 @@ func Depth(kinds Kind, owner *Owner) (depth int) {
 	return depth
 }
 
-// Innermost returns the calling goroutine's latest mark if that is of the given kind, or else nil.
+// Innermost returns the calling goroutine's innermost mark if it has the given kind and owner, and
+// otherwise nil.
 func Innermost(kind Kind, owner *Owner) *Mark {
 	m := innermost()
 	if m == nil || m.kind != kind || m.owner != owner {

@@ -31,7 +31,8 @@ func TestMarksBelongToOneGoroutineAndOneOwner(t *testing.T) {
 	done.Wait()
 }
 
-// waitInside starts a goroutine that is inside held's turn and waits for wanted's.
+// waitInside starts a goroutine that has the turn of held, and waits for the turn of wanted until end
+// is called.
 func waitInside(t *testing.T, held, wanted *Owner) (end func()) {
 	waiting, release := make(chan struct{}), make(chan struct{})
 	var done sync.WaitGroup

@@ -7,16 +7,17 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// Go has no goroutine-local storage, so a hash table finds each goroutine's stack of marks. Its
-// buckets keep a few stacks for reuse, and need no lock. The stacks of further goroutines go in a
-// map, and are freed once those have left their marks. So a burst leaves no lasting cost.
+// Go has no goroutine-local storage, so a hash table finds each goroutine's stack of marks. Each
+// bucket keeps a few stacks for reuse, which goroutines find and take without a lock. When all of
+// them are taken, further stacks go in the bucket's overflow map. Such a stack is removed when its
+// goroutine leaves its last mark, so a burst of goroutines leaves no lasting cost.
 
 // stack holds the marks of one goroutine.
 type stack struct {
-	goroutine atomic.Uintptr // 0 for none; then any goroutine of its bucket may take it
-	marks     []*Mark        // those past depth are kept for reuse
+	goroutine atomic.Uintptr // the id of the goroutine that uses the stack, or 0 if it is free
+	marks     []*Mark        // the first depth marks are in use, and the rest are kept for reuse
 	depth     int
-	overflow  *bucket // the bucket in whose map it is, unless it is one of the kept stacks
+	overflow  *bucket // the bucket whose overflow map holds the stack; nil for a kept stack
 	_         [cpu.LineSize]byte
 }
 
@@ -30,7 +31,7 @@ type bucket struct {
 
 const (
 	bucketBits   = 10
-	maxKeptMarks = 64 // on an empty stack
+	maxKeptMarks = 64 // an empty stack keeps at most this many marks for reuse
 )
 
 var (
@@ -97,7 +98,7 @@ func (b *bucket) takeOverflow(id uintptr) *stack {
 	return s
 }
 
-// release follows the leaving of a stack's last mark.
+// release frees a stack for other goroutines, once its last mark has been left.
 func (s *stack) release() {
 	if len(s.marks) > maxKeptMarks {
 		s.marks = nil

@@ -5,7 +5,8 @@ import (
 	"sync"
 )
 
-// Slots is a set of the places that a pool has for loans.
+// Slots is a set of a pool's slots, one bit for each. The slots bound how many loans overlap: a loan
+// holds one slot, or all of them if loans must take turns.
 type Slots uint8
 
 // The number of slots, and the set of them all.
@@ -14,12 +15,13 @@ const (
 	AllSlots  Slots = 1<<SlotCount - 1
 )
 
-// resource stands for all marks of one owner that have any of some kinds.
+// resource stands for all the marks that have one owner and any of some kinds. A goroutine holds a
+// resource while it is inside such a mark, and wants one while it waits for such marks to be left.
 type resource struct {
 	kinds Kind
 	owner *Owner
-	// A resource that is held has its loan's slots here. One that is wanted has none, unless
-	// the wait is for any one of these slots.
+	// In a held resource, slots are the slots of the loan, if it is one. In a wanted resource they are
+	// empty, unless the wait ends as soon as any one of these slots is free.
 	slots Slots
 }
 
@@ -36,26 +38,29 @@ func (r resource) blockedBy(held []resource) bool {
 	return overlaps && r.slots&^taken == 0
 }
 
-// edge says that a goroutine that is inside held waits until wanted is left.
+// edge is an edge of the wait-for graph: some goroutine holds one resource while it waits for another.
 type edge struct{ held, wanted resource }
 
 var waits = struct {
 	sync.Mutex
-	edges map[edge]int // how many goroutines each is true of
-	loans []*Mark
+	edges map[edge]int // counts the waiting goroutines that have each edge
+	loans []*Mark      // the loans in progress, of all pools
 }{edges: map[edge]int{}}
 
-// Wait calls block, which waits for goroutines to leave owner's marks of the given
-// kinds. If one of those cannot be left before the caller goes on, directly or
-// through other calls of Wait, it reports false instead. Of the waits that would
-// form a cycle, the last to begin is thus refused.
+// Wait calls block, unless that would deadlock, and reports whether it did. Block must wait for other
+// goroutines to leave the marks that have the given owner and kinds.
 //
-// It takes a global lock, so call it only once a wait is certain.
+// The wait would deadlock if the caller is itself inside such a mark, or if a goroutine inside one is
+// waiting for the caller, directly or through a chain of calls of Wait. So of the waits that would form
+// a cycle, the last to begin is refused.
+//
+// Wait takes a global lock, so call it only once it is certain that the goroutine must wait.
 func Wait(kinds Kind, owner *Owner, block func()) (waited bool) {
 	return wait(resource{kinds: kinds, owner: owner}, block)
 }
 
-// WaitForSlot is Wait for the end of any one loan that has a slot.
+// WaitForSlot is Wait for a block that returns as soon as any one of owner's slots is free. It refuses
+// only if every slot is held by a loan that cannot end before the caller goes on.
 func WaitForSlot(owner *Owner, block func()) (waited bool) {
 	return wait(resource{kinds: Loan, owner: owner, slots: AllSlots}, block)
 }
@@ -64,7 +69,10 @@ func wait(wanted resource, block func()) (waited bool) {
 	var heldBuffer, stuckBuffer [8]resource
 	waits.Lock()
 	held := appendHeld(heldBuffer[:0])
-	if wanted.blockedBy(addWaiting(append(stuckBuffer[:0], held...))) {
+	// While the caller waits, what it holds stays held, and so does whatever its waiters hold.
+	stuck := append(stuckBuffer[:0], held...)
+	stuck = appendHeldByWaiters(stuck)
+	if wanted.blockedBy(stuck) {
 		waits.Unlock()
 		return false
 	}
@@ -79,9 +87,10 @@ func wait(wanted resource, block func()) (waited bool) {
 	return true
 }
 
-// appendHeld lists what the calling goroutine is inside. C code can call Go from a
-// tile of any loop that runs in a Lend, and does not say which. So a call on a
-// thread of C's counts as inside them all.
+// appendHeld appends the resources that the calling goroutine holds.
+//
+// C code can call Go from a tile of any C loop that runs in a Lend, and nothing tells which loop that
+// is. So a goroutine on a thread that C created, or in a C task, counts as inside every loan.
 func appendHeld(held []resource) []resource {
 	held = appendChain(held, innermost())
 	isCTask := func(r resource) bool { return r.kinds&CTask != 0 }
@@ -103,8 +112,9 @@ func appendChain(held []resource, m *Mark) []resource {
 	return held
 }
 
-// addWaiting adds to stuck what is held by the goroutines that wait for it, directly or not.
-func addWaiting(stuck []resource) []resource {
+// appendHeldByWaiters appends to stuck the resources of every goroutine that waits for something in
+// stuck, directly or through other waiting goroutines.
+func appendHeldByWaiters(stuck []resource) []resource {
 	for before := 0; before < len(stuck); {
 		before = len(stuck)
 		for e := range waits.edges {
@@ -119,13 +129,14 @@ func addWaiting(stuck []resource) []resource {
 func countEdges(held []resource, wanted resource, change int) {
 	for _, r := range held {
 		e := edge{r, wanted}
-		if waits.edges[e] += change; waits.edges[e] == 0 {
+		waits.edges[e] += change
+		if waits.edges[e] == 0 {
 			delete(waits.edges, e)
 		}
 	}
 }
 
-// EnterLoan is Enter for a Loan, which it also lists for Wait.
+// EnterLoan enters a Loan mark, and adds it to the list of loans in progress that Wait consults.
 func EnterLoan(owner *Owner, slots Slots) *Mark {
 	m := Enter(Loan, owner)
 	m.slots = slots

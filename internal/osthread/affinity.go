@@ -17,9 +17,9 @@ const maxCPUs = 1 << 16
 
 var errNoCPU = errors.New("it lists no CPU")
 
-// ParseAffinity reads ONNX Runtime's affinity string: ";" between workers, and
-// for each a comma list of ids or ranges "a-b". Its ids count from 1; those
-// returned count from 0, as the system's do.
+// ParseAffinity reads ONNX Runtime's affinity string, and returns a set of CPUs for each worker. The
+// workers' entries are separated by ";", and each is a comma-separated list of ids or ranges "a-b". The
+// string counts CPUs from 1, but the result counts them from 0, as the system does.
 func ParseAffinity(text string) ([][]int, error) {
 	sets := [][]int{}
 	for _, entry := range split(text, ";") {
@@ -41,7 +41,8 @@ func split(text, separator string) []string {
 func parseEntry(entry string) (set []int, err error) {
 	for _, item := range split(entry, ",") {
 		from, to := item, item
-		if ends := split(item, "-"); len(ends) == 2 {
+		ends := split(item, "-")
+		if len(ends) == 2 {
 			from, to = ends[0], ends[1]
 		}
 		first, errFirst := parseID(from)

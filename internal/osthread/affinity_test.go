@@ -37,7 +37,7 @@ func TestMalformedAffinityNamesTheEntry(t *testing.T) {
 	}
 }
 
-// What parses must parse the same when written out again.
+// FuzzParseAffinity checks that a parsed affinity, written out and parsed again, gives the same sets.
 func FuzzParseAffinity(f *testing.F) {
 	f.Add("1,2; 3-5")
 	f.Add("7-1;;")

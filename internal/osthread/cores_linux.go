@@ -10,8 +10,9 @@ import (
 	"strings"
 )
 
-// sameKind is the least part of the fastest core's speed that a core of its kind
-// has. Cores of one design differ too: a chip's favoured ones clock a little higher.
+// A core counts as being of the fastest kind if it has at least this fraction of the fastest core's
+// speed. The fraction is under 1 because cores of one design differ too: a chip's favoured cores clock
+// a little higher.
 const sameKind = 0.8
 
 // FastCores counts the physical cores of the fastest kind in the process's
@@ -24,23 +25,25 @@ func FastCores() int {
 	return sysfs{os.DirFS("/sys/devices")}.fastCores(cpus)
 }
 
-// sysfs is the tree under /sys/devices. A file that cannot be read is empty.
+// sysfs is the tree under /sys/devices. A file that cannot be read counts as empty.
 type sysfs struct{ fs.FS }
 
 func (s sysfs) fastCores(cpus []int) int {
-	// Intel's two kinds may be close in clock rate, so Linux's list comes first.
-	if listed := s.intelPerformanceCPUs(cpus); len(listed) > 0 {
+	// Intel's P-cores and E-cores may be close in clock rate, so Linux's list of P-cores comes first.
+	listed := s.intelPerformanceCPUs(cpus)
+	if len(listed) > 0 {
 		cpus = listed
 	}
-	// Capacity allows for a core's design, but is the same for all CPUs where
-	// Linux does not know it.
+	// Capacity is a better measure than clock rate, since it allows for a core's design. But where
+	// Linux does not know the capacities, it reports the same value for every CPU.
 	fast, differ := s.fastestBy("cpu_capacity", cpus)
 	if !differ {
 		fast, _ = s.fastestBy("cpufreq/cpuinfo_max_freq", cpus)
 	}
 	cores := map[string]bool{}
 	for _, cpu := range fast {
-		// Older kernels have only the second name.
+		// The CPUs of one core have the same list of siblings. Older versions of Linux have only the
+		// second file.
 		siblings := cmp.Or(s.readOfCPU(cpu, "topology/core_cpus_list"), s.readOfCPU(cpu, "topology/thread_siblings_list"))
 		if siblings == "" {
 			return 0
@@ -50,7 +53,8 @@ func (s sysfs) fastCores(cpus []int) int {
 	return len(cores)
 }
 
-// intelPerformanceCPUs picks the CPUs of P-cores. Only a hybrid chip lists any.
+// intelPerformanceCPUs returns the CPUs among cpus that belong to P-cores. Linux lists P-cores only on
+// a hybrid chip, so elsewhere the result is empty.
 func (s sysfs) intelPerformanceCPUs(cpus []int) (listed []int) {
 	for item := range strings.SplitSeq(s.read("cpu_core/cpus"), ",") {
 		from, to, _ := strings.Cut(item, "-")
@@ -68,8 +72,8 @@ func (s sysfs) intelPerformanceCPUs(cpus []int) (listed []int) {
 	return listed
 }
 
-// fastestBy picks the CPUs of the fastest kind by the speed in each one's file,
-// and reports whether the speeds differ. If any is missing, it picks them all.
+// fastestBy reads each CPU's speed from the given file. It returns the CPUs of the fastest kind, and
+// reports whether the speeds differ. If any speed is missing, it returns all the CPUs.
 func (s sysfs) fastestBy(file string, cpus []int) (fast []int, differ bool) {
 	speeds := make([]int, len(cpus))
 	for n, cpu := range cpus {

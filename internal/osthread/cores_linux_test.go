@@ -11,10 +11,11 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// kind is some cores that are alike. A capacity or a clock rate of 0 has no file.
+// kind describes a group of identical cores. If the capacity or the clock rate is 0, its file is left
+// out.
 type kind struct{ cores, threads, capacity, megahertz int }
 
-// machine is a written sysfs tree.
+// machine is a made-up sysfs tree, and the CPUs in the affinity mask.
 type machine struct {
 	files fstest.MapFS
 	cpus  []int

@@ -2,5 +2,5 @@
 
 package osthread
 
-// FastCores is 0, for unknown.
+// FastCores returns 0, which means that the system does not tell.
 func FastCores() int { return 0 }

@@ -13,17 +13,18 @@ const NameLength = 15
 // AllowedCPUs lists the CPUs in the process's affinity mask.
 func AllowedCPUs() ([]int, error) {
 	mask := maskOf(nil)
-	// Not the calling thread's mask: it may be a pinned worker.
+	// This asks for the main thread's mask, since the calling thread may be a pinned worker.
 	if err := unix.SchedGetaffinityDynamic(os.Getpid(), mask); err != nil {
 		return nil, fmt.Errorf("reading the affinity mask: %w", err)
 	}
 	return cpusIn(mask), nil
 }
 
-// Pin confines the calling thread, to which the goroutine must be locked.
+// Pin confines the calling thread to the given CPUs. The goroutine must be locked to its thread.
 func Pin(cpus []int) (undo func() error, err error) {
 	saved := maskOf(nil)
-	if err = unix.SchedGetaffinityDynamic(0, saved); err == nil {
+	err = unix.SchedGetaffinityDynamic(0, saved)
+	if err == nil {
 		err = unix.SchedSetaffinityDynamic(0, maskOf(cpus))
 	}
 	if err != nil {
@@ -49,9 +50,9 @@ func cpusIn(mask unix.CPUSetDynamic) (cpus []int) {
 	return cpus
 }
 
-// SetName names the calling thread, to which the goroutine must be locked.
+// SetName names the calling thread. The goroutine must be locked to its thread.
 func SetName(name string) (undo func() error, err error) {
-	// The file needs no unsafe pointer, unlike prctl.
+	// Writing this file has the effect of prctl, and needs no unsafe pointer.
 	const file = "/proc/thread-self/comm"
 	saved, err := os.ReadFile(file)
 	if err == nil {
@@ -60,9 +61,10 @@ func SetName(name string) (undo func() error, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("naming the thread: %w", err)
 	}
-	return func() error { return os.WriteFile(file, saved[:len(saved)-1], 0) }, nil // less the newline
+	saved = saved[:len(saved)-1] // Linux ends the name with a newline
+	return func() error { return os.WriteFile(file, saved, 0) }, nil
 }
 
-// IsMain reports whether this is the thread whose name and affinity stand for
+// IsMain reports whether the caller is on the main thread, whose name and affinity stand for those of
 // the whole process.
 func IsMain() bool { return unix.Gettid() == os.Getpid() }

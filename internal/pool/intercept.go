@@ -9,24 +9,26 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
-// Every loop reaches the scheduler through Run or RunFunc. Packages pooltest and profile step in here.
+// Every loop reaches the scheduler through Run or RunFunc. Packages pooltest and profile intercept
+// loops here, to run them differently or to time them.
 
-// Body is a loop's Body that can also say what it is.
+// Body is a sched.Body that can also describe its loop.
 type Body interface {
 	sched.Body
-	// Describe is given the number of tiles.
+	// Describe returns the kernel and shape of the loop, which has the given number of tiles.
 	Describe(tiles int) Description
 }
 
-// Description tells loops apart in a report.
+// Description is a loop's kernel and shape. A profile has one row for each distinct value.
 type Description struct {
-	Kernel uintptr // the address of its code
-	InC    bool
-	Form   string                    // such as "Compute2D"
-	Axes   [shape.MaxRank]shape.Axis // a Range of 0 ends the list
+	Kernel uintptr                   // the address of the kernel's code
+	InC    bool                      // the kernel is a C function
+	Form   string                    // the kind of loop, such as "2D" or "Range"
+	Axes   [shape.MaxRank]shape.Axis // the loop's axes come first, and the others have a Range of 0
 }
 
-// Interceptor is given every loop of a pool that has tiles.
+// An Interceptor receives each of a pool's loops in place of the scheduler, except loops without tiles.
+// It either runs the tiles itself or calls the loop's Next.
 type Interceptor interface {
 	RunLoop(l Loop) (*fault.PanicError, error)
 }
@@ -36,7 +38,7 @@ type Loop struct {
 	Pool *Pool
 	Body Body
 	Job  sched.Job
-	rest []Interceptor
+	rest []Interceptor // the interceptors that have not seen the loop yet
 }
 
 // Next passes the loop on, to the next interceptor or the scheduler.
@@ -74,8 +76,8 @@ func (p *Pool) interceptors() *[]Interceptor {
 	return p.core.interceptors.Load()
 }
 
-// Intercept puts i before the other interceptors of the pool and its views, until remove is
-// called. A pool that has no scheduler takes none.
+// Intercept makes i the first interceptor of the pool and its views, until remove is called. It does
+// nothing on a pool that has no scheduler.
 func (p *Pool) Intercept(i Interceptor) (remove func()) {
 	if p.Scheduler() == nil {
 		return func() {}
@@ -92,8 +94,9 @@ func (c *core) changeInterceptors(change func([]Interceptor) []Interceptor) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var list []Interceptor
-	if old := c.interceptors.Load(); old != nil {
-		list = slices.Clone(*old) // running loops still read the old one
+	old := c.interceptors.Load()
+	if old != nil {
+		list = slices.Clone(*old) // running loops still read the old list
 	}
 	list = change(list)
 	if len(list) == 0 {
@@ -103,8 +106,8 @@ func (c *core) changeInterceptors(change func([]Interceptor) []Interceptor) {
 	}
 }
 
-// Simulated returns a pool that reports the given number of threads but has no workers. Its
-// interceptor plays their part.
+// Simulated returns a pool that reports the given number of threads but has no workers. The interceptor
+// must run the tiles of every loop.
 func Simulated(threads int, i Interceptor) *Pool {
 	w := newWorkers(sched.Config{Threads: threads, Owner: new(marks.Owner)})
 	p := &Pool{core: &core{workers: w, simulated: true}}

@@ -7,9 +7,9 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
-// Describe fills in what a loop takes from p: a view's limit and contexts. Ctx is a further
-// context, or nil. Job has its tiles and flags already.
-func (p *Pool) Describe(job *sched.Job, ctx context.Context) {
+// FillJob adds p's thread limit and contexts to a job whose Tiles and Flags are set already. If ctx is
+// not nil, the loop stops with that context too.
+func (p *Pool) FillJob(job *sched.Job, ctx context.Context) {
 	if p != nil {
 		job.Limit, job.Contexts = int(p.limit), p.contexts
 		job.CutIfSerial = !p.contexts.Empty()
@@ -20,15 +20,17 @@ func (p *Pool) Describe(job *sched.Job, ctx context.Context) {
 	hasContexts := !job.Contexts.Empty()
 	mayHaveHelpers := job.Tiles > 1 && p.Scheduler() != nil
 	if (hasContexts || mayHaveHelpers) && bubble.Inside() {
-		// A bubble's loops run on their callers. Its contexts are not asked whether they can end,
-		// since Done makes a channel, and one that was made in a bubble is fatal outside it.
+		// In a synctest bubble, a loop runs on its caller alone. Its contexts are assumed to be able to
+		// end, because finding out calls Done. Done may create a channel, and a channel that was
+		// created in a bubble crashes the program when it is used outside.
 		job.Limit, job.CanEnd = 1, hasContexts
 		return
 	}
 	job.CanEnd = hasContexts && job.Contexts.CanEnd()
 }
 
-// AfterLoop is called once a loop's caller holds nothing that other callers wait for.
+// AfterLoop lets a loop's caller yield to Go's scheduler, if a yield is due. Call it once the caller
+// holds nothing that other callers wait for, such as the turn.
 func (p *Pool) AfterLoop() {
 	s := p.Scheduler()
 	if s != nil && s.YieldDue() && !bubble.Inside() {
@@ -36,19 +38,19 @@ func (p *Pool) AfterLoop() {
 	}
 }
 
-// Stats are zero for a pool that has no scheduler.
+// Stats returns the scheduler's counters, or zeros for a pool that has no scheduler.
 func (p *Pool) Stats() sched.Stats {
 	s := p.Scheduler()
 	if s == nil {
 		return sched.Stats{TilesByThread: make([]uint64, p.Threads())}
 	}
-	return bubble.Call(s.Stats) // for the real clock
+	return bubble.Call(s.Stats) // the times must come from the real clock, not a bubble's
 }
 
 // Section runs body, and keeps the workers awake meanwhile.
 func (p *Pool) Section(body func()) {
 	s := p.Scheduler()
-	if s == nil || bubble.Inside() { // a bubble's loops have no use for workers
+	if s == nil || bubble.Inside() { // loops in a bubble use no workers
 		body()
 		return
 	}

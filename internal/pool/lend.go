@@ -22,7 +22,8 @@ var (
 		"would wait for itself; call it between loops")
 )
 
-// Lend calls use with the C pool, whose threads are in C meanwhile.
+// Lend calls use with the C pool's handle. Until use returns, the workers are available to C loops and
+// join no Go loop.
 func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	if !p.Native() {
 		return errNoCPool
@@ -40,7 +41,8 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	if err := p.contexts.Err(); err != nil {
 		return err
 	}
-	defer marks.EnterLoan(owner, ticket.slots).LeaveLoan()
+	mark := marks.EnterLoan(owner, ticket.slots)
+	defer mark.LeaveLoan()
 	loan := c.addLoan()
 	if loan == nil {
 		return errClosed
@@ -60,25 +62,33 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 			return err
 		}
 		if !inBubble {
-			// If the network woke this goroutine, nothing may be polling it now, and so
-			// nothing would see the executor's pipe. A new goroutine wakes an idle processor.
+			// A goroutine waits for the executor's pipe through Go's network poller. If the poller has
+			// just woken the calling goroutine, no thread may be polling now, and the C loop's tasks
+			// would go unseen. Hurry wakes an idle processor, which then polls.
 			sched.Hurry()
 		}
 	}
 	c.everLent.Do(c.cleanup.Stop)
 	clib.WarnOfSecondCopy()
 	run := func() { use(c.cPool.Handle()) }
-	if !c.cPool.HasOtherUses() {
-		run()
-		// A panic may leave the C pool locked, and so may a C loop that this call is inside.
-		mayEndTasks = !hadTasks
-	} else if !marks.Wait(marks.Worker, owner, run) { // its C loops wait for the other pool's lease
-		return errLendCycle
+	if c.cPool.HasOtherUses() {
+		// Another Go pool shares the handle, so the borrower's C loops may wait for that pool's
+		// workers to leave Go. The whole call therefore counts as a wait for the workers.
+		if !marks.Wait(marks.Worker, owner, run) {
+			return errLendCycle
+		}
+		return nil
 	}
+	run()
+	// Ending the tasks takes a C loop, which would hang if the C pool were still locked. It may be
+	// locked if use panicked, which skips this line. It may also be locked if there were tasks
+	// before the loan, since this call may then be inside their C loop.
+	mayEndTasks = !hadTasks
 	return nil
 }
 
-// beginLoan keeps the workers out of Go loops.
+// beginLoan keeps the workers out of Go loops until endLoan. It reports whether the executor already
+// had tasks of a C loop.
 func (w *workers) beginLoan() (hadTasks bool) {
 	w.ending.Lock()
 	defer w.ending.Unlock()
@@ -86,8 +96,9 @@ func (w *workers) beginLoan() (hadTasks bool) {
 	return w.hasTasks()
 }
 
-// endLoan lets Go loops have workers again. An executor's tasks spin on after their C loop,
-// so the last loan ends them, by a C loop that no other loan's can delay.
+// endLoan undoes beginLoan. An executor's tasks keep spinning after their C loop, and so keep the
+// workers from Go loops. The last loan therefore ends them, by running an empty C loop. No other loan
+// can begin meanwhile, so that loop never waits behind another borrower's.
 func (w *workers) endLoan(mayEndTasks bool) {
 	w.ending.Lock()
 	defer w.ending.Unlock()
@@ -101,7 +112,7 @@ func (w *workers) hasTasks() bool {
 	return w.executor != nil && (w.executor.Pending() || w.scheduler.HasTasks())
 }
 
-// Loans counts the loans that have ended, and reports whether any is on.
+// Loans counts the loans that have ended, and reports whether any is in progress.
 func (p *Pool) Loans() (ended uint64, lent bool) {
 	if !p.Native() {
 		return 0, false
@@ -110,7 +121,8 @@ func (p *Pool) Loans() (ended uint64, lent bool) {
 	return tickets.Returned(), len(tickets.Free) < cap(tickets.Free)
 }
 
-// addLoan counts a loan in until Done, or returns nil if the pool is closed.
+// addLoan registers a loan, so that Close waits until Done is called on the result. It returns nil if
+// the pool is closed.
 func (w *workers) addLoan() bubble.Work {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -120,7 +132,9 @@ func (w *workers) addLoan() bubble.Work {
 	return w.loans.Add()
 }
 
-// borrowThreads and returnThreads keep the lease's timer and channels out of a bubble.
+// borrowThreads asks the lease's threads to return to C. The result is closed once they have left Go,
+// or is nil if they are in C already. Like returnThreads, it calls the lease from outside any synctest
+// bubble, since the lease's timer and channels must not belong to one.
 func (w *workers) borrowThreads(inBubble bool) (left <-chan struct{}) {
 	if inBubble {
 		return bubble.Call(w.lease.Borrow)
@@ -136,12 +150,14 @@ func (w *workers) returnThreads(inBubble bool) {
 	w.lease.Return()
 }
 
+// awaitWorkers waits until the workers have left Go, or a context of p has ended. It fails without
+// waiting if a worker is waiting for the calling goroutine.
 func (p *Pool) awaitWorkers(left <-chan struct{}, inBubble bool) error {
 	if left == nil {
 		return nil
 	}
 	await := func(done <-chan struct{}) {
-		if inBubble || !lease.SpinUntil(left) { // a bubble's clock would not end the spin
+		if inBubble || !lease.SpinUntil(left) { // a bubble's clock stands still, so the spin would never end
 			select {
 			case <-left:
 			case <-done:

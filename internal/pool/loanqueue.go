@@ -8,13 +8,14 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// A loan takes a ticket from its C pool, and waits in Go if none is left. See clib.Tickets.
+// Only a few loans of one C pool may overlap, and on the Google fork only one. A semaphore bounds
+// them: each loan takes one of the C pool's tickets, and waits in Go if none is free.
 
-// ticket is a loan's place among those that may overlap. The zero value is none.
+// ticket is what takeTicket acquired for one loan.
 type ticket struct {
-	slots       marks.Slots
+	slots       marks.Slots // 0 if the loan goes ahead without a ticket
 	from        *clib.Tickets
-	leaveBubble func()
+	leaveBubble func() // leaves the queue of the caller's synctest bubble; may be nil
 }
 
 func (t ticket) giveBack() {
@@ -26,8 +27,9 @@ func (t ticket) giveBack() {
 	}
 }
 
-// takeTicket returns none if the call is inside another loan, or if all loans that have tickets are
-// waiting for it, or once a context of p's has ended.
+// takeTicket waits for a free ticket. It returns without one if the call is inside another loan of the
+// pool, if all the loans that hold tickets are waiting for the calling goroutine, or once a context of
+// p has ended.
 func (p *Pool) takeTicket(inBubble bool) ticket {
 	tickets, owner := p.core.cPool.Tickets(), p.core.scheduler.Owner
 	t := ticket{from: tickets}
@@ -52,6 +54,7 @@ func (p *Pool) takeTicket(inBubble bool) ticket {
 	return t
 }
 
+// awaitTicket returns 0 if a context of p ends, or giveUp fires, before a ticket is free.
 func (p *Pool) awaitTicket(tickets *clib.Tickets, giveUp <-chan time.Time) (slots marks.Slots) {
 	p.contexts.Await(func(done <-chan struct{}) {
 		select {
@@ -63,8 +66,8 @@ func (p *Pool) awaitTicket(tickets *clib.Tickets, giveUp <-chan time.Time) (slot
 	return slots
 }
 
-// onForeignThread reports whether C has called Go on a thread that is certainly not the pool's.
-// The threads of a wrapped pool are its owner's business, so there it cannot tell.
+// onForeignThread reports whether the caller runs on a thread that C created and that is certainly not
+// one of the pool's. It is always false for a wrapped pool, whose threads this module does not know.
 func (w *workers) onForeignThread() bool {
 	if !marks.OnCThread() || marks.Inside(marks.CTask, nil) {
 		return false
@@ -72,11 +75,13 @@ func (w *workers) onForeignThread() bool {
 	return w.cPool.Owned() && (w.lease == nil || w.lease.Excludes(clib.CurrentThread()))
 }
 
-// stuckLoan is how long one loan must last for a foreign thread to go ahead of it.
+// stuckLoan is how long one loan must last before a foreign thread stops waiting for its ticket.
 const stuckLoan = time.Second
 
-// awaitTicketUnlessStuck is for a foreign thread. Most are the threads of a C program that serves
-// requests, and must take turns. But the borrower may have started this one, and be waiting for it.
+// awaitTicketUnlessStuck waits for a ticket on a foreign thread, where package marks cannot tell
+// whether the wait is safe. Most such threads serve requests in a C program, and their loans must take
+// turns. But the present borrower may have started this thread, and be waiting for it. So the wait ends
+// without a ticket once no loan has ended for stuckLoan.
 func (p *Pool) awaitTicketUnlessStuck(tickets *clib.Tickets) (slots marks.Slots) {
 	for {
 		returned := tickets.Returned()
@@ -87,8 +92,9 @@ func (p *Pool) awaitTicketUnlessStuck(tickets *clib.Tickets) (slots marks.Slots)
 	}
 }
 
-// queueInBubble lets one goroutine of the caller's bubble at a time go on to wait for the thing that
-// key stands for. It returns nil if tryWait refuses to wait, or once a context of p's has ended.
+// queueInBubble waits in the synctest bubble's queue for the lock that key identifies; see
+// bubble.Queue. Any waiting happens inside tryWait, which may refuse it to avoid a deadlock. The result
+// is nil after such a refusal, or once a context of p has ended.
 func (p *Pool) queueInBubble(key *marks.Owner, tryWait func(wait func())) (leave func()) {
 	leave = bubble.Queue(key, false, nil)
 	if leave == nil {

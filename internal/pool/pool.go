@@ -1,5 +1,5 @@
-// Package pool is a pool's life apart from its loops' shapes: where its workers come
-// from, its views, turns and loans, and its end. The root package documents all that.
+// Package pool implements all of a pool except the shapes of its loops: starting and stopping its
+// workers, views, the turns of Legacy loops, and loans. The root package documents their behaviour.
 package pool
 
 import (
@@ -15,27 +15,27 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
-// Pool is a pool or a view of one. Nil and the zero value have no workers.
+// Pool is a pool or a view of one. A nil *Pool and the zero Pool have no workers.
 type Pool struct {
-	base     *Pool // what this is a view of, never a view itself; nil for a view of nil
-	core     *core
-	contexts sched.Contexts
-	turn     turnLock
-	limit    int32 // 0 for none
+	base     *Pool          // the pool behind a view, never a view itself; nil for a view of a nil pool
+	core     *core          // nil if there are no workers
+	contexts sched.Contexts // from WithContext
+	turn     turnLock       // a view uses its base's lock, not this one
+	limit    int32          // from WithLimit; 0 for no limit
 	isView   bool
-	identity marks.Owner // of the turn
+	identity marks.Owner // owns the Turn marks, since a pool without a core has turns too
 }
 
-// core is what a pool with workers shares with its views. Once it is unreachable,
-// its cleanup closes the workers.
+// core is the state that a pool with workers shares with its views. Once the pool and all its views are
+// unreachable, a cleanup closes the workers.
 type core struct {
 	*workers
 	isDefault bool
 	cleanup   runtime.Cleanup
-	everLent  sync.Once
+	everLent  sync.Once // the first loan stops the cleanup, since C code may keep the handle
 
-	interceptors atomic.Pointer[[]Interceptor] // nil for none; it changes under mu
-	simulated    bool
+	interceptors atomic.Pointer[[]Interceptor] // nil if there are none; replaced while mu is held
+	simulated    bool                          // the pool is from Simulated
 }
 
 func newPool(w *workers) *Pool {
@@ -47,7 +47,7 @@ func newPool(w *workers) *Pool {
 // MakeDefault makes a new pool refuse Close and SetActiveThreads.
 func (p *Pool) MakeDefault() { p.core.isDefault = true }
 
-// Scheduler is nil for a pool that only ever runs serially.
+// Scheduler returns the pool's scheduler, or nil for a pool that only ever runs serially.
 func (p *Pool) Scheduler() *sched.Scheduler {
 	if p == nil || p.core == nil {
 		return nil
@@ -60,23 +60,26 @@ func (p *Pool) Native() bool { return p.Scheduler() != nil && p.core.cPool != ni
 
 // Threads counts the workers and the caller.
 func (p *Pool) Threads() int {
-	if s := p.Scheduler(); s != nil {
-		return p.limited(s.Threads)
+	s := p.Scheduler()
+	if s == nil {
+		return 1
 	}
-	return 1
+	return p.limited(s.Threads)
 }
 
-// ActiveThreads is what SetActiveThreads set.
+// ActiveThreads is the count that SetActiveThreads set, or a view's limit if that is lower.
 func (p *Pool) ActiveThreads() int {
-	if s := p.Scheduler(); s != nil {
-		return p.limited(s.Limit())
+	s := p.Scheduler()
+	if s == nil {
+		return 1
 	}
-	return 1
+	return p.limited(s.Limit())
 }
 
+// limited lowers a thread count to the view's limit, if it has one.
 func (p *Pool) limited(threads int) int { return min(threads, cmp.Or(int(p.limit), threads)) }
 
-// SetActiveThreads limits later loops.
+// SetActiveThreads limits the threads of loops that start later.
 func (p *Pool) SetActiveThreads(n int) error {
 	if err := p.checkOwned("limited"); err != nil {
 		return err
@@ -84,28 +87,33 @@ func (p *Pool) SetActiveThreads(n int) error {
 	if n < 0 || n > p.Threads() {
 		return fmt.Errorf("pthreadpool: the active thread count is %d: use 1 to %d, or 0 for all", n, p.Threads())
 	}
-	if s := p.Scheduler(); s != nil {
+	s := p.Scheduler()
+	if s != nil {
 		s.SetLimit(cmp.Or(n, p.Threads()))
 	}
 	return nil
 }
 
-func (p *Pool) checkOwned(changed string) error {
+// checkOwned returns an error for a view and for the default pool, whose workers others rely on. The
+// action is what the caller wanted done to them: "closed" or "limited".
+func (p *Pool) checkOwned(action string) error {
 	switch {
 	case p != nil && p.isView:
-		return fmt.Errorf("pthreadpool: a view shares its pool's workers and cannot be %s; call that on the pool", changed)
+		return fmt.Errorf("pthreadpool: a view shares its pool's workers and cannot be %s; call that on the pool", action)
 	case p.Scheduler() != nil && p.core.isDefault:
-		return fmt.Errorf("pthreadpool: the default pool is shared and cannot be %s; use New for one of your own", changed)
+		return fmt.Errorf("pthreadpool: the default pool is shared and cannot be %s; use New for one of your own", action)
 	}
 	return nil
 }
 
+// insideOwnKernel reports whether the calling goroutine is inside a kernel, a thread hook or a thread
+// callback of p.
 func (p *Pool) insideOwnKernel() bool {
 	s := p.Scheduler()
 	return s != nil && marks.Inside(marks.Kernel|marks.Hook, s.Owner)
 }
 
-// Base is the pool that p is a view of, or else p.
+// Base returns the pool that p is a view of, or p itself if it is not a view.
 func (p *Pool) Base() *Pool {
 	if p != nil && p.isView {
 		return p.base
@@ -145,7 +153,7 @@ func (p *Pool) WithContext(ctx context.Context) *Pool {
 // ErrNilContext is the error for a nil ctx.
 var ErrNilContext = errors.New("pthreadpool: ctx is nil; pass context.Background()")
 
-// Contexts are those of WithContext. The result is nil if there are none.
+// Contexts returns the contexts that WithContext gave the view, or nil if it has none.
 func (p *Pool) Contexts() *sched.Contexts {
 	if p == nil || p.contexts.Empty() {
 		return nil

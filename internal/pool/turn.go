@@ -7,21 +7,24 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
-// Turn is a Legacy call's hold on its pool. The zero value holds nothing.
+// Turn is the right to run one Legacy loop on a pool. A loop that goes ahead without the turn has the
+// zero Turn.
 type Turn struct {
 	pool       *Pool
 	mark       *marks.Mark
-	leaveQueue func() // in a bubble
+	leaveQueue func() // leaves the queue of the caller's synctest bubble; nil outside one
 }
 
-// TakeTurn waits, holding no thread, until no other Legacy call has the turn. It goes
-// without if that could be a wait for itself, or once a context of p's has ended.
+// TakeTurn waits, without blocking a thread, until no other Legacy call has the turn. It returns the
+// zero Turn if the wait could deadlock, or once a context of p has ended.
 func (p *Pool) TakeTurn() Turn {
 	switch {
 	case p.Base() == nil:
 		return Turn{}
 	case p.core != nil && p.core.simulated && p.insideOwnKernel():
-		return Turn{} // to the race detector, the lock would order the outer loop's tiles
+		// The race detector would take the lock as ordering the outer loop's tiles, and so
+		// miss the races that package pooltest is looking for.
+		return Turn{}
 	case bubble.Inside():
 		return p.takeTurnInBubble()
 	}
@@ -68,8 +71,8 @@ func (p *Pool) TurnWait() time.Duration {
 	return mark.Waited
 }
 
-// tryWait calls wait, unless that could be a wait for itself. A kernel of this pool may
-// hold a lock that the kernels of the loop with the turn need.
+// tryWait calls wait, which waits for the turn, unless that could deadlock. It never waits inside a
+// kernel of the same pool: that kernel may hold a lock, and the loop that has the turn may need it.
 func (p *Pool) tryWait(wait func()) {
 	if !p.insideOwnKernel() {
 		marks.Wait(marks.Turn, &p.Base().identity, wait)
@@ -81,7 +84,7 @@ func (p *Pool) awaitTurn() (taken bool) {
 	return taken
 }
 
-// End gives the turn up. It must be called on the goroutine that took it.
+// End gives up the turn. It must be called on the goroutine that took the turn.
 func (t Turn) End() {
 	if t.pool != nil {
 		t.mark.Leave()

@@ -15,7 +15,7 @@ func TestTheTurnLockExcludesAndLosesNoWakeUpAsWaitersGiveUp(t *testing.T) {
 	closed := make(chan struct{})
 	close(closed)
 	const rounds = 5000
-	certain := 0
+	certain := 0 // the rounds of the lockers that never give up
 	for _, done := range []chan struct{}{nil, nil, nil, closed, closed} {
 		lockers.Go(func() {
 			for range rounds {
@@ -37,7 +37,7 @@ func TestTheTurnLockExcludesAndLosesNoWakeUpAsWaitersGiveUp(t *testing.T) {
 }
 
 func TestNobodyPassesAWaiterForEver(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so the waiter runs only while the lock is held
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that the waiter runs only while the lock is held
 	var l turnLock
 	require.True(t, l.tryLock())
 	got := make(chan bool)

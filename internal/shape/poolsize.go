@@ -13,13 +13,12 @@ const MaxThreads = 4096
 
 const threadsVariable = "PTHREADPOOL_THREADS"
 
-// PoolSize decides the size of every pool. The size counts the caller, so n
-// makes n-1 workers and 1 makes none. 0 asks for PTHREADPOOL_THREADS or, if that
-// is empty or 0, for GOMAXPROCS, which follows the affinity mask and the
-// container's CPU limit.
+// PoolSize turns a requested thread count into the size of a pool. The size counts the caller, so n
+// makes n-1 workers and 1 makes none. A count of 0 asks for PTHREADPOOL_THREADS or, if that is empty or
+// 0, for GOMAXPROCS, which follows the affinity mask and the container's CPU limit.
 //
-// With the error for a bad PTHREADPOOL_THREADS comes the size that applies
-// without the variable, for a caller that must go on.
+// If PTHREADPOOL_THREADS is invalid, PoolSize returns an error together with the size that would apply
+// without the variable, for a caller that must go on regardless.
 func PoolSize(threads int) (size int, err error) {
 	if threads < 0 || threads > MaxThreads {
 		return 0, fmt.Errorf("pthreadpool: the thread count is %d: use 1 to %d, or 0 for GOMAXPROCS", threads, MaxThreads)

@@ -1,5 +1,5 @@
-// Package shape is the arithmetic of tiled loops. Tiles are numbered in the
-// order of the serial loop, last axis fastest.
+// Package shape is the arithmetic of tiled loops, and decides the sizes of pools. Tiles are numbered in
+// the order of the serial loop, in which the last axis changes fastest.
 package shape
 
 import (
@@ -14,11 +14,11 @@ const MaxRank = 6
 // Axis is one dimension of a loop.
 type Axis struct {
 	Range, Tile int
-	Count       int // of tiles; set by Tiles
+	Count       int // the number of tiles along the axis, which Tiles sets
 }
 
-// Seek peels this axis off a tile's number. It returns where the tile starts
-// on this axis, and its number among the slower axes.
+// Seek takes a tile's number apart, one axis at a time, beginning with the last. It returns the index
+// at which the tile starts on this axis, and the number to pass to Seek of the axis before it.
 func (a *Axis) Seek(tile int) (start, slower int) {
 	slower = Divide(tile, a.Count)
 	return (tile - slower*a.Count) * a.Tile, slower
@@ -33,11 +33,11 @@ func Divide(a, b int) int {
 	return a / b
 }
 
-// Size is the extent of the tile at start, clipped at the edge.
+// Size is the length of the tile that begins at start. The last tile is clipped to the range.
 func (a *Axis) Size(start int) int { return min(a.Tile, a.Range-start) }
 
-// Has reports whether a tile begins at start, which may have overflowed int in
-// stepping past the last one.
+// Has reports whether start is within the range. It is also false if start has overflowed int in
+// stepping past the last tile.
 func (a *Axis) Has(start int) bool { return uint(start) < uint(a.Range) }
 
 // Step moves start to the next tile, and reports whether it wrapped to 0.
@@ -50,14 +50,14 @@ func (a *Axis) Step(start *int) (wrapped bool) {
 	return false
 }
 
-// Names gives the argument that holds an axis's "range" or "tile".
+// Names returns the name of the argument that holds an axis's "range" or "tile", for error messages.
 type Names func(field string, axis int) string
 
 // Lettered names arguments rangeI, tileJ and so on.
 func Lettered(field string, axis int) string { return field + string(rune('I'+axis)) }
 
-// Tiles checks a shape, sets each axis's Count and returns their product. A
-// shape with an empty range has no tiles, and may have tile sizes of 0.
+// Tiles checks a loop's axes, sets the Count of each, and returns the number of tiles in the loop. A
+// loop with an empty range has no tiles, and may then have tile sizes of 0.
 func Tiles(name Names, axes ...*Axis) (int, error) {
 	empty := false
 	for n, axis := range axes {

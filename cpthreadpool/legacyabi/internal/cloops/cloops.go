@@ -18,7 +18,7 @@ import (
 	_ "github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi" // defines the loops
 )
 
-// Shape is one of the C functions.
+// Shape is one of the C functions that run a loop.
 type Shape struct {
 	Name            string
 	Rank            int
@@ -28,7 +28,7 @@ type Shape struct {
 
 var parallelize1D = Shape{"parallelize_1d", 1, false, true, C.PARALLELIZE_1D}
 
-// Shapes has every loop.
+// Shapes lists all those functions.
 var Shapes = []Shape{
 	{"compute_1d", 1, false, false, C.COMPUTE_1D},
 	{"compute_1d_tiled", 1, true, false, C.COMPUTE_1D_TILED},
@@ -48,9 +48,9 @@ type Extent struct{ At, Size [4]uint }
 
 // Run runs a C loop whose tiles call kernel.
 func (s Shape) Run(pool unsafe.Pointer, loop Extent, flags uint32, kernel func(tile Extent)) {
-	handle := cgo.NewHandle(kernel)
-	defer handle.Delete()
-	call := C.struct_call{pool: pool, shape: s.number, flags: C.uint32_t(flags), kernel: C.uintptr_t(handle)}
+	key := cgo.NewHandle(kernel)
+	defer key.Delete()
+	call := C.struct_call{pool: pool, shape: s.number, flags: C.uint32_t(flags), kernel: C.uintptr_t(key)}
 	for n := range 4 {
 		call.extent.at[n], call.extent.size[n] = C.size_t(loop.At[n]), C.size_t(loop.Size[n])
 	}
@@ -78,9 +78,10 @@ func Count(pool unsafe.Pointer, items, tile uint) uint {
 
 // OnNewThread runs work on a thread that C creates.
 func OnNewThread(work func()) {
-	handle := cgo.NewHandle(func(Extent) { work() })
-	defer handle.Delete()
-	if code := C.cloops_on_new_thread(C.uintptr_t(handle)); code != 0 {
+	key := cgo.NewHandle(func(Extent) { work() })
+	defer key.Delete()
+	code := C.cloops_on_new_thread(C.uintptr_t(key))
+	if code != 0 {
 		panic(syscall.Errno(code))
 	}
 }

@@ -1,4 +1,4 @@
-// This asks the linker for what an object built against caffe2's header does.
+// This needs the same symbols from the linker as an object that was built against caffe2's own header.
 namespace caffe2 {
 struct WithCastToNewThreadPool {
 	explicit WithCastToNewThreadPool(bool);

@@ -1,5 +1,5 @@
-// Each loop adds the number of its items to a sum. As in the two libraries, kernels take
-// a typed context and are cast.
+// Each loop adds the number of its items to a sum. As in NNPACK and QNNPACK, the kernels take
+// a typed context, and are cast to the loop's function type.
 #include <pthreadpool.h>
 
 struct context {
