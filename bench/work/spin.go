@@ -2,7 +2,7 @@ package work
 
 import "sync/atomic"
 
-// If Checksum is not nil, every call of spin adds its result to it.
+// Checksum, if it is not nil, is where every call of spin adds its result.
 var Checksum *atomic.Uint64
 
 // spin is a chain of dependent operations that no compiler can shorten. It is

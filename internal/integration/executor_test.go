@@ -23,10 +23,10 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-// foreignLoop runs a C loop whose tiles call Go, as another C library's would. Unlike
+// foreignLoop runs a C loop of two tiles that call Go, as another C library's loop would. Unlike
 // cpthreadpool's loops, it does not mark its tiles as kernels, and does not recover their panics.
-func foreignLoop(handle unsafe.Pointer, items int, tile func(i int)) {
-	clib.RunGoLoop(clib.Parallelize1D, handle, func(n clib.Numbers) { tile(n[0]) }, clib.Numbers{items}, 0)
+func foreignLoop(handle unsafe.Pointer, tile func(i int)) {
+	clib.RunGoLoop(clib.Parallelize1D, handle, func(n clib.Numbers) { tile(n[0]) }, clib.Numbers{2}, 0)
 }
 
 func TestACLoopDoesNotCallGoOnItsCaller(t *testing.T) {
@@ -117,7 +117,7 @@ func TestACTileThatDoesNotReturnEndsTheProgram(t *testing.T) {
 			// cleanup before it ended the program.
 			go func() {
 				_ = pool.Lend(func(handle unsafe.Pointer) {
-					foreignLoop(handle, 2, func(i int) {
+					foreignLoop(handle, func(i int) {
 						both.arriveAndWait(i)
 						if i == c.tile {
 							c.escape()
@@ -165,7 +165,7 @@ func TestTheEndOfALendDoesNotWaitForTheCLoopThatItIsInside(t *testing.T) {
 	c, _ := borrow(t, pool)
 	lendInEachTile := func(unsafe.Pointer) {
 		both := &latch{t: t, size: 2}
-		foreignLoop(c.Handle(), 2, func(i int) {
+		foreignLoop(c.Handle(), func(i int) {
 			both.arriveAndWait(i)
 			assert.NoError(t, pool.Lend(doNothing))
 		})
@@ -223,7 +223,7 @@ func TestByDefaultAKeptHandleMayReleaseThreadsDuringALoop(t *testing.T) {
 		released.arriveAndWait(2)
 	})
 	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
-		foreignLoop(handle, 2, func(i int) {
+		foreignLoop(handle, func(i int) {
 			inLoop.arriveAndWait(i)
 			released.arriveAndWait(i)
 		})

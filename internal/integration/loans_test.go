@@ -45,7 +45,7 @@ func TestNoBorrowerSeesAThreadCountThatAnothersLoopHasLowered(t *testing.T) {
 		for range 100 {
 			assert.NoError(t, p.Lend(func(handle unsafe.Pointer) {
 				assert.Equal(t, 4, cpthreadpool.FromHandle(handle).ThreadsCount())
-				foreignLoop(handle, 2, func(int) { time.Sleep(20 * time.Microsecond) })
+				foreignLoop(handle, func(int) { time.Sleep(20 * time.Microsecond) })
 			}))
 		}
 	}
@@ -67,7 +67,7 @@ func TestALendNestsInTheTilesOfAnother(t *testing.T) {
 		testenv.RequireWorks(t, pool)
 		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
 			both := &latch{t: t, size: 2}
-			foreignLoop(handle, 2, func(i int) {
+			foreignLoop(handle, func(i int) {
 				assert.NoError(t, pool.Lend(func(unsafe.Pointer) { both.arriveAndWait(i) }))
 			})
 			testenv.OnEveryThread(other, func(int) { assert.NoError(t, pool.Lend(doNothing)) })

@@ -1,7 +1,6 @@
 package testenv
 
 import (
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -41,7 +40,7 @@ func AssertHeavyItemsSpread(t *testing.T, loop func(n int, item func(i int))) {
 		select {
 		case <-overlapped:
 		default:
-			assert.Fail(t, "the heavy items ran one after another", fmt.Sprintf("%+v", c))
+			assert.Fail(t, "the heavy items ran one after another", "%+v", c)
 		}
 	}
 }
