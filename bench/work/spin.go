@@ -2,7 +2,7 @@ package work
 
 import "sync/atomic"
 
-// Checksum, if it is not nil, is where every call of spin adds its result.
+// Checksum is where every call of spin adds its result. It is nil except during a check.
 var Checksum *atomic.Uint64
 
 // spin is a chain of dependent operations that no compiler can shorten. It is

@@ -28,12 +28,12 @@ func TestPoolsLeaveNothingBehind(t *testing.T) {
 			defer func() {
 				if t.Failed() {
 					t.Logf("goroutines: %d, at first %d; threads: %d, at first %d; Go values that C can reach: %d\n%s",
-						runtime.NumGoroutine(), goroutines, len(testenv.Threads(t)), threads, testenv.OpenHandles(), testenv.Stacks())
+						runtime.NumGoroutine(), goroutines, len(testenv.Threads(t)), threads, testenv.ValuesHeldForC(), testenv.Stacks())
 				}
 			}()
 			testenv.Await(t, "all is as it was", func() bool {
 				runtime.GC()
-				return runtime.NumGoroutine() <= goroutines && len(testenv.Threads(t)) <= threads && testenv.OpenHandles() == 0
+				return runtime.NumGoroutine() <= goroutines && len(testenv.Threads(t)) <= threads && testenv.ValuesHeldForC() == 0
 			})
 		}
 		start := func(round int) *pp.Pool {

@@ -78,7 +78,7 @@ func TestAPoolMadeAndClosedInABubbleLeavesNothing(t *testing.T) {
 		}
 		assert.EqualValues(t, 2, starts.Load())
 		assert.EqualValues(t, 2, exits.Load())
-		assert.Zero(t, testenv.OpenHandles())
+		assert.Zero(t, testenv.ValuesHeldForC())
 		goleak.VerifyNone(t)
 	})
 }
@@ -112,7 +112,7 @@ func TestAPoolDroppedOrClosedByItsKernelInABubbleEnds(t *testing.T) {
 		})
 		testenv.Await(t, "the pools have ended", func() bool {
 			runtime.GC()
-			return goleak.Find() == nil && testenv.OpenHandles() == 0
+			return goleak.Find() == nil && testenv.ValuesHeldForC() == 0
 		})
 	})
 }

@@ -56,8 +56,8 @@ func NeedCgo(t testing.TB) {
 // Only Google's fork can.
 func HasExecutor() bool { return clib.HasExecutor() }
 
-// OpenHandles counts the Go values that C code can reach.
-func OpenHandles() int { return clib.OpenHandles() }
+// ValuesHeldForC counts the Go values that C code can reach.
+func ValuesHeldForC() int { return clib.OpenHandles() }
 
 // Engine makes pools of one engine, and closes them when the test ends.
 type Engine struct {
