@@ -8,7 +8,10 @@ import (
 	"strings"
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/binding"
+	"github.com/pthreadpool/pthreadpool/internal/clib/cthread"
+	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
+	"github.com/pthreadpool/pthreadpool/internal/clib/sharing"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
@@ -85,11 +88,11 @@ func (c *config) startOn(engine Engine) (*pool.Pool, error) {
 
 // startNative also reports whether it failed for want of a C library that fits c.
 func (c *config) startNative() (p *pool.Pool, unfit bool, err error) {
-	if err := clib.Load(); err != nil {
-		return nil, !errors.Is(err, clib.ErrBadSetting), err
+	if err := loader.Load(); err != nil {
+		return nil, !errors.Is(err, loader.ErrBadSetting), err
 	}
 	if c.usesHooks() {
-		if err := clib.CheckExecutor(); err != nil {
+		if err := sharing.CheckExecutor(); err != nil {
 			return nil, true, err
 		}
 		p, err = pool.OnGroup(c.forScheduler(), c.hooks, c.setup, true)
@@ -99,9 +102,9 @@ func (c *config) startNative() (p *pool.Pool, unfit bool, err error) {
 		p, err = pool.OnExecutor(c.forScheduler(), c.setup)
 		return p, false, err
 	}
-	cPool, err := clib.Create(c.threads, new(marks.Owner))
+	cPool, err := sharing.Create(c.threads, new(marks.Owner))
 	if err != nil {
-		return nil, errors.Is(err, clib.ErrNoThreads), err
+		return nil, errors.Is(err, binding.ErrNoThreads), err
 	}
 	p, err = pool.OnCPool(c.forScheduler(), cPool, c.setup, false)
 	return p, false, err
@@ -111,8 +114,8 @@ func (c *config) startNative() (p *pool.Pool, unfit bool, err error) {
 // of Go's processors for each worker, and get no help until packages are initialised. Outside
 // Linux, the library's default build cannot use an executor, and finding that out takes seconds.
 func (c *config) suitsExecutor() bool {
-	return runtime.GOOS == "linux" && clib.HasExecutor() && c.threads > 1 && c.threads <= runtime.GOMAXPROCS(0) &&
-		!clib.Initializing() && clib.CheckExecutor() == nil
+	return runtime.GOOS == "linux" && sharing.HasExecutor() && c.threads > 1 && c.threads <= runtime.GOMAXPROCS(0) &&
+		!cthread.Initializing() && sharing.CheckExecutor() == nil
 }
 
 func (c *config) forScheduler() sched.Config {

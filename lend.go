@@ -8,7 +8,9 @@ import (
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/binding"
+	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
+	"github.com/pthreadpool/pthreadpool/internal/clib/sharing"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
@@ -77,10 +79,10 @@ func Wrap(handle unsafe.Pointer, options ...Option) (*Pool, error) {
 	if handle == nil {
 		return nil, errors.New("pthreadpool: handle is nil; a nil *Pool runs loops serially, as C does on NULL")
 	}
-	if err := cmp.Or(clib.CheckHandle(handle), clib.Load()); err != nil {
+	if err := cmp.Or(binding.CheckHandle(handle), loader.Load()); err != nil {
 		return nil, err
 	}
-	cPool := clib.Adopt(handle)
+	cPool := sharing.Adopt(handle)
 	c, err := configureWrapped(cPool.Threads(), options)
 	if err != nil {
 		cPool.Release()

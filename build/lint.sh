@@ -16,7 +16,7 @@ for module in . bench; do
 	step "go vet and golangci-lint in $module"
 	(cd $module && go mod tidy -diff && go vet -tags "$tag" ./... && "$linter" run --build-tags "$tag" && CGO_ENABLED=0 "$linter" run)
 done
-"$linter" run ./internal/clib/testdata/static ./cpthreadpool/legacyabi/testdata/{client,cxx}
+"$linter" run ./internal/clib/loader/testdata/static ./cpthreadpool/legacyabi/testdata/{client,cxx}
 
 step "C with -Wall -Wextra -Werror"
 strict=(-O2 -Wall -Wextra -Werror)
@@ -26,7 +26,7 @@ for module in . bench; do
 	(cd $module && CGO_CFLAGS="${strict[*]} -Wno-unused-parameter" go build -tags "$tag" -o /dev/null ./...)
 done
 go list -tags "$tag" -f '{{if .CFiles}}{{.Dir}}|{{join .CgoFiles " "}}|{{join .CFiles " "}}|{{join .CgoCFLAGS " "}}{{end}}' \
-	./... ./internal/clib/testdata/static ./cpthreadpool/legacyabi/testdata/client |
+	./... ./internal/clib/loader/testdata/static ./cpthreadpool/legacyabi/testdata/client |
 	while IFS='|' read -r dir go_files c_files flags; do
 		cd "$dir"
 		# shellcheck disable=SC2086 # lists of words
@@ -36,7 +36,7 @@ go list -tags "$tag" -f '{{if .CFiles}}{{.Dir}}|{{join .CgoFiles " "}}|{{join .C
 			cc "${strict[@]}" $flags -I"$scratch" -I. -c -o /dev/null "$file"
 		done
 	done
-cc "${strict[@]}" -DGOPOOL_LINK -c -o /dev/null internal/clib/symbols.c
+cc "${strict[@]}" -DGOPOOL_LINK -c -o /dev/null internal/clib/loader/linked.c
 legacy=(-Icpthreadpool/legacyabi -DUSE_INTERNAL_PTHREADPOOL_IMPL -Wpedantic -c -o /dev/null)
 cc -std=c11 "${strict[@]}" "${legacy[@]}" cpthreadpool/legacyabi/testdata/module/kernels.c
 for file in cpthreadpool/legacyabi/testdata/cxx/*.cc; do

@@ -43,7 +43,7 @@ benchmark() { cd bench && run "the benchmark's own tests, $name" ./...; }
 # make test skips these slow tests in its run with -race, and "rest" makes up for that. Most of
 # them build a program.
 slow='^Test(Caffe2sCastLinks|UnportedC|EachWayToLink|EachBuildOfTheLibrary|AStaticallyLinkedCopy|ManyCallersNeedFewThreads)'
-slow_packages=(./cpthreadpool/legacyabi ./internal/clib ./internal/integration)
+slow_packages=(./cpthreadpool/legacyabi ./internal/clib/... ./internal/integration)
 # These take long and do not depend on the C library, so they run on the best one only.
 same_on_any_library='^Test(MoreThanFourBillionTiles|AnotherModuleFindsTheHeaders|EveryKindOfFailureCounts)'
 # These are slow, so on the older libraries they run only in the plain build.

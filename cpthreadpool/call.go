@@ -6,7 +6,10 @@ import (
 	"sync/atomic"
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/binding"
+	"github.com/pthreadpool/pthreadpool/internal/clib/cthread"
+	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
+	"github.com/pthreadpool/pthreadpool/internal/clib/sharing"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
@@ -18,39 +21,39 @@ import (
 // the same type as in the parent package.
 type PanicError = fault.PanicError
 
-type numbers = clib.Numbers
+type numbers = binding.Numbers
 
-// call is one of the library's loops, with all arguments but pool and kernel.
+// call describes a call of one of the library's loops: all its arguments but the pool and the kernel.
 type call struct {
-	function clib.Symbol
+	function loader.Symbol
 	axes     int
 	tiled    bool
 	numbers  numbers
 	flags    Flags
 }
 
-func untiled(function clib.Symbol, ranges ...int) call {
+func untiled(function loader.Symbol, ranges ...int) call {
 	c := call{function: function, axes: len(ranges)}
 	copy(c.numbers[:], ranges)
 	return c
 }
 
-func tiled(function clib.Symbol, rangesThenTiles ...int) call {
+func tiled(function loader.Symbol, rangesThenTiles ...int) call {
 	c := untiled(function, rangesThenTiles...)
 	c.axes, c.tiled = c.axes/2, true
 	return c
 }
 
 func parallelize1D(rangeI int, flags Flags) call {
-	c := untiled(clib.Parallelize1D, rangeI)
+	c := untiled(loader.Parallelize1D, rangeI)
 	c.flags = flags
 	return c
 }
 
 var errNilKernel = errors.New("pthreadpool: kernel is nil")
 
-// check guards against what makes the library divide by zero, loop forever or
-// skip tiles.
+// check rejects the arguments that would make the library divide by zero, loop for ever or
+// skip tiles. It also loads the library, and reports whether the loop has no tiles.
 func (c call) check(hasKernel bool) (empty bool, err error) {
 	if !hasKernel {
 		return false, errNilKernel
@@ -70,7 +73,7 @@ func (c call) check(hasKernel bool) (empty bool, err error) {
 	if err := Load(); err != nil {
 		return false, err
 	}
-	if !clib.Has(c.function) {
+	if !loader.Has(c.function) {
 		return false, fmt.Errorf("pthreadpool: this program's copy of the C library lacks %v; link the whole library", c.function)
 	}
 	return tiles == 0, nil
@@ -79,48 +82,53 @@ func (c call) check(hasKernel bool) (empty bool, err error) {
 func (c call) runC(p *Pool, kernel CKernel) error {
 	empty, err := c.check(kernel.Function != nil)
 	if err == nil && !empty {
-		clib.RunCLoop(c.function, p.Handle(), kernel.Function, kernel.Argument, c.numbers, uint32(c.flags))
+		binding.RunCLoop(c.function, p.Handle(), kernel.Function, kernel.Argument, c.numbers, uint32(c.flags))
 	}
 	return err
 }
 
 func (c call) runGo(p *Pool, hasKernel bool, tile func(numbers)) error {
-	if empty, err := c.check(hasKernel); err != nil || empty {
+	empty, err := c.check(hasKernel)
+	if err != nil || empty {
 		return err
 	}
-	if bubble.Inside() || clib.Initializing() {
-		p = nil // the workers are outside the bubble, or cannot call Go yet
+	if bubble.Inside() || cthread.Initializing() {
+		p = nil // run serially, since the pool's threads are outside the synctest bubble or cannot call Go yet
 	}
-	kernel := &goKernel{tile: tile, flushes: c.flags&DisableDenormals != 0, owner: clib.OwnerOf(p.Handle())}
+	kernel := &goKernel{tile: tile, flushes: c.flags&DisableDenormals != 0, owner: sharing.OwnerOf(p.Handle())}
 	kernel.caller = marks.Enter(marks.Kernel, kernel.owner)
 	defer kernel.caller.Leave()
-	clib.RunGoLoop(c.function, p.Handle(), kernel.run, c.numbers, uint32(c.flags&^DisableDenormals))
-	if panicked := kernel.panicked.Load(); panicked != nil {
+	binding.RunGoLoop(c.function, p.Handle(), kernel.run, c.numbers, uint32(c.flags&^DisableDenormals))
+	panicked := kernel.panicked.Load()
+	if panicked != nil {
 		panic(panicked)
 	}
 	return nil
 }
 
-// goKernel is a Go function for the length of one loop.
+// goKernel is a Go kernel with the state of the one loop that it runs in.
 type goKernel struct {
 	tile     func(numbers)
-	flushes  bool
-	owner    *marks.Owner // of any Go pool that has these threads
-	caller   *marks.Mark
+	flushes  bool         // the loop has the flag DisableDenormals
+	owner    *marks.Owner // of the Go pools that use this C pool, or nil if none does
+	caller   *marks.Mark  // each tile counts as inside whatever the loop's caller is inside
 	panicked atomic.Pointer[PanicError]
 }
 
+// run is what C calls for each tile. It lets no panic reach C.
 func (k *goKernel) run(n numbers) {
 	if k.panicked.Load() != nil {
 		return
 	}
 	defer func() {
-		if recovered := recover(); recovered != nil {
+		recovered := recover()
+		if recovered != nil {
 			k.panicked.CompareAndSwap(nil, fault.Capture(recovered))
 		}
 	}()
 	if k.flushes {
-		// Not left to C: the runtime could clone a thread in that mode on the way in.
+		// The flag is not passed to C. If the thread entered Go in that mode, the runtime
+		// could clone a new thread from it, which would inherit the mode.
 		defer cpu.DisableDenormals().Restore()
 	}
 	mark := marks.Enter(marks.Kernel|marks.Worker, k.owner)

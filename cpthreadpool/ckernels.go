@@ -3,7 +3,7 @@ package cpthreadpool
 import (
 	"unsafe" // Go has no type for a C function pointer
 
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 )
 
 // CKernel is a C function and the void* that it gets as its first argument.
@@ -21,30 +21,30 @@ func (p *Pool) Parallelize1DC(rangeI int, kernel CKernel, flags Flags) error {
 
 // Compute1DC calls pthreadpool_compute_1d with a C kernel.
 func (p *Pool) Compute1DC(rangeI int, kernel CKernel) error {
-	return untiled(clib.Compute1D, rangeI).runC(p, kernel)
+	return untiled(loader.Compute1D, rangeI).runC(p, kernel)
 }
 
 // Compute2DC calls pthreadpool_compute_2d with a C kernel.
 func (p *Pool) Compute2DC(rangeI, rangeJ int, kernel CKernel) error {
-	return untiled(clib.Compute2D, rangeI, rangeJ).runC(p, kernel)
+	return untiled(loader.Compute2D, rangeI, rangeJ).runC(p, kernel)
 }
 
 // Compute1DTiledC calls pthreadpool_compute_1d_tiled with a C kernel.
 func (p *Pool) Compute1DTiledC(rangeI, tileI int, kernel CKernel) error {
-	return tiled(clib.Compute1DTiled, rangeI, tileI).runC(p, kernel)
+	return tiled(loader.Compute1DTiled, rangeI, tileI).runC(p, kernel)
 }
 
 // Compute2DTiledC calls pthreadpool_compute_2d_tiled with a C kernel.
 func (p *Pool) Compute2DTiledC(rangeI, rangeJ, tileI, tileJ int, kernel CKernel) error {
-	return tiled(clib.Compute2DTiled, rangeI, rangeJ, tileI, tileJ).runC(p, kernel)
+	return tiled(loader.Compute2DTiled, rangeI, rangeJ, tileI, tileJ).runC(p, kernel)
 }
 
 // Compute3DTiledC calls pthreadpool_compute_3d_tiled with a C kernel.
 func (p *Pool) Compute3DTiledC(rangeI, rangeJ, rangeK, tileI, tileJ, tileK int, kernel CKernel) error {
-	return tiled(clib.Compute3DTiled, rangeI, rangeJ, rangeK, tileI, tileJ, tileK).runC(p, kernel)
+	return tiled(loader.Compute3DTiled, rangeI, rangeJ, rangeK, tileI, tileJ, tileK).runC(p, kernel)
 }
 
 // Compute4DTiledC calls pthreadpool_compute_4d_tiled with a C kernel.
 func (p *Pool) Compute4DTiledC(rangeI, rangeJ, rangeK, rangeL, tileI, tileJ, tileK, tileL int, kernel CKernel) error {
-	return tiled(clib.Compute4DTiled, rangeI, rangeJ, rangeK, rangeL, tileI, tileJ, tileK, tileL).runC(p, kernel)
+	return tiled(loader.Compute4DTiled, rangeI, rangeJ, rangeK, rangeL, tileI, tileJ, tileK, tileL).runC(p, kernel)
 }

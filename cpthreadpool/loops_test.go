@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/keys"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
@@ -27,7 +27,7 @@ func eachPool(t *testing.T, test func(t *testing.T, pool *cpthreadpool.Pool)) {
 	pool.Destroy()
 	pool.Destroy()
 	assert.Equal(t, 1, pool.ThreadsCount())
-	assert.Zero(t, clib.OpenHandles())
+	assert.Zero(t, keys.InUse())
 }
 
 func TestGoKernelsGetTheirTiles(t *testing.T) {
@@ -57,7 +57,7 @@ func TestGoKernelsGetTheirTiles(t *testing.T) {
 	})
 }
 
-// Each of these would crash or hang the library.
+// Each of these calls would crash or hang the library.
 func TestShapesAreCheckedBeforeCSeesThem(t *testing.T) {
 	eachPool(t, func(t *testing.T, p *cpthreadpool.Pool) {
 		never := func(int, int) { t.Error("a tile ran") }

@@ -3,7 +3,7 @@ package cpthreadpool
 import (
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/binding"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
@@ -25,8 +25,8 @@ const (
 // call from C into Go for every tile.
 type Pool struct{ handle unsafe.Pointer }
 
-// Create calls pthreadpool_create. The count includes the caller; 0 is
-// GOMAXPROCS, where C would take every CPU of the machine, usable or not.
+// Create calls pthreadpool_create. The count includes the caller. A count of 0 means
+// GOMAXPROCS, whereas in C it means every CPU of the machine, usable or not.
 func Create(threads int) (*Pool, error) {
 	threads, err := shape.PoolSize(threads)
 	if err != nil {
@@ -35,7 +35,7 @@ func Create(threads int) (*Pool, error) {
 	if err := Load(); err != nil {
 		return nil, err
 	}
-	handle, err := clib.CreateHandle(threads)
+	handle, err := binding.Create(threads)
 	if err != nil {
 		return nil, err
 	}
@@ -43,10 +43,10 @@ func Create(threads int) (*Pool, error) {
 }
 
 // FromHandle returns the Pool for a pthreadpool_t that came from elsewhere,
-// such as the parent package's Lend. It panics with an error for a legacyabi.Handle,
-// which is not one.
+// such as the parent package's Lend. It panics with an error if given the result of
+// legacyabi.Handle, which only stands in for a pthreadpool_t.
 func FromHandle(handle unsafe.Pointer) *Pool {
-	if err := clib.CheckHandle(handle); err != nil {
+	if err := binding.CheckHandle(handle); err != nil {
 		panic(err)
 	}
 	return &Pool{handle}
@@ -65,13 +65,13 @@ func (p *Pool) ThreadsCount() int {
 	if p.Handle() == nil || Load() != nil {
 		return 1
 	}
-	return clib.ThreadsCount(p.handle)
+	return binding.ThreadsCount(p.handle)
 }
 
 // Destroy calls pthreadpool_destroy.
 func (p *Pool) Destroy() {
 	if p.Handle() != nil && Load() == nil {
-		clib.DestroyHandle(p.handle)
+		binding.Destroy(p.handle)
 		p.handle = nil
 	}
 }

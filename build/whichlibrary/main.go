@@ -8,13 +8,13 @@ import (
 	"log"
 
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 )
 
 func main() {
 	log.SetFlags(0)
 	err := cpthreadpool.Load()
-	if errors.Is(err, clib.ErrBadSetting) {
+	if errors.Is(err, loader.ErrBadSetting) {
 		log.Fatal(err)
 	}
 	fmt.Print(cpthreadpool.Path())

@@ -12,7 +12,7 @@ import (
 	"unsafe" // pools and the library's functions are C pointers
 
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 )
 
 // legacy.c calls these functions for a real pool. They reach the C library through package
@@ -47,5 +47,5 @@ func legacyabiParallelize1D() unsafe.Pointer {
 	if cpthreadpool.Load() != nil {
 		return nil
 	}
-	return clib.Address(clib.Parallelize1D)
+	return loader.Address(loader.Parallelize1D)
 }

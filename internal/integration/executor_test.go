@@ -18,7 +18,8 @@ import (
 
 	pp "github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/binding"
+	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 	"github.com/pthreadpool/pthreadpool/internal/testc"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
@@ -26,7 +27,7 @@ import (
 // foreignLoop runs a C loop of two tiles that call Go, as another C library's loop would. Unlike
 // cpthreadpool's loops, it does not mark its tiles as kernels, and does not recover their panics.
 func foreignLoop(handle unsafe.Pointer, tile func(i int)) {
-	clib.RunGoLoop(clib.Parallelize1D, handle, func(n clib.Numbers) { tile(n[0]) }, clib.Numbers{2}, 0)
+	binding.RunGoLoop(loader.Parallelize1D, handle, func(n binding.Numbers) { tile(n[0]) }, binding.Numbers{2}, 0)
 }
 
 func TestACLoopDoesNotCallGoOnItsCaller(t *testing.T) {

@@ -1,5 +1,5 @@
-// Package lease brings the threads of a C pool into Go, where they are a scheduler's
-// workers, and sends them back. While they are in Go, no C loop can run on the pool.
+//go:build cgo && unix
+
 package lease
 
 import (
@@ -8,69 +8,76 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/cthread"
+	"github.com/pthreadpool/pthreadpool/internal/clib/sharing"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 	"github.com/pthreadpool/pthreadpool/internal/threads"
 )
 
 const (
-	// sharedTerm is how long the threads stay in Go once C code knows the handle, and
-	// so may be waiting. The documented bound of 10 ms leaves 2 ms for them to leave.
+	// sharedTerm is how long a term lasts once C code knows the handle, and so may be waiting
+	// for the pool. Lend documents a bound of 10 ms, which leaves the threads 2 ms to get out.
 	sharedTerm = 8 * time.Millisecond
+
+	// minSpinAfterLoan is the least time for which the threads may spin in C after a loan,
+	// so that a loan that follows at once need not wake them.
+	minSpinAfterLoan = 500 * time.Microsecond
 )
 
+// state says where the threads are.
 type state int
 
 const (
 	inC state = iota
 	inGo
-	// A thread that returned to C would take the items of those that have not come
-	// yet, and no new term can begin until the last is back. So they leave together.
+	// In leavingGo the workers have been dismissed, and those that are out of their blocks wait
+	// in Go for the rest. One that returned to C alone would take the item of a thread that has
+	// not come yet, and could not come back, since no term can begin until the last has left.
 	leavingGo
 )
 
 // Lease is the state of one C pool's threads.
 type Lease struct {
 	scheduler *sched.Scheduler
-	pool      *clib.Pool
-	driver    *clib.Driver
+	pool      *sharing.Pool
+	driver    *sharing.Driver
 	preparer  *threads.Preparer
 	closed    chan struct{}
-	away      atomic.Bool // the threads are in C; it changes under mu
+	away      atomic.Bool // state is inC; it changes under mu, but Recall reads it without
 
-	mu      sync.Mutex
-	state   state
-	term    clib.Term
-	timer   *time.Timer
-	ready   bool // C threads can call Go
-	shared  bool // C code may know the handle
-	loans   int  // those that are on or waiting; Close holds one for ever
-	closing bool
+	mu       sync.Mutex
+	state    state
+	term     sharing.Term // the present term, or else the last one
+	timer    *time.Timer  // limits a shared pool's term, and any wait in leavingGo
+	ready    bool         // C threads can call Go
+	shared   bool         // C code may know the handle
+	loans    int          // the loans that are on or waiting; Close adds one that never ends
+	justLent bool         // no term has begun since the last loan
+	closing  bool
 
-	justLent bool // no term has begun since a loan
-
-	workers    map[uintptr]int // by pthread_t
-	present    []bool          // by worker: it has come for this term
-	serving    int             // threads in Serve
-	stragglers int             // those of them that the others have stopped waiting for
-	leaveWait  time.Duration   // how long the others wait for them
-	settled    chan struct{}   // closed when leavingGo ends
-	backInC    chan struct{}   // closed when the term ends; nil unless a loan waits for that
-	exiting    *sync.WaitGroup // set for the last term, in which the threads only exit
+	workers     map[uintptr]int // each thread's worker number, by pthread_t
+	present     []bool          // by worker: it has entered Go in this term
+	serving     int             // the workers that are in Serve
+	inLongBlock int             // how many of those the others have stopped waiting for; see postponeLeaving
+	leaveWait   time.Duration   // how long leavingGo may last before the others stop waiting
+	leavingOver chan struct{}   // closed when the state changes from leavingGo
+	backInC     chan struct{}   // closed when the term ends; nil unless a loan is waiting for that
+	exiting     *sync.WaitGroup // set for the last term, in which the threads only undo their setup
 }
 
-// New serves s with the threads of pool, which it releases if it fails. A shared pool
-// is one that C code may use at any time.
-func New(s *sched.Scheduler, pool *clib.Pool, setup threads.Setup, shared bool) (_ *Lease, err error) {
+// New makes the threads of pool the workers of s. If it fails, it releases pool. A shared
+// pool is one that C code may use at any time.
+func New(s *sched.Scheduler, pool *sharing.Pool, setup threads.Setup, shared bool) (_ *Lease, err error) {
 	l := &Lease{
 		scheduler: s, pool: pool, preparer: threads.NewPreparer(setup, s.Threads, s.Owner), closed: make(chan struct{}),
 		shared: shared, workers: map[uintptr]int{}, present: make([]bool, s.Threads),
 	}
-	if l.driver, err = pool.NewDriver(l.enter); err != nil {
+	l.driver, err = pool.NewDriver(l.enter)
+	if err != nil {
 		pool.Release()
 		return nil, err
 	}
-	l.timer = time.AfterFunc(sched.Forever, l.locked(l.onTimer))
+	l.timer = time.AfterFunc(sched.Forever, l.onTimer)
 	l.away.Store(true)
 	s.Source = l
 	l.beginOnceReady()
@@ -80,22 +87,40 @@ func New(s *sched.Scheduler, pool *clib.Pool, setup threads.Setup, shared bool) 
 	return l, nil
 }
 
-func (l *Lease) locked(step func()) func() {
-	return func() {
+// beginOnceReady keeps the threads in C during package initialisation. They could not
+// enter Go, and would hold the pool's mutex as they waited.
+func (l *Lease) beginOnceReady() {
+	begin := func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		step()
+		l.ready = true
+		l.beginIfWanted(l.driver.Begin)
+	}
+	select {
+	case <-cthread.Ready():
+		begin()
+	default:
+		if !l.shared {
+			l.driver.EndSpinningAfter(0)
+		}
+		go func() {
+			select {
+			case <-cthread.Ready():
+				begin()
+			case <-l.closed:
+			}
+		}()
 	}
 }
 
-// Recall implements sched.Source.
+// Recall implements sched.Source. It begins a term if the threads are in C and no loan keeps them there.
 func (l *Lease) Recall() {
 	if !l.away.Load() {
 		return
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.justLent {
+	if l.justLent { // the threads are probably still spinning in C, so the driver may find no idle CPU
 		l.beginIfWanted(l.driver.BeginAtOnce)
 	} else {
 		l.beginIfWanted(l.driver.Begin)
@@ -114,33 +139,22 @@ func (l *Lease) AllAsleep() {
 // Poll implements sched.Source. A lease has no tasks.
 func (*Lease) Poll() {}
 
-// beginOnceReady keeps the threads in C during package initialisation. They could not
-// enter Go, and would hold the pool's mutex as they waited.
-func (l *Lease) beginOnceReady() {
-	begin := l.locked(func() {
-		l.ready = true
-		l.beginIfWanted(l.driver.Begin)
-	})
-	select {
-	case <-clib.CallbacksReady():
-		begin()
-	default:
-		if !l.shared {
-			l.driver.QuietAfter(0)
-		}
-		go func() {
-			select {
-			case <-clib.CallbacksReady():
-				begin()
-			case <-l.closed:
-			}
-		}()
+// onTimer ends a term whose time is up, or else stops a wait in leavingGo that has lasted too long.
+func (l *Lease) onTimer() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.state == inGo && l.inLongBlock == 0 && !l.closing {
+		l.leave()
+	} else {
+		l.postponeLeaving()
 	}
 }
 
-// The steps from here to Borrow need mu.
+// The caller of each function from here to postponeLeaving holds mu.
 
-func (l *Lease) beginIfWanted(begin func(clib.Term)) {
+// beginIfWanted begins a term if one is possible. A shared pool's threads stay
+// in C unless a Go loop needs them.
+func (l *Lease) beginIfWanted(begin func(sharing.Term)) {
 	if l.state != inC || !l.ready || l.loans > 0 || l.shared && !l.scheduler.Wanted() {
 		return
 	}
@@ -154,65 +168,67 @@ func (l *Lease) beginIfWanted(begin func(clib.Term)) {
 }
 
 func (l *Lease) newTerm() {
-	l.state, l.term, l.stragglers, l.leaveWait = inGo, max(l.term+1, 1), 0, sharedTerm
+	l.state = inGo
+	l.term = max(l.term+1, 1) // skips 0 if the number wraps round
+	l.inLongBlock = 0
+	l.leaveWait = sharedTerm
 	clear(l.present)
 }
 
+// leave dismisses the workers. The term ends when the last has returned from Serve.
 func (l *Lease) leave() {
-	l.state, l.settled = leavingGo, make(chan struct{})
-	if l.scheduler.Dismiss(); l.serving == 0 {
+	l.state = leavingGo
+	l.leavingOver = make(chan struct{})
+	l.scheduler.Dismiss()
+	if l.serving == 0 {
 		l.end()
 	} else {
 		l.timer.Reset(l.leaveWait)
 	}
 }
 
-// end sets away before it looks for loops, while a loop is announced before Recall reads away.
-// So one of the two begins the next term.
+// end lets the threads return to C. It sets away before it looks for loops that want workers, and
+// a loop is announced before Recall reads away. So if a loop opens just now, either end or Recall
+// sees the other's write, and begins the next term.
 func (l *Lease) end() {
 	l.state = inC
 	l.away.Swap(true)
-	close(l.settled)
+	close(l.leavingOver)
 	if l.backInC != nil {
 		close(l.backInC)
 		l.backInC = nil
 	}
 	l.driver.End(l.loans == 0)
-	if l.beginIfWanted(l.driver.Begin); l.state == inC && l.loans == 0 {
-		l.driver.QuietAfter(0)
+	l.beginIfWanted(l.driver.Begin)
+	if l.state == inC && l.loans == 0 {
+		l.driver.EndSpinningAfter(0)
 	}
 }
 
-func (l *Lease) onTimer() {
-	if l.state == inGo && l.stragglers == 0 && !l.closing {
-		l.leave()
-	} else {
-		l.stayForStragglers()
-	}
-}
-
-// stayForStragglers sends the waiting threads back to work. The pool is not free while
-// another is in a long block. They try again once that one is out, and then wait twice as
-// long, since long blocks may never end close together.
-func (l *Lease) stayForStragglers() {
+// postponeLeaving sends the workers that are waiting to leave back to work, since C cannot have
+// the pool anyway while others are in long blocks. They all try again once that many workers have
+// returned from Serve. They then wait twice as long, since long blocks may never end close together.
+func (l *Lease) postponeLeaving() {
 	if l.state == leavingGo && !l.closing {
-		l.state, l.stragglers, l.leaveWait = inGo, l.serving, min(2*l.leaveWait, time.Hour)
-		close(l.settled)
+		l.state = inGo
+		l.inLongBlock = l.serving
+		l.leaveWait = min(2*l.leaveWait, time.Hour)
+		close(l.leavingOver)
 	}
 }
 
-// Borrow sends the threads back to C until Return. Unless they are there, it returns a
-// channel that is closed once they are.
+// Borrow sends the threads back to C, and keeps them there until Return. It returns nil if they
+// are in C already, and otherwise a channel that is closed once their term has ended.
 func (l *Lease) Borrow() (left <-chan struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.shared = true
 	l.loans++
-	if l.state == inGo && (l.stragglers == 0 || l.closing) {
+	if l.state == inGo && (l.inLongBlock == 0 || l.closing) {
 		l.leave()
 	}
 	if l.state == inC {
-		l.driver.QuietAfter(-1)
+		l.driver.KeepSpinning()
 		return nil
 	}
 	if l.backInC == nil {
@@ -227,14 +243,17 @@ func (l *Lease) Return() {
 	defer l.mu.Unlock()
 	l.loans--
 	l.justLent = true
-	if l.beginIfWanted(l.driver.Begin); l.state == inC && l.loans == 0 {
-		l.driver.QuietAfter(max(l.scheduler.SpinNow(), clib.QuietDelay))
+	l.beginIfWanted(l.driver.Begin)
+	if l.state == inC && l.loans == 0 {
+		l.driver.EndSpinningAfter(max(l.scheduler.SpinNow(), minSpinAfterLoan))
 	}
 }
 
 // Close sends the threads back for good, and releases the pool. No loan may be on.
 func (l *Lease) Close() error {
-	l.locked(func() { l.closing = true })()
+	l.mu.Lock()
+	l.closing = true
+	l.mu.Unlock()
 	left := l.Borrow()
 	if left != nil {
 		<-left

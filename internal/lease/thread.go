@@ -1,69 +1,76 @@
+//go:build cgo && unix
+
 package lease
 
 import (
 	"sync"
-	"time"
 
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/cthread"
+	"github.com/pthreadpool/pthreadpool/internal/clib/sharing"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
-// enter is the stay in Go of one of the C pool's threads.
-func (l *Lease) enter(term clib.Term, thread uintptr) {
+// enter is what each of the C pool's threads runs in Go during a term.
+func (l *Lease) enter(term sharing.Term, thread uintptr) {
 	worker, exiting := l.admit(term, thread)
 	switch {
 	case worker == 0:
 	case exiting != nil:
 		l.preparer.Exit(worker)
 		exiting.Done()
-		exiting.Wait() // or it would take the item of a thread that has not come
+		exiting.Wait() // back in C, this thread would take the item of one that has not come yet
 	default:
-		clib.RestorePreemption()
+		cthread.RestorePreemption()
 		l.preparer.Start(worker)
 		l.serve(term, worker)
 	}
 }
 
-// admit returns the thread's worker, or 0 if it is too late. The library lets threads
-// take any item, so they are numbered as they first come. Only a wrapped pool can have
-// more of them than there are workers.
-func (l *Lease) admit(term clib.Term, thread uintptr) (worker int, exiting *sync.WaitGroup) {
+// admit returns the thread's worker number, or 0 if the term is over or already has that worker.
+// The library lets any thread take any item, so threads are numbered in the order in which they
+// first come. Only in a wrapped pool can there be more threads than workers; they then share numbers.
+func (l *Lease) admit(term sharing.Term, thread uintptr) (worker int, exiting *sync.WaitGroup) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.workers[thread] == 0 {
 		l.workers[thread] = 1 + len(l.workers)%(l.scheduler.Threads-1)
 	}
-	if worker = l.workers[thread]; !l.isOn(term) || l.present[worker] {
+	worker = l.workers[thread]
+	if !l.isOn(term) || l.present[worker] {
 		return 0, nil
 	}
 	l.present[worker] = true
 	return worker, l.exiting
 }
 
-// Excludes reports whether a thread is certainly none of the pool's.
-func (l *Lease) Excludes(thread uintptr) bool {
+// ExcludesCallingThread reports whether the C thread that has called this goroutine is certainly
+// not one of the pool's. That is known only once all of the pool's threads have been in Go.
+func (l *Lease) ExcludesCallingThread() bool {
+	thread := cthread.Current()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.workers) >= l.scheduler.Threads-1 && l.workers[thread] == 0
 }
 
-func (l *Lease) isOn(term clib.Term) bool { return l.term == term && l.state != inC }
+func (l *Lease) isOn(term sharing.Term) bool { return l.term == term && l.state != inC }
 
-func (l *Lease) serve(term clib.Term, worker int) {
+// serve works for the scheduler until the term ends.
+func (l *Lease) serve(term sharing.Term, worker int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for l.isOn(term) {
-		if settled := l.settled; l.state == leavingGo {
+		if l.state == leavingGo {
+			leavingOver := l.leavingOver
 			l.mu.Unlock()
-			if !SpinUntil(settled) {
-				<-settled
+			if !SpinUntil(leavingOver) {
+				<-leavingOver
 			}
 			l.mu.Lock()
 			continue
 		}
-		// The workers watch the time too: while they are busy, Go may not run the timer.
 		dismissals, length := l.scheduler.Dismissals(), sched.Forever
-		if l.shared && l.stragglers == 0 {
+		if l.shared && l.inLongBlock == 0 {
+			// The workers watch the clock too, since Go may not run the timer while they are all busy.
 			length = sharedTerm
 		}
 		l.serving++
@@ -75,41 +82,29 @@ func (l *Lease) serve(term clib.Term, worker int) {
 	}
 }
 
-// afterServe needs mu. In Go, a thread has returned as a straggler or because its time is up.
+// afterServe takes the next step once a worker has returned from Serve. The caller holds mu.
 func (l *Lease) afterServe() {
-	if l.state == inGo {
-		if l.stragglers = max(l.stragglers-1, 0); l.stragglers == 0 {
+	switch {
+	case l.state == inGo: // the worker is out of its long block, or its time is up
+		l.inLongBlock = max(l.inLongBlock-1, 0)
+		if l.inLongBlock == 0 {
 			l.leave()
 		}
-	} else if l.serving == 0 {
+	case l.serving == 0: // it was the last that the others were waiting for
 		l.end()
 	}
 }
 
-// SpinUntil waits a little for left to be closed, and reports whether it was. Workers that were
-// spinning leave within microseconds, far sooner than a sleeper would wake.
-func SpinUntil(left <-chan struct{}) bool {
-	stillOpen := func() bool {
-		select {
-		case <-left:
-			return false
-		default:
-			return true
-		}
-	}
-	return sched.SpinWhile(stillOpen, 20*time.Microsecond)
-}
-
-// runExits undoes the setup on every thread that has had it.
+// runExits runs a last term, in which each thread undoes its setup, unless none has had any.
 func (l *Lease) runExits() {
 	var exiting sync.WaitGroup
-	l.locked(func() {
-		if l.preparer != nil && len(l.workers) > 0 {
-			exiting.Add(l.scheduler.Threads - 1)
-			l.exiting = &exiting
-			l.newTerm()
-			l.driver.Begin(l.term)
-		}
-	})()
+	l.mu.Lock()
+	if l.preparer != nil && len(l.workers) > 0 {
+		exiting.Add(l.scheduler.Threads - 1)
+		l.exiting = &exiting
+		l.newTerm()
+		l.driver.Begin(l.term)
+	}
+	l.mu.Unlock()
 	exiting.Wait()
 }

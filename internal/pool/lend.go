@@ -6,7 +6,7 @@ import (
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 	"github.com/pthreadpool/pthreadpool/internal/lease"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
@@ -69,7 +69,7 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		}
 	}
 	c.everLent.Do(c.cleanup.Stop)
-	clib.WarnOfSecondCopy()
+	loader.WarnOfSecondCopy()
 	run := func() { use(c.cPool.Handle()) }
 	if c.cPool.HasOtherUses() {
 		// Another Go pool shares the handle, so the borrower's C loops may wait for that pool's
@@ -117,7 +117,7 @@ func (p *Pool) Loans() (ended uint64, lent bool) {
 	if !p.Native() {
 		return 0, false
 	}
-	tickets := p.core.cPool.Tickets()
+	tickets := p.core.cPool.LoanSlots()
 	return tickets.Returned(), len(tickets.Free) < cap(tickets.Free)
 }
 

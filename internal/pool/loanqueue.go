@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/sharing"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
@@ -14,7 +14,7 @@ import (
 // ticket is what takeTicket acquired for one loan.
 type ticket struct {
 	slots       marks.Slots // 0 if the loan goes ahead without a ticket
-	from        *clib.Tickets
+	from        *sharing.LoanSlots
 	leaveBubble func() // leaves the queue of the caller's synctest bubble; may be nil
 }
 
@@ -31,7 +31,7 @@ func (t ticket) giveBack() {
 // pool, if all the loans that hold tickets are waiting for the calling goroutine, or once a context of
 // p has ended.
 func (p *Pool) takeTicket(inBubble bool) ticket {
-	tickets, owner := p.core.cPool.Tickets(), p.core.scheduler.Owner
+	tickets, owner := p.core.cPool.LoanSlots(), p.core.scheduler.Owner
 	t := ticket{from: tickets}
 	if marks.Inside(marks.Loan, owner) {
 		return t
@@ -55,7 +55,7 @@ func (p *Pool) takeTicket(inBubble bool) ticket {
 }
 
 // awaitTicket returns 0 if a context of p ends, or giveUp fires, before a ticket is free.
-func (p *Pool) awaitTicket(tickets *clib.Tickets, giveUp <-chan time.Time) (slots marks.Slots) {
+func (p *Pool) awaitTicket(tickets *sharing.LoanSlots, giveUp <-chan time.Time) (slots marks.Slots) {
 	p.contexts.Await(func(done <-chan struct{}) {
 		select {
 		case slots = <-tickets.Free:
@@ -72,7 +72,7 @@ func (w *workers) onForeignThread() bool {
 	if !marks.OnCThread() || marks.Inside(marks.CTask, nil) {
 		return false
 	}
-	return w.cPool.Owned() && (w.lease == nil || w.lease.Excludes(clib.CurrentThread()))
+	return w.cPool.Owned() && (w.lease == nil || w.lease.ExcludesCallingThread())
 }
 
 // stuckLoan is how long one loan must last before a foreign thread stops waiting for its ticket.
@@ -82,7 +82,7 @@ const stuckLoan = time.Second
 // whether the wait is safe. Most such threads serve requests in a C program, and their loans must take
 // turns. But the present borrower may have started this thread, and be waiting for it. So the wait ends
 // without a ticket once no loan has ended for stuckLoan.
-func (p *Pool) awaitTicketUnlessStuck(tickets *clib.Tickets) (slots marks.Slots) {
+func (p *Pool) awaitTicketUnlessStuck(tickets *sharing.LoanSlots) (slots marks.Slots) {
 	for {
 		returned := tickets.Returned()
 		slots = p.awaitTicket(tickets, time.After(stuckLoan))

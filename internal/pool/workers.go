@@ -5,7 +5,8 @@ import (
 	"sync"
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/cthread"
+	"github.com/pthreadpool/pthreadpool/internal/clib/sharing"
 	"github.com/pthreadpool/pthreadpool/internal/lease"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
@@ -16,11 +17,11 @@ import (
 // garbage collector can free a Pool whose threads are still running.
 type workers struct {
 	scheduler *sched.Scheduler
-	cPool     *clib.Pool     // nil on the Go engine
-	lease     *lease.Lease   // set if the workers are cPool's threads
-	group     *threads.Group // set if the workers are goroutines, or threads from hooks
-	executor  *clib.Executor // set if cPool runs its loops on the threads of the group
-	ending    sync.Mutex     // keeps a loan from beginning while another is ending
+	cPool     *sharing.Pool     // nil on the Go engine
+	lease     *lease.Lease      // set if the workers are cPool's threads
+	group     *threads.Group    // set if the workers are goroutines, or threads from hooks
+	executor  *sharing.Executor // set if cPool runs its loops on the threads of the group
+	ending    sync.Mutex        // keeps a loan from beginning while another is ending
 
 	mu         sync.Mutex // guards closed and afterClose, and orders new loans with closing
 	closed     bool
@@ -42,7 +43,7 @@ func OnGroup(config sched.Config, hooks threads.Hooks, setup threads.Setup, nati
 	w := newWorkers(config)
 	s := w.scheduler
 	if native {
-		w.executor = clib.NewExecutor(s.Post)
+		w.executor = sharing.NewExecutor(s.Post)
 		s.Source = executorSource{executor: w.executor}
 	}
 	serve := func(worker int) { s.Serve(worker, 0, sched.Forever) }
@@ -52,7 +53,7 @@ func OnGroup(config sched.Config, hooks threads.Hooks, setup threads.Setup, nati
 		return nil, err
 	}
 	if native {
-		w.cPool, err = clib.CreateOnExecutor(s.Threads, s.Owner, w.executor)
+		w.cPool, err = sharing.CreateOnExecutor(s.Threads, s.Owner, w.executor)
 		if err != nil {
 			return nil, errors.Join(err, w.close())
 		}
@@ -64,7 +65,7 @@ func OnGroup(config sched.Config, hooks threads.Hooks, setup threads.Setup, nati
 // also run the C pool's tasks.
 type executorSource struct {
 	sched.Permanent
-	executor *clib.Executor
+	executor *sharing.Executor
 }
 
 // Poll implements sched.Source.
@@ -76,18 +77,18 @@ func (e executorSource) Poll() { e.executor.Poll() }
 func OnExecutor(config sched.Config, setup threads.Setup) (*Pool, error) {
 	// Without this check, a lack of threads would be reported as the failure of a hook, though the
 	// user gave none.
-	if err := clib.TryThreads(config.Threads - 1); err != nil {
+	if err := cthread.CheckRoom(config.Threads - 1); err != nil {
 		return nil, err
 	}
 	return OnGroup(config, threads.Hooks{
-		Create: func(_ int, run func()) (any, error) { return clib.StartThread(run) },
-		Join:   func(thread any) { thread.(*clib.Thread).Join() },
+		Create: func(_ int, run func()) (any, error) { return cthread.Start(run) },
+		Join:   func(thread any) { thread.(*cthread.Thread).Join() },
 	}, setup, true)
 }
 
 // OnCPool starts a pool whose workers are the threads of cPool. If that fails, it releases cPool.
 // Shared says that C code may use cPool at any time, and not only inside Lend.
-func OnCPool(config sched.Config, cPool *clib.Pool, setup threads.Setup, shared bool) (_ *Pool, err error) {
+func OnCPool(config sched.Config, cPool *sharing.Pool, setup threads.Setup, shared bool) (_ *Pool, err error) {
 	config.Threads, config.Owner = cPool.Threads(), cPool.Owner()
 	w := newWorkers(config)
 	w.cPool = cPool
@@ -163,7 +164,7 @@ func (w *workers) close() error {
 
 func (w *workers) stop() error {
 	if w.cPool != nil {
-		defer clib.RetireThreads(w.scheduler.Threads - 1)
+		defer cthread.Retire(w.scheduler.Threads - 1)
 	}
 	if w.lease != nil {
 		return w.lease.Close()

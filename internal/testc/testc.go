@@ -19,7 +19,7 @@ import (
 	"unsafe" // the kernels and their arguments are C's
 
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 )
 
 // ThreadsOf runs a C loop in which every thread of pool waits for all the others. It returns the
@@ -90,7 +90,7 @@ func PreemptionSignalPending() bool { return C.testc_sigurg_pending() != 0 }
 
 // SetThreadsCount calls the Google fork's pthreadpool_set_threads_count.
 func SetThreadsCount(pool unsafe.Pointer, threads int) {
-	C.testc_set_threads_count(clib.Address(clib.SetThreadsCount), pool, C.size_t(threads))
+	C.testc_set_threads_count(loader.Address(loader.SetThreadsCount), pool, C.size_t(threads))
 }
 
 // ReleaseExecutorThreads calls the Google fork's pthreadpool_release_executor_threads.
@@ -110,5 +110,5 @@ func CountOnNewThread(pool unsafe.Pointer, items int) int {
 }
 
 func counting(pool unsafe.Pointer, items int) C.struct_testc_count {
-	return C.struct_testc_count{compute_1d: clib.Address(clib.Compute1D), pool: pool, items: C.size_t(items)}
+	return C.struct_testc_count{compute_1d: loader.Address(loader.Compute1D), pool: pool, items: C.size_t(items)}
 }

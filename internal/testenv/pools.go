@@ -15,7 +15,8 @@ import (
 
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/keys"
+	"github.com/pthreadpool/pthreadpool/internal/clib/sharing"
 )
 
 var announceSkip sync.Once
@@ -54,10 +55,10 @@ func NeedCgo(t testing.TB) {
 
 // HasExecutor reports whether the C library can run its loops on threads that it did not create.
 // Only Google's fork can.
-func HasExecutor() bool { return clib.HasExecutor() }
+func HasExecutor() bool { return sharing.HasExecutor() }
 
 // ValuesHeldForC counts the Go values that C code can reach.
-func ValuesHeldForC() int { return clib.OpenHandles() }
+func ValuesHeldForC() int { return keys.InUse() }
 
 // Engine makes pools of one engine, and closes them when the test ends.
 type Engine struct {

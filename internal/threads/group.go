@@ -8,18 +8,18 @@ import (
 	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/background"
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/cthread"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/osthread"
 )
 
 // Hooks create and join threads. The zero value makes goroutines.
 type Hooks struct {
-	Create func(worker int, run func()) (handle any, err error)
-	Join   func(handle any)
+	Create func(worker int, run func()) (thread any, err error)
+	Join   func(thread any)
 }
 
-// Check rejects one hook without the other.
+// Check returns an error if only one of the hooks is set.
 func (h Hooks) Check() error {
 	switch {
 	case h.Create != nil && h.Join == nil:
@@ -30,19 +30,19 @@ func (h Hooks) Check() error {
 	return nil
 }
 
-// Group is a set of workers that stay in Go for life.
+// Group is a set of workers that stay in Go until it is stopped.
 type Group struct {
 	hooks    Hooks
-	hosted   bool // the hooks are a host's, so the threads may be C's
+	hosted   bool // the hooks were given to StartGroup, so C may have created the threads
 	preparer *Preparer
 	owner    *marks.Owner
 	dismiss  func()
-	handles  []any
-	running  atomic.Int32 // the threads that have begun
+	created  []any        // what the Create hook returned for each worker
+	running  atomic.Int32 // counts the threads that have called their run function
 }
 
-// StartGroup runs serve on workers 1 to threads-1. Dismiss must make every
-// serve return. If StartGroup fails, it has stopped and joined what it made.
+// StartGroup calls serve on a new thread for each of workers 1 to threads-1. Dismiss must make
+// every serve return. If StartGroup fails, it stops the threads that it has made.
 func StartGroup(threads int, hooks Hooks, setup Setup, owner *marks.Owner,
 	serve func(worker int), dismiss func(),
 ) (_ *Group, err error) {
@@ -58,7 +58,7 @@ func StartGroup(threads int, hooks Hooks, setup Setup, owner *marks.Owner,
 		defer release()
 	}
 	started := false
-	defer func() { // also if a hook calls runtime.Goexit
+	defer func() { // deferred, so that it also runs if a hook calls runtime.Goexit
 		if !started {
 			err = errors.Join(err, g.Stop())
 		}
@@ -75,6 +75,7 @@ func StartGroup(threads int, hooks Hooks, setup Setup, owner *marks.Owner,
 	return g, nil
 }
 
+// create starts one worker. It guards against a hook that calls run twice, or on its own goroutine.
 func (g *Group) create(worker int, serve func(worker int)) (err error) {
 	var ran, ranInsideCreate atomic.Bool
 	run := func() {
@@ -87,29 +88,31 @@ func (g *Group) create(worker int, serve func(worker int)) (err error) {
 			return
 		}
 		if g.hosted {
-			clib.RestorePreemption()
+			cthread.RestorePreemption()
 		}
 		g.preparer.Start(worker)
 		defer g.preparer.Exit(worker)
 		serve(worker)
 	}
-	var handle any
-	if panicked := callHook(g.owner, func() { handle, err = g.hooks.Create(worker, run) }); panicked != nil || err != nil {
-		ran.Store(true) // there is no handle to join, so a thread that starts anyway must not stay
+	var thread any
+	panicked := callHook(g.owner, func() { thread, err = g.hooks.Create(worker, run) })
+	if panicked != nil || err != nil {
+		ran.Store(true) // nothing could join a thread that starts anyway, so its run must return at once
 		return errors.Join(panicked, err)
 	}
-	g.handles = append(g.handles, handle)
+	g.created = append(g.created, thread)
 	if ranInsideCreate.Load() {
 		return errors.New("it called run itself, but must start a thread that does")
 	}
 	return nil
 }
 
-// Stop dismisses the workers and joins them in the order of their creation.
+// Stop dismisses the workers and joins them in the order of their creation. If HeldBack is
+// true, it joins them in the background.
 func (g *Group) Stop() error {
 	g.dismiss()
 	if g.HeldBack() {
-		go func() { _ = g.join() }() // nobody is left to tell
+		go func() { _ = g.join() }() // Stop has returned by then, so any error is lost
 		return nil
 	}
 	return g.join()
@@ -117,20 +120,20 @@ func (g *Group) Stop() error {
 
 func (g *Group) join() error {
 	var errs []error
-	for n, handle := range g.handles {
-		if err := callHook(g.owner, func() { g.hooks.Join(handle) }); err != nil {
+	for n, thread := range g.created {
+		if err := callHook(g.owner, func() { g.hooks.Join(thread) }); err != nil {
 			errs = append(errs, fmt.Errorf("pthreadpool: the Join hook failed for worker %d: %w", n+1, err))
 		}
 	}
 	return errors.Join(append(errs, g.preparer.TakeErrors())...)
 }
 
-// HeldBack reports whether some thread may be one of C's that cannot call Go before the
-// packages are initialised. Waiting for it would stop that. Each thread soon either
-// begins or is seen to be held back.
+// HeldBack reports whether some worker may be a C thread that cannot call Go until all packages
+// are initialised. An init function that waited for that worker would deadlock. The loop
+// here is short: each thread soon either calls its run function or is seen to be held back.
 func (g *Group) HeldBack() bool {
-	for g.hosted && int(g.running.Load()) < len(g.handles) && clib.Initializing() {
-		if clib.CallsHeldBack() {
+	for g.hosted && int(g.running.Load()) < len(g.created) && cthread.Initializing() {
+		if cthread.CallsHeldBack() {
 			return true
 		}
 		time.Sleep(time.Millisecond)
@@ -138,8 +141,8 @@ func (g *Group) HeldBack() bool {
 	return false
 }
 
-// goroutineHooks makes workers of goroutines. With ownThreads, each has a
-// thread that ends with it, and takes along whatever callbacks did to it.
+// goroutineHooks makes workers of goroutines. With ownThreads, each is locked to a thread that
+// ends with it, so that no other goroutine gets a thread that the setup has changed.
 func goroutineHooks(ownThreads bool) Hooks {
 	return Hooks{
 		Create: func(_ int, run func()) (any, error) {
@@ -154,12 +157,12 @@ func goroutineHooks(ownThreads bool) Hooks {
 			}()
 			return done, nil
 		},
-		Join: func(handle any) { <-handle.(chan struct{}) },
+		Join: func(done any) { <-done.(chan struct{}) },
 	}
 }
 
-// onOwnThread runs run on a thread that ends with the calling goroutine. That
-// is never the main thread, whose name and affinity are the process's.
+// onOwnThread calls run on a locked thread, which the runtime ends along with its goroutine.
+// It never uses the main thread, whose name and affinity count as those of the process.
 func onOwnThread(run func()) {
 	runtime.LockOSThread()
 	if !osthread.IsMain() {
@@ -169,7 +172,7 @@ func onOwnThread(run func()) {
 	locked, done := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(done)
-		runtime.LockOSThread() // some other thread, since the main one is taken
+		runtime.LockOSThread() // this is another thread, since the main one is still locked
 		close(locked)
 		run()
 	}()

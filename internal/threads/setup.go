@@ -1,5 +1,5 @@
-// Package threads starts, names, pins and joins the threads of workers: goroutines,
-// or those of a host's hooks.
+// Package threads starts, names, pins and joins the threads of workers, which are
+// goroutines unless the program supplies hooks that create them.
 package threads
 
 import (
@@ -10,16 +10,16 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/pthreadpool/pthreadpool/internal/clib"
+	"github.com/pthreadpool/pthreadpool/internal/clib/cthread"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/osthread"
 )
 
-// Setup is what happens once on each worker's thread.
+// Setup says how each worker's thread is set up before it serves.
 type Setup struct {
 	Name    string
-	CPUs    [][]int // for worker 1 onwards; nil for no pinning
+	CPUs    [][]int // the affinity of each worker, from worker 1 on; nil for no pinning
 	OnStart func(worker int)
 	OnExit  func(worker int)
 }
@@ -35,13 +35,13 @@ type Preparer struct {
 	owner    *marks.Owner
 	setup    Setup
 	starting sync.WaitGroup
-	undo     [][]func() error // by worker; nil before start and after exit
+	undo     [][]func() error // by worker: the steps for Exit to run; nil unless its thread is set up
 
 	mu   sync.Mutex
 	errs []error
 }
 
-// NewPreparer returns one for workers 1 to threads-1, whose callbacks are hooks of owner.
+// NewPreparer returns a Preparer for workers 1 to threads-1. It marks their callbacks as hooks of owner.
 func NewPreparer(setup Setup, threads int, owner *marks.Owner) *Preparer {
 	if setup.Empty() {
 		return nil
@@ -53,24 +53,26 @@ func NewPreparer(setup Setup, threads int, owner *marks.Owner) *Preparer {
 
 func (p *Preparer) started(worker int) bool { return p != nil && p.undo[worker] != nil }
 
-// Start sets up the calling thread, unless it has been.
+// Start sets up the calling thread, unless that has been done already.
 func (p *Preparer) Start(worker int) {
 	if p == nil || p.started(worker) {
 		return
 	}
 	defer p.starting.Done()
-	// Even on a C thread, and until exit: the runtime clones new threads from
-	// any thread that is not locked, and they would inherit name and affinity.
+	// The thread stays locked until Exit, even if C created it. The runtime may clone new
+	// threads from one that is not locked, and they would inherit its name and affinity.
 	runtime.LockOSThread()
 	p.undo[worker] = []func() error{}
 	keep := func(undo func() error, err error) {
-		if p.report(worker, err); err == nil {
+		p.report(worker, err)
+		if err == nil {
 			p.undo[worker] = append(p.undo[worker], undo)
 		}
 	}
-	if name := p.setup.Name; name != "" {
+	if p.setup.Name != "" {
 		suffix := "-" + strconv.Itoa(worker)
-		keep(osthread.SetName(name[:min(len(name), osthread.NameLength-len(suffix))] + suffix))
+		length := min(len(p.setup.Name), osthread.NameLength-len(suffix))
+		keep(osthread.SetName(p.setup.Name[:length] + suffix))
 	}
 	if p.setup.CPUs != nil {
 		keep(osthread.Pin(p.setup.CPUs[worker-1]))
@@ -100,6 +102,7 @@ func (p *Preparer) call(worker int, name string, callback func(int)) {
 	}
 }
 
+// callHook runs a function of the user's, and returns its panic as an error.
 func callHook(owner *marks.Owner, hook func()) error {
 	defer marks.Enter(marks.Hook, owner).Leave()
 	return fault.Catch(hook)
@@ -125,12 +128,13 @@ func (p *Preparer) TakeErrors() error {
 	return err
 }
 
-// AwaitStart waits until every worker is set up. During package initialisation
-// it does not wait for threads that C may have created, which cannot call Go yet.
+// AwaitStart waits until every worker is set up, and returns what went wrong. During package
+// initialisation it does not wait for threads that C may have created, which cannot call Go yet.
 func (p *Preparer) AwaitStart(maybeCThreads bool) error {
-	if p == nil || maybeCThreads && clib.Initializing() {
+	if p == nil || maybeCThreads && cthread.Initializing() {
 		return nil
 	}
-	marks.Wait(marks.Hook, p.owner, p.starting.Wait) // so that a callback does not wait for the caller
+	// The wait is recorded, so that a start callback is refused any wait for this goroutine.
+	marks.Wait(marks.Hook, p.owner, p.starting.Wait)
 	return p.TakeErrors()
 }

@@ -2,7 +2,7 @@
 // like the builds that Debian does not package:
 //
 //   SHIM         it makes only pools of one thread
-//   SEES_GCD     Grand Central Dispatch is at hand, as it always is on macOS
+//   SEES_GCD     Grand Central Dispatch can be called, as it always is on macOS
 //   USES_GCD     all pools borrow one thread, which never ends
 //   EXECUTOR     it has pthreadpool_create_v2
 //   KEEPS_MUTEX  an executor's task returns with a mutex that the next loop needs

@@ -1,0 +1,24 @@
+// Package binding calls the functions of the C library pthreadpool, with kernels in C or
+// in Go. Apart from CheckHandle, nothing here may be called until loader.Load has succeeded.
+package binding
+
+import (
+	"errors"
+	"unsafe" // a pthreadpool_t is an opaque C pointer
+)
+
+// ErrNoThreads reports a build of the C library whose pools have no threads to share.
+var ErrNoThreads = errors.New("pthreadpool: this build of the C library owns no threads")
+
+// Numbers are the size_t arguments of a loop or a kernel, in C's order. For a loop they are
+// its ranges and then its tile sizes. For a kernel they are its tile's starts and then its sizes.
+type Numbers [8]int
+
+// CheckHandle returns an error for a handle from legacyabi.Handle. Those are odd
+// addresses, which no real pthreadpool_t has.
+func CheckHandle(handle unsafe.Pointer) error {
+	if uintptr(handle)&1 != 0 {
+		return errors.New("pthreadpool: the handle is from legacyabi.Handle, and is not a pthreadpool_t; use one from Lend")
+	}
+	return nil
+}

@@ -1,0 +1,22 @@
+#ifndef GOPOOL_CTHREAD_H
+#define GOPOOL_CTHREAD_H
+
+#include <pthread.h>
+#include <signal.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// threads.c. Each returns 0 or an errno.
+int gopool_check_room(size_t count);
+int gopool_start_thread(uintptr_t *started, uintptr_t key);
+int gopool_start_readiness_thread(void);
+
+static inline uintptr_t gopool_current_thread(void) { return (uintptr_t)pthread_self(); }
+static inline void gopool_join_thread(uintptr_t thread) { pthread_join((pthread_t)thread, NULL); }
+static inline void gopool_raise_preemption_signal(void) { pthread_kill(pthread_self(), SIGURG); }
+
+// profiler.c
+void gopool_outlast_profile(void);
+void gopool_start_placeholders(size_t count);
+
+#endif

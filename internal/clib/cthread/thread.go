@@ -1,0 +1,97 @@
+//go:build cgo && unix
+
+package cthread
+
+/*
+#cgo CFLAGS: -pthread
+#cgo LDFLAGS: -pthread
+
+#include "cthread.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"sync"
+	"syscall"
+
+	"github.com/pthreadpool/pthreadpool/internal/clib/keys"
+)
+
+// Thread is a C thread that spends its life in one call to Go.
+type Thread struct {
+	id  C.uintptr_t // a pthread_t
+	key keys.Key
+}
+
+var threadFunctions = keys.NewTable[func()]()
+
+// Start calls run on a new thread. Run must neither panic nor call runtime.Goexit.
+func Start(run func()) (*Thread, error) {
+	t := &Thread{key: threadFunctions.Insert(run)}
+	var id C.uintptr_t
+	var errno C.int
+	OnPlainThread(func() { errno = C.gopool_start_thread(&id, C.uintptr_t(t.key)) })
+	if errno != 0 {
+		threadFunctions.Remove(t.key)
+		return nil, Refused(1, syscall.Errno(errno))
+	}
+	t.id = id
+	return t, nil
+}
+
+//export gopoolRunThread
+func gopoolRunThread(key C.uintptr_t) {
+	run, ok := threadFunctions.Lookup(keys.Key(key))
+	if ok {
+		run()
+		BoundStall()
+	}
+}
+
+// Join waits until the thread has ended.
+func (t *Thread) Join() {
+	C.gopool_join_thread(t.id)
+	threadFunctions.Remove(t.key)
+}
+
+// Current returns the pthread_t of a goroutine that C has called, or that is locked to its thread.
+func Current() uintptr { return uintptr(C.gopool_current_thread()) }
+
+// CheckRoom returns an error if the system refuses count more threads at once.
+func CheckRoom(count int) error {
+	errno := C.gopool_check_room(C.size_t(count))
+	if errno != 0 {
+		return Refused(count, syscall.Errno(errno))
+	}
+	return nil
+}
+
+// Refused returns the error for threads that pthread_create could not start.
+func Refused(threads int, errno syscall.Errno) error {
+	return fmt.Errorf("pthreadpool: the system refused %d more threads: %w; "+
+		"ask for fewer, or raise the limits on processes and memory", threads, errno)
+}
+
+// OnPlainThread runs work that starts threads on a new goroutine, and waits for it. A thread
+// inherits its creator's floating-point mode and affinity, and the calling thread may have
+// changed both in order to run a kernel.
+func OnPlainThread(work func()) {
+	var fresh sync.WaitGroup
+	fresh.Go(work)
+	fresh.Wait()
+}
+
+// RestorePreemption must be called by a thread that C created, each time that it enters Go
+// to run kernels. A preemption signal that reaches such a thread outside Go is dropped, but
+// the runtime still counts it as pending, and so never sends another. This raises one
+// inside Go, which clears the count.
+func RestorePreemption() { C.gopool_raise_preemption_signal() }
+
+// Retire keeps CPU profiles complete. Call it after count C threads that ran Go code have
+// ended. It does nothing unless a profile is being taken; profiler.c explains the rest.
+func Retire(count int) {
+	if isReady() { // until then, the threads that this starts could not call Go
+		C.gopool_start_placeholders(C.size_t(count))
+	}
+}

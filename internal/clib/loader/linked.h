@@ -1,0 +1,14 @@
+#ifndef GOPOOL_LINKED_H
+#define GOPOOL_LINKED_H
+
+// The functions of the copy that the program was linked with, in the order of Symbol in
+// symbols.go. Those that it lacks are NULL. The Go compiler checks the length.
+extern void *gopool_linked[12];
+
+#ifdef GOPOOL_LINK
+#define GOPOOL_LINKED_BY_TAG 1
+#else
+#define GOPOOL_LINKED_BY_TAG 0
+#endif
+
+#endif

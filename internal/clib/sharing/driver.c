@@ -1,0 +1,240 @@
+//go:build unix
+
+// A driver is a thread that runs one C loop on a pool for each term. The loop has an item for each
+// thread. The pool's threads call Go from theirs, while the driver sleeps in its own. The driver
+// never calls Go, and so needs none of Go's processors.
+#define _GNU_SOURCE
+#include "_cgo_export.h"
+#include "sharing.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+// A C thread needs a record in the Go runtime, which it gets at its first call. It polls until one
+// has been made, and thousands of polling threads would starve the work that they wait for. So in a
+// large pool each thread first makes an empty call, under one of this many locks.
+enum { ENTRY_LOCKS = 16 };
+
+// The limits on how long gopool_driver_begin_on_this_cpu gives up its CPU.
+enum { MAX_YIELDS = 20, MAX_YIELD_NANOSECONDS = 50000 };
+
+struct gopool_driver {
+	struct gopool_driver_config config;
+	pthread_t thread;
+	uintptr_t running;         // the term of the present loop, or else of the last one
+	_Atomic uintptr_t started; // the latest term in whose loop some thread has begun an item
+	int pinned_cpu;            // -1 unless the driver is pinned
+#ifdef __linux__
+	cpu_set_t all_cpus; // the driver's affinity before it was pinned
+#endif
+
+	pthread_mutex_t entry_locks[ENTRY_LOCKS];
+
+	pthread_mutex_t mutex; // guards the rest
+	pthread_cond_t changed;
+	uintptr_t wanted;        // the term that Go asks for, or 0 for none
+	int64_t end_spinning_at; // when to put the pool's threads to sleep, in nanoseconds, or 0 for never
+	int64_t wakes_at;        // when the driver's timed wait ends, or 0 if it is not in one
+	bool let_others_in, stop;
+};
+
+static int64_t now(void) {
+	struct timespec time;
+	clock_gettime(CLOCK_REALTIME, &time); // the only clock that condition variables take on every system
+	return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+// The kernel of a term's loop. A thread that finishes its item goes on to take the items of others, so
+// the driver stays in its own until the term ends. Any items that are left by then do nothing.
+static void enter(void *argument, size_t item) {
+	struct gopool_driver *driver = argument;
+	pthread_mutex_lock(&driver->mutex);
+	atomic_store(&driver->started, driver->running);
+	while (driver->wanted == driver->running && pthread_equal(pthread_self(), driver->thread)) {
+		pthread_cond_wait(&driver->changed, &driver->mutex);
+	}
+	bool term_is_on = driver->wanted == driver->running;
+	pthread_mutex_unlock(&driver->mutex);
+	if (!term_is_on) {
+		return;
+	}
+	if (driver->config.threads > ENTRY_LOCKS) {
+		pthread_mutex_lock(&driver->entry_locks[item % ENTRY_LOCKS]);
+		gopoolGetRecord();
+		pthread_mutex_unlock(&driver->entry_locks[item % ENTRY_LOCKS]);
+	}
+	gopoolEnter(driver->config.key, driver->running, (uintptr_t)pthread_self());
+}
+
+// The driver holds its mutex on entry to this and the next two functions, and again when they return.
+static void run_term(struct gopool_driver *driver) {
+	const struct gopool_driver_config *config = &driver->config;
+	driver->running = driver->wanted;
+	pthread_mutex_unlock(&driver->mutex);
+	if (config->library.set_threads_count != NULL) { // C code may have lowered the count
+		config->library.set_threads_count(config->pool, config->threads);
+	}
+	config->library.parallelize_1d(config->pool, enter, driver, config->threads, config->flags);
+	pthread_mutex_lock(&driver->mutex);
+	if (driver->let_others_in) {
+		// The pool's mutex is not fair, so a thread that was waiting for it needs time to wake.
+		pthread_mutex_unlock(&driver->mutex);
+		usleep(100);
+		pthread_mutex_lock(&driver->mutex);
+	}
+}
+
+static void sleep_until(struct gopool_driver *driver, int64_t nanoseconds) {
+	struct timespec time = {nanoseconds / 1000000000, nanoseconds % 1000000000};
+	driver->wakes_at = nanoseconds;
+	pthread_cond_timedwait(&driver->changed, &driver->mutex, &time);
+}
+
+static void end_spinning(struct gopool_driver *driver) {
+	driver->end_spinning_at = 0;
+	pthread_mutex_unlock(&driver->mutex);
+	gopool_empty_loop(driver->config.library.parallelize_1d, driver->config.pool, GOPOOL_YIELD_WORKERS);
+	pthread_mutex_lock(&driver->mutex);
+}
+
+// The driver mostly sleeps, but Go's CPU profile would count every SIGPROF that happened to reach it.
+static void block_profiler_signal(void) {
+	sigset_t only;
+	sigemptyset(&only);
+	sigaddset(&only, SIGPROF);
+	pthread_sigmask(SIG_BLOCK, &only, NULL);
+}
+
+static void *drive(void *argument) {
+	struct gopool_driver *driver = argument;
+	block_profiler_signal();
+	pthread_mutex_lock(&driver->mutex);
+	while (!driver->stop) {
+		driver->wakes_at = 0;
+		if (driver->wanted != 0 && driver->wanted != driver->running) {
+			run_term(driver);
+		} else if (driver->end_spinning_at == 0) {
+			pthread_cond_wait(&driver->changed, &driver->mutex);
+		} else if (driver->end_spinning_at > now()) {
+			sleep_until(driver, driver->end_spinning_at);
+		} else {
+			end_spinning(driver);
+		}
+	}
+	pthread_mutex_unlock(&driver->mutex);
+	return NULL;
+}
+
+int gopool_driver_start(struct gopool_driver **started, struct gopool_driver_config config) {
+	struct gopool_driver *driver = calloc(1, sizeof *driver);
+	if (driver == NULL) {
+		return ENOMEM;
+	}
+	driver->config = config;
+	driver->pinned_cpu = -1;
+	pthread_mutex_init(&driver->mutex, NULL);
+	for (int n = 0; n < ENTRY_LOCKS; n++) {
+		pthread_mutex_init(&driver->entry_locks[n], NULL);
+	}
+	pthread_cond_init(&driver->changed, NULL);
+	int error = pthread_create(&driver->thread, NULL, drive, driver);
+	if (error != 0) {
+		free(driver);
+		driver = NULL;
+	}
+	*started = driver;
+	return error;
+}
+
+// Pins the driver to the calling thread's CPU, or gives it back all its CPUs. Errors are
+// ignored, since they cost only speed.
+static void set_pinned(struct gopool_driver *driver, bool pinned) {
+#ifdef __linux__
+	int cpu = pinned ? sched_getcpu() : -1;
+	if (cpu == driver->pinned_cpu || cpu >= CPU_SETSIZE) {
+		return;
+	}
+	if (driver->pinned_cpu < 0) {
+		pthread_getaffinity_np(driver->thread, sizeof driver->all_cpus, &driver->all_cpus);
+	}
+	cpu_set_t cpus = driver->all_cpus;
+	if (cpu >= 0) {
+		CPU_ZERO(&cpus);
+		CPU_SET(cpu, &cpus);
+	}
+	pthread_setaffinity_np(driver->thread, sizeof cpus, &cpus);
+	driver->pinned_cpu = cpu;
+#else
+	(void)driver, (void)pinned;
+#endif
+}
+
+static void set_wanted(struct gopool_driver *driver, uintptr_t term, bool let_others_in) {
+	pthread_mutex_lock(&driver->mutex);
+	driver->wanted = term;
+	driver->end_spinning_at = 0;
+	if (term == 0) {
+		driver->let_others_in = let_others_in;
+	}
+	pthread_mutex_unlock(&driver->mutex);
+	pthread_cond_signal(&driver->changed);
+}
+
+void gopool_driver_begin(struct gopool_driver *driver, uintptr_t term) {
+	set_pinned(driver, false);
+	set_wanted(driver, term, false);
+}
+
+// While the pool's threads occupy every CPU, a driver that is woken may wait a whole Go loop for
+// one. Or it may take the CPU of a thread that it then has to wait for. So the caller pins the
+// driver to its own CPU, and yields that until the term's loop has started.
+void gopool_driver_begin_on_this_cpu(struct gopool_driver *driver, uintptr_t term) {
+	set_pinned(driver, true);
+	set_wanted(driver, term, false);
+	int64_t start = now();
+	for (int yields = 0; yields < MAX_YIELDS && atomic_load(&driver->started) != term; yields++) {
+		sched_yield();
+		if (now() - start > MAX_YIELD_NANOSECONDS) { // the CPU went to another program
+			break;
+		}
+	}
+}
+
+// A term that ends for a loan leaves the driver pinned, since the Go loop after the loan would pin it again.
+void gopool_driver_end(struct gopool_driver *driver, bool let_others_in) {
+	if (let_others_in) { // no loan is waiting
+		set_pinned(driver, false);
+	}
+	set_wanted(driver, 0, let_others_in);
+}
+
+void gopool_driver_end_spinning_after(struct gopool_driver *driver, int64_t nanoseconds) {
+	pthread_mutex_lock(&driver->mutex);
+	driver->end_spinning_at = nanoseconds < 0 ? 0 : now() + nanoseconds;
+	bool would_oversleep =
+		driver->end_spinning_at != 0 && (driver->wakes_at == 0 || driver->end_spinning_at < driver->wakes_at);
+	pthread_mutex_unlock(&driver->mutex);
+	if (would_oversleep) {
+		pthread_cond_signal(&driver->changed);
+	}
+}
+
+void gopool_driver_stop(struct gopool_driver *driver) {
+	pthread_mutex_lock(&driver->mutex);
+	driver->stop = true;
+	pthread_mutex_unlock(&driver->mutex);
+	set_wanted(driver, 0, false);
+	pthread_join(driver->thread, NULL);
+	for (int n = 0; n < ENTRY_LOCKS; n++) {
+		pthread_mutex_destroy(&driver->entry_locks[n]);
+	}
+	pthread_cond_destroy(&driver->changed);
+	pthread_mutex_destroy(&driver->mutex);
+	free(driver);
+}
