@@ -55,8 +55,9 @@ const seedVariable = "PTHREADPOOL_CHECK_SEED"
 // A write past a tile's end, or a read of another tile's output, is found in every run if it changes
 // the result, also in a C kernel. Scratch space that tiles share is harder to find where the detector
 // cannot see it, since it changes the result only while tiles overlap. So Check ends by repeatedly
-// starting two tiles at the same instant. If two CPUs are free, that nearly always finds the bug, but
-// not for certain, and the seed does not repeat it.
+// starting two tiles at the same instant. If two CPUs are free, that nearly always finds the bug in
+// tiles that use hundreds of values, but often misses it in tiles that use only a few. The seed does
+// not repeat such a failure.
 //
 // The pools cannot be lent, and do not keep Stats.
 //

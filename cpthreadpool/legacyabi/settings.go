@@ -48,8 +48,8 @@ func settingsOf(view *pool.Pool, concurrent bool) viewSettings {
 	return s
 }
 
-// newView returns a view with the settings s, which were read from original. Many views may share
-// the result, so it exposes none of their contexts' values except the labels in s.
+// newView returns a view with the settings s, which were read from original. Many views may share the
+// result, so it exposes none of their contexts' values except the labels in s.
 func (s viewSettings) newView(original *pool.Pool) *pool.Pool {
 	view := original.Base().WithLimit(s.limit)
 	for ctx := range original.Contexts().All() {
