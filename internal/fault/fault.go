@@ -90,7 +90,12 @@ func ContainGoexit(work func()) (goexited bool) {
 			panic(recovered)
 		}
 	}()
-	background.Run(func() { next() })
+	// While this goroutine waits for the coroutine, the runtime does not know that C may have called
+	// it. runtime/trace would follow its frame pointers into C's frames, and crash on one that uses
+	// that register for something else.
+	callAtEndOfFrameChain(func() {
+		background.Run(func() { next() })
+	})
 	return false
 }
 

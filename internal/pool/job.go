@@ -9,7 +9,7 @@ import (
 
 // FillJob adds p's thread limit and contexts to a job whose Tiles and Flags are set already. If ctx is
 // not nil, the loop stops with that context too.
-func (p *Pool) FillJob(job *sched.Job, ctx context.Context) {
+func (p *Pool) FillJob(job *sched.Job, ctx context.Context) { //nolint:revive // ctx is optional, and is only stored in the job
 	if p != nil {
 		job.Limit, job.Contexts = int(p.limit), p.contexts
 		job.CutIfSerial = !p.contexts.Empty()
