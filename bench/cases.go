@@ -97,7 +97,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		layersInC  = []string{"serial", "ours/handle", "ours/go/handle", "c-bookworm", newestC}
 		disturbed  = slices.Concat(ours, cuts, goPeers, []string{"fixed"})
 		strips     = slices.Concat(ours, split, []string{"waitgroup/static", "errgroup/static", "conc/static", "channel/static", "spinpark/static", "fixed"})
-		heavy      = slices.Concat(ours, []string{"ours/handle", "ours/go/handle", newestC})
+		heavy      = slices.Concat(ours, []string{"ours/handle", "ours/go/handle", "ours/handle/spare", newestC})
 		handles    = []string{"ours/handle/context", "ours/go/handle/context",
 			"ours/concurrent", "ours/go/concurrent", "ours/concurrent/context", "ours/go/concurrent/context"}
 
@@ -134,10 +134,12 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "decoder beyond cache, after idle", Job: one(large), idle: pause, contenders: products},
 		{name: "decoder in cache, beside allocation", Job: one(small), Beside: allocating, Measure: meanTime, contenders: disturbed},
 		{name: "decoder beyond cache, beside allocation", Job: one(large), Beside: allocating, Measure: meanTime, contenders: disturbed},
+		{name: "one 10 µs loop after idle", Job: one(m.Uniform(16, 625)), idle: pause, contenders: tiles},
 		{name: "one 300 µs loop after idle", Job: one(m.Uniform(64, 300*us/64)), idle: pause, contenders: tiles},
 		{name: "int8 product by columns", Job: one(m.Columns(4096, 16384)), contenders: strips},
 		{name: "8 heavy of 200", Job: one(m.Moving(200, 8, 100*us, 0, 37, 70, 100, 151, 192)), contenders: heavy},
 		{name: "64 heavy of 100,000", Job: one(m.Moving(100_000, 64, 20*us, 0, 18_500, 35_000, 50_000, 75_500, 99_936)), contenders: heavy},
+		{name: "slow tiles, 16 × 100 µs", Job: one(m.Uniform(16, 100*us)), contenders: heavy},
 		{name: "100,000 empty items", Job: one(m.Empty(100_000)), contenders: tiles},
 		{name: "2 empty items", Job: one(m.Empty(2)), contenders: tiles},
 		{name: "16 × 100 ns", Job: one(m.Uniform(16, 100)), contenders: tiles},

@@ -3,6 +3,7 @@ package contend
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"strconv"
 
 	pp "github.com/pthreadpool/pthreadpool"
@@ -40,11 +41,19 @@ func ours(name nameParts, job Job, operators operators) (runner, error) {
 	if name.has("recorded") {
 		profile.Start(pool) // it records for as long as the pool lives
 	}
+	processors := runtime.GOMAXPROCS(0)
+	if name.has("spare") {
+		runtime.GOMAXPROCS(job.Threads + 1)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	r := runner{
 		outer: func(n int, kernel func(int)) { pool.Compute1D(n, kernel) },
 		fork:  func(left, right func()) { pool.Do(left, right) },
-		close: func() { cancel(); check(pool.Close()) },
+		close: func() {
+			cancel()
+			check(pool.Close())
+			runtime.GOMAXPROCS(processors)
+		},
 	}
 	view := pool
 	if name.has("context") {

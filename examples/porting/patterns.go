@@ -24,7 +24,8 @@ func rowMedians(ctx context.Context, pool *pthreadpool.Pool, medians, data []flo
 
 // paddedAt returns value x of a row that has been padded with zeros at both ends.
 func paddedAt(row []float32, x, padding int) float32 {
-	if at := x - padding; uint(at) < uint(len(row)) { // at >= 0 && at < len(row)
+	at := x - padding
+	if uint(at) < uint(len(row)) { // at >= 0 && at < len(row)
 		return row[at]
 	}
 	return 0
