@@ -3,6 +3,7 @@
 package fault
 
 import (
+	"regexp"
 	"runtime"
 	"runtime/trace"
 	"strings"
@@ -38,8 +39,9 @@ func TestTheTracerDoesNotUnwindPastContainGoexit(t *testing.T) {
 	var recorded strings.Builder
 	require.NoError(t, trace.Start(&recorded))
 	trace.Stop()
-	assert.True(t, strings.Contains(recorded.String(), "runtime.coroswitch"), "the waiting goroutine's stack is in the trace")
-	assert.False(t, strings.Contains(recorded.String(), "fault.standInForC"), "the tracer reached the outer frames")
+	functions := regexp.MustCompile(`runtime\.coroswitch|fault\.standInForC`).FindAllString(recorded.String(), -1)
+	assert.Contains(t, functions, "runtime.coroswitch", "the waiting goroutine's stack is in the trace")
+	assert.NotContains(t, functions, "fault.standInForC", "the tracer reached the outer frames")
 
 	stacks := make([]byte, 1<<20)
 	length := runtime.Stack(stacks, true)

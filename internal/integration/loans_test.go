@@ -145,7 +145,7 @@ func TestANinthLoanWaitsIfAnyOfTheEightCanEnd(t *testing.T) {
 			}
 		})
 	})
-	testenv.AwaitSelecting(t, 1, ".takeTicket")
+	testenv.AwaitSelecting(t, 1, ".takeSlot")
 	released.Store(true)
 	close(release)
 	done.Wait()

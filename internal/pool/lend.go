@@ -36,12 +36,12 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	if !inBubble {
 		c.scheduler.BeforeC()
 	}
-	ticket := p.takeTicket(inBubble)
-	defer ticket.giveBack()
+	slot := p.takeSlot(inBubble)
+	defer slot.giveBack()
 	if err := p.contexts.Err(); err != nil {
 		return err
 	}
-	mark := marks.EnterLoan(owner, ticket.slots)
+	mark := marks.EnterLoan(owner, slot.slots)
 	defer mark.LeaveLoan()
 	loan := c.addLoan()
 	if loan == nil {
@@ -64,8 +64,8 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		if !inBubble {
 			// A goroutine waits for the executor's pipe through Go's network poller. If the poller has
 			// just woken the calling goroutine, no thread may be polling now, and the C loop's tasks
-			// would go unseen. Hurry wakes an idle processor, which then polls.
-			sched.Hurry()
+			// would go unseen. An idle processor that is woken starts polling again.
+			sched.WakeIdleProcessor()
 		}
 	}
 	c.everLent.Do(c.cleanup.Stop)
@@ -117,8 +117,8 @@ func (p *Pool) Loans() (ended uint64, lent bool) {
 	if !p.Native() {
 		return 0, false
 	}
-	tickets := p.core.cPool.LoanSlots()
-	return tickets.Returned(), len(tickets.Free) < cap(tickets.Free)
+	loanSlots := p.core.cPool.LoanSlots()
+	return loanSlots.Returned(), len(loanSlots.Free) < cap(loanSlots.Free)
 }
 
 // addLoan registers a loan, so that Close waits until Done is called on the result. It returns nil if

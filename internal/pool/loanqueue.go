@@ -9,56 +9,56 @@ import (
 )
 
 // Only a few loans of one C pool may overlap, and on the Google fork only one. A semaphore bounds
-// them: each loan takes one of the C pool's tickets, and waits in Go if none is free.
+// them: each loan takes one of the C pool's slots, and waits in Go if none is free.
 
-// ticket is what takeTicket acquired for one loan.
-type ticket struct {
-	slots       marks.Slots // 0 if the loan goes ahead without a ticket
+// loanSlot is what takeSlot acquired for one loan.
+type loanSlot struct {
+	slots       marks.Slots // 0 if the loan goes ahead without a slot
 	from        *sharing.LoanSlots
 	leaveBubble func() // leaves the queue of the caller's synctest bubble; may be nil
 }
 
-func (t ticket) giveBack() {
-	if t.slots != 0 {
-		t.from.Put(t.slots)
+func (slot loanSlot) giveBack() {
+	if slot.slots != 0 {
+		slot.from.Put(slot.slots)
 	}
-	if t.leaveBubble != nil {
-		t.leaveBubble()
+	if slot.leaveBubble != nil {
+		slot.leaveBubble()
 	}
 }
 
-// takeTicket waits for a free ticket. It returns without one if the call is inside another loan of the
-// pool, if all the loans that hold tickets are waiting for the calling goroutine, or once a context of
+// takeSlot waits for a free slot. It returns without one if the call is inside another loan of the
+// pool, if all the loans that hold slots are waiting for the calling goroutine, or once a context of
 // p has ended.
-func (p *Pool) takeTicket(inBubble bool) ticket {
-	tickets, owner := p.core.cPool.LoanSlots(), p.core.scheduler.Owner
-	t := ticket{from: tickets}
+func (p *Pool) takeSlot(inBubble bool) loanSlot {
+	loanSlots, owner := p.core.cPool.LoanSlots(), p.core.scheduler.Owner
+	slot := loanSlot{from: loanSlots}
 	if marks.Inside(marks.Loan, owner) {
-		return t
+		return slot
 	}
-	if inBubble && tickets.Exclusive() {
-		t.leaveBubble = p.queueInBubble(owner, func(wait func()) { marks.WaitForSlot(owner, wait) })
-		if t.leaveBubble == nil {
-			return t
+	if inBubble && loanSlots.Exclusive() {
+		slot.leaveBubble = p.queueInBubble(owner, func(wait func()) { marks.WaitForSlot(owner, wait) })
+		if slot.leaveBubble == nil {
+			return slot
 		}
 	}
 	select {
-	case t.slots = <-tickets.Free:
-		return t
+	case slot.slots = <-loanSlots.Free:
+		return slot
 	default:
 	}
-	waited := marks.WaitForSlot(owner, func() { t.slots = p.awaitTicket(tickets, nil) })
-	if !waited && tickets.Exclusive() && p.core.onForeignThread() {
-		t.slots = p.awaitTicketUnlessStuck(tickets)
+	waited := marks.WaitForSlot(owner, func() { slot.slots = p.awaitSlot(loanSlots, nil) })
+	if !waited && loanSlots.Exclusive() && p.core.onForeignThread() {
+		slot.slots = p.awaitSlotUnlessStuck(loanSlots)
 	}
-	return t
+	return slot
 }
 
-// awaitTicket returns 0 if a context of p ends, or giveUp fires, before a ticket is free.
-func (p *Pool) awaitTicket(tickets *sharing.LoanSlots, giveUp <-chan time.Time) (slots marks.Slots) {
+// awaitSlot returns 0 if a context of p ends, or giveUp fires, before a slot is free.
+func (p *Pool) awaitSlot(loanSlots *sharing.LoanSlots, giveUp <-chan time.Time) (slots marks.Slots) {
 	p.contexts.Await(func(done <-chan struct{}) {
 		select {
-		case slots = <-tickets.Free:
+		case slots = <-loanSlots.Free:
 		case <-done:
 		case <-giveUp:
 		}
@@ -75,18 +75,18 @@ func (w *workers) onForeignThread() bool {
 	return w.cPool.Owned() && (w.lease == nil || w.lease.ExcludesCallingThread())
 }
 
-// stuckLoan is how long one loan must last before a foreign thread stops waiting for its ticket.
+// stuckLoan is how long one loan must last before a foreign thread stops waiting for its slot.
 const stuckLoan = time.Second
 
-// awaitTicketUnlessStuck waits for a ticket on a foreign thread, where package marks cannot tell
+// awaitSlotUnlessStuck waits for a slot on a foreign thread, where package marks cannot tell
 // whether the wait is safe. Most such threads serve requests in a C program, and their loans must take
 // turns. But the present borrower may have started this thread, and be waiting for it. So the wait ends
-// without a ticket once no loan has ended for stuckLoan.
-func (p *Pool) awaitTicketUnlessStuck(tickets *sharing.LoanSlots) (slots marks.Slots) {
+// without a slot once no loan has ended for stuckLoan.
+func (p *Pool) awaitSlotUnlessStuck(loanSlots *sharing.LoanSlots) (slots marks.Slots) {
 	for {
-		returned := tickets.Returned()
-		slots = p.awaitTicket(tickets, time.After(stuckLoan))
-		if slots != 0 || p.contexts.Err() != nil || tickets.Returned() == returned {
+		returned := loanSlots.Returned()
+		slots = p.awaitSlot(loanSlots, time.After(stuckLoan))
+		if slots != 0 || p.contexts.Err() != nil || loanSlots.Returned() == returned {
 			return slots
 		}
 	}

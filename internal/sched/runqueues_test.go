@@ -41,9 +41,9 @@ func TestGoroutinesLackAProcessorOnlyIfNoneIsFree(t *testing.T) {
 }
 
 func TestASlowReadPutsOffTheNextButNotForLong(t *testing.T) {
-	assert.Equal(t, 300*time.Microsecond, pauseAfterRead(time.Microsecond))
-	assert.Equal(t, 2*time.Millisecond, pauseAfterRead(40*time.Microsecond))
-	assert.Equal(t, 10*time.Millisecond, pauseAfterRead(time.Second))
+	assert.Equal(t, 300*time.Microsecond, timeToNextRead(time.Microsecond))
+	assert.Equal(t, 2*time.Millisecond, timeToNextRead(40*time.Microsecond))
+	assert.Equal(t, 10*time.Millisecond, timeToNextRead(time.Second))
 }
 
 func TestASpinningWorkerSleepsForGoroutinesThatLackAProcessor(t *testing.T) {

@@ -119,13 +119,13 @@ func (s *Scheduler) unlockAndWake() {
 		ownRunnable.Add(1)
 		w.wakeUp <- struct{}{}
 	}
-	Hurry()
+	WakeIdleProcessor()
 }
 
-// Hurry gets a goroutine that was just woken onto an idle processor sooner. Go reserves the
-// goroutine that was woken last for the waker's own processor, and lets an idle processor take it
-// only after 60 µs or more. So Hurry starts an empty goroutine, which takes over that reservation.
-func Hurry() {
+// WakeIdleProcessor gets a goroutine that was just woken onto an idle processor sooner. Go reserves
+// the goroutine that was woken last for the waker's own processor, and lets an idle processor take it
+// only after 60 µs or more. So this starts an empty goroutine, which takes over that reservation.
+func WakeIdleProcessor() {
 	ownRunnable.Add(1)
 	go func() { ownRunnable.Add(-1) }()
 }

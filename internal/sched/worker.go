@@ -38,7 +38,7 @@ type worker struct {
 	_                       [cpu.LineSize]byte
 }
 
-// Forever, as the length of a Serve, means that only Dismiss ends it.
+// Forever is the length of a Serve that only Dismiss ends.
 const Forever = time.Duration(math.MaxInt64)
 
 // Dismissals counts the calls of Dismiss.
@@ -49,7 +49,8 @@ func (s *Scheduler) Dismiss() {
 	s.dismissals.Add(1)
 	s.alerts.Add(1)
 	s.mu.Lock()
-	for s.wakeLowest(s.Threads) != nil {
+	for s.asleep.anyBelow(s.Threads) {
+		s.wakeLowest(s.Threads)
 	}
 	s.unlockAndWake()
 }
@@ -66,8 +67,10 @@ func (s *Scheduler) Serve(id int, dismissals uint64, length time.Duration) {
 	w.serving.start(start)
 	s.serving.Add(1)
 	s.idle.claimPermits()
-	clearLabels()                      // the thread inherited the profiler labels of whoever made the pool
-	for fault.ContainGoexit(w.serve) { // it serves again after a kernel has called runtime.Goexit
+	clearLabels() // the thread inherited the profiler labels of whoever made the pool
+	// The worker serves again after a kernel has called runtime.Goexit.
+	for goexited := true; goexited; {
+		goexited = fault.ContainGoexit(w.serve)
 	}
 	s.serving.Add(-1)
 	w.moveTo(position{})

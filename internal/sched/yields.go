@@ -6,38 +6,41 @@ import (
 	"time"
 )
 
-// Busy threads of a pool never enter Go's scheduler, which harms the program in two ways. This
-// file has them enter it now and then. That affects speed alone.
+// A pool's busy threads never enter Go's scheduler, which causes two problems. This file has them
+// enter it now and then. That affects speed alone.
 //
-// Go looks at a processor's timers only as it schedules, and at the network only when a processor
-// has nothing to run, or else every 10 to 20 ms. So if loops with contexts hold every processor,
-// one worker pauses once a millisecond, and a caller yields.
+// Timers and the network. Go runs a processor's timers only when it schedules a goroutine there. It
+// polls the network only when a processor has nothing to run, or else every 10 to 20 ms. So while loops
+// with contexts occupy every processor, one worker pauses once a millisecond: it blocks briefly, which
+// leaves its processor with nothing to run. One caller yields at the same time.
 //
-// Go takes the processor from a goroutine that is in a cgo call and has not been rescheduled for
-// 10 ms. Each time, its monitor thread goes back to waking every 20 to 70 µs, on cores that are all
-// busy. So while the program calls C, every worker and a caller yield before those 10 ms are up.
+// The monitor thread. Go takes the processor from a goroutine that is in a cgo call and has not been
+// rescheduled for 10 ms. Each time, its monitor thread goes back to waking every 20 to 70 µs, and
+// interrupts the kernels. So while the program calls C, there is a round of yields every 4 ms, in
+// which every worker and one caller call runtime.Gosched.
 
 const (
 	pauseInterval = time.Millisecond
 	yieldInterval = 4 * time.Millisecond
 
-	// costFactor puts off the next pause or yield by that many times as long as the last one took.
-	// One takes long among busy goroutines, or if the tiles are slow.
+	// A pause or a caller's yield takes long among busy goroutines, or if the tiles are slow. So the
+	// next one comes no sooner than costFactor times as long as the last one took.
 	costFactor = 4
 )
 
+// yields is the state of a pool's rounds of yields, its pauses and its callers' yields.
 type yields struct {
 	nextRound atomic.Int64  // the time at which all workers yield again
-	cgoCalls  atomic.Int64  // the program's count at the last round
+	cgoCalls  atomic.Int64  // runtime.NumCgoCall at the last round
 	round     atomic.Uint32 // counts the rounds
 
-	nextPause atomic.Int64 // Forever during a pause
+	nextPause atomic.Int64 // the time of the next pause; Forever during one
 	paused    atomic.Bool  // a worker waits for a caller to send on resume
 	resume    chan struct{}
 	timeout   *time.Timer // ends the pause if no caller does
 
-	callerDue       atomic.Bool
-	nextCallerYield atomic.Int64 // Forever while one yields
+	callerDue       atomic.Bool  // some caller should yield
+	nextCallerYield atomic.Int64 // the earliest time for that; Forever while a caller yields
 
 	pauses, callerYields atomic.Uint64
 }
@@ -48,7 +51,8 @@ func (y *yields) init() {
 	y.timeout.Stop()
 }
 
-// takeIfDue reports whether the time in next has come, and tells only one thread so.
+// takeIfDue reports whether the time in next has come, and if so replaces it with following.
+// Of several threads that ask at once, only one gets true.
 func takeIfDue(next *atomic.Int64, clock, following time.Duration) bool {
 	due := next.Load()
 	return int64(clock) >= due && next.CompareAndSwap(due, int64(following))
@@ -56,12 +60,14 @@ func takeIfDue(next *atomic.Int64, clock, following time.Duration) bool {
 
 // updateRound begins a round if it is time for one.
 func (y *yields) updateRound(clock time.Duration) {
-	wasIdle := clock-yieldInterval > time.Duration(y.nextRound.Load()) // and so its threads have been rescheduled
+	// A round is long overdue only if the pool was idle, and then Go has just rescheduled its threads.
+	wasIdle := clock-yieldInterval > time.Duration(y.nextRound.Load())
 	if !takeIfDue(&y.nextRound, clock, clock+yieldInterval) {
 		return
 	}
 	cgoCalls := runtime.NumCgoCall()
-	if y.cgoCalls.Swap(cgoCalls) != cgoCalls && !wasIdle {
+	calledC := y.cgoCalls.Swap(cgoCalls) != cgoCalls
+	if calledC && !wasIdle {
 		y.round.Add(1)
 		y.callerDue.Store(true)
 	}
@@ -77,6 +83,7 @@ func (w *worker) mustYield() bool {
 	return w.mustPause || w.yieldRound != y.round.Load()
 }
 
+// takePause reports whether a pause is due, and if so makes this worker the one that pauses.
 func (w *worker) takePause() bool {
 	s, y := w.scheduler, &w.scheduler.yields
 	if w.clock-w.wokeAt < pauseInterval || !takeIfDue(&y.nextPause, w.clock, w.clock+pauseInterval) {
@@ -106,8 +113,8 @@ func (w *worker) yield() {
 	y.nextPause.Store(int64(max(start+pauseInterval, w.clock+costFactor*(w.clock-start))))
 }
 
-// pause blocks until a caller's next block. The worker is then runnable on that caller's processor,
-// and its own looks at the network before it looks there. After Gosched it would not.
+// pause blocks until a caller ends its block. Meanwhile the worker's processor has nothing to run,
+// and so polls the network. With runtime.Gosched it would find the worker again, and not poll.
 func (y *yields) pause() {
 	y.pauses.Add(1)
 	y.timeout.Reset(pauseInterval)
@@ -127,12 +134,12 @@ func (y *yields) pause() {
 func (y *yields) endPause() {
 	if y.paused.Load() && y.paused.Swap(false) {
 		y.resume <- struct{}{}
-		Hurry()
+		WakeIdleProcessor()
 	}
 }
 
-// yieldCaller lets only one caller at a time wait for a processor. One that C has called
-// keeps its thread meanwhile, so many that did would each need a new one.
+// yieldCaller lets only one caller yield at a time. A goroutine that C has called keeps its thread
+// while it waits for a processor, so thousands of yielding callers would need thousands of threads.
 func (y *yields) yieldCaller() {
 	y.callerDue.Store(false)
 	start := now()
@@ -155,8 +162,8 @@ func (r *runner) readClock() {
 	}
 }
 
-// yieldBetweenBlocks is called by a caller for which a yield is due. In a short loop that waits
-// for the end, when the caller holds no turn that others would queue for.
+// yieldBetweenBlocks is called by a caller when a yield is due. Only a loop that has run for a while
+// yields here. A short one yields after its end, when it no longer holds up other Legacy loops.
 func (r *runner) yieldBetweenBlocks() {
 	y := &r.loop.scheduler.yields
 	if r.sizer.began != 0 && r.sizer.since-r.sizer.began >= pauseInterval {
