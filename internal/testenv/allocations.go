@@ -3,6 +3,7 @@ package testenv
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -67,6 +68,10 @@ func allocationsBySite() map[string]int64 {
 	return allocations
 }
 
+// measuringFunctions matches this file's functions that allocate. They do so while the profile is off,
+// but the runtime records the first allocation after any change of the rate.
+var measuringFunctions = regexp.MustCompile(`/testenv\.(AssertNoAllocations|allocationsBySite|siteOf)\b`)
+
 // siteOf returns the function and line of the innermost frame that belongs to this module. It
 // returns "" if the allocation is to be ignored.
 func siteOf(stack []uintptr) string {
@@ -76,6 +81,8 @@ func siteOf(stack []uintptr) string {
 		frame, more = frames.Next()
 		switch {
 		case frame.Function == "runtime.acquireSudog":
+			return ""
+		case measuringFunctions.MatchString(frame.Function):
 			return ""
 		case strings.HasPrefix(frame.Function, "github.com/pthreadpool/pthreadpool"):
 			return fmt.Sprintf("%s:%d", frame.Function, frame.Line)
