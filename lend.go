@@ -108,7 +108,7 @@ func configureWrapped(threads int, options []Option) (*config, error) {
 	case c.engine == EngineGo:
 		return nil, errors.New("pthreadpool: Wrap runs on the C pool's threads, so it cannot take EngineGo")
 	case c.executor || c.hooks.Create != nil || !c.setup.Empty():
-		return nil, errors.New("pthreadpool: Wrap takes no executor, thread hooks, callbacks, names or affinity: " +
+		return nil, errors.New("pthreadpool: Wrap takes no executor, and no thread hooks, callbacks, names or affinity: " +
 			"the threads belong to the handle's owner")
 	case c.threads != threads:
 		return nil, fmt.Errorf("pthreadpool: WithThreads(%d) differs from the handle's %d threads; use SetActiveThreads",

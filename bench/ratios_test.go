@@ -32,9 +32,10 @@ func TestTheKeyRunMeasuresEveryKeyRatioOnBothEngines(t *testing.T) {
 		}
 	}
 	rows := cases.ratioRows(keyRatios)[1:]
-	require.Len(t, rows, 63)
+	require.Len(t, rows, 68)
 	for _, row := range rows {
-		if !strings.Contains(row[1], "ours/go") && !strings.Contains(row[1], "lend") { // Lend needs the native engine
+		nativeOnly := strings.Contains(row[1], "lend") || strings.Contains(row[1], "spare")
+		if !strings.Contains(row[1], "ours/go") && !nativeOnly {
 			onGoEngine := slices.Clone(row)
 			onGoEngine[1] = strings.ReplaceAll(row[1], "ours", "ours/go")
 			assert.Contains(t, rows, onGoEngine)
