@@ -21,6 +21,7 @@ type counts struct{ wakeUps, waves, claims, steals int }
 // step, except that each tile of the first share takes heaviness steps.
 func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 	s := newScheduler(threads, 0)
+	s.yields.nextRound.Store(int64(Forever)) // these workers would not come back from a yield
 	for id := 1; id < threads; id++ {
 		s.asleep.add(id)
 	}

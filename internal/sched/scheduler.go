@@ -101,7 +101,6 @@ func New(config Config) *Scheduler {
 	}
 	s.records.init(s)
 	s.idle.init(s)
-	s.yields.init()
 	s.limit.Store(int32(s.Threads))
 	s.processors.Store(int32(s.Threads))
 	for id := range s.workers {

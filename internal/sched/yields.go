@@ -11,8 +11,8 @@ import (
 //
 // Timers and the network. Go runs a processor's timers only when it schedules a goroutine there. It
 // polls the network only when a processor has nothing to run, or else every 10 to 20 ms. So while loops
-// with contexts occupy every processor, one worker pauses once a millisecond: it blocks briefly, which
-// leaves its processor with nothing to run. One caller yields at the same time.
+// with contexts occupy every processor, one worker pauses once a millisecond: it blocks until its
+// processor has polled the network. One caller yields at the same time.
 //
 // The monitor thread. Go takes the processor from a goroutine that is in a cgo call and has not been
 // rescheduled for 10 ms. Each time, its monitor thread goes back to waking every 20 to 70 µs, and
@@ -23,8 +23,8 @@ const (
 	pauseInterval = time.Millisecond
 	yieldInterval = 4 * time.Millisecond
 
-	// A pause or a caller's yield takes long among busy goroutines, or if the tiles are slow. So the
-	// next one comes no sooner than costFactor times as long as the last one took.
+	// Among busy goroutines a yield takes 10 ms or more, and a caller that yielded each millisecond
+	// would starve. So its next yield comes no sooner than costFactor times as long as the last took.
 	costFactor = 4
 )
 
@@ -35,20 +35,11 @@ type yields struct {
 	round     atomic.Uint32 // counts the rounds
 
 	nextPause atomic.Int64 // the time of the next pause; Forever during one
-	paused    atomic.Bool  // a worker waits for a caller to send on resume
-	resume    chan struct{}
-	timeout   *time.Timer // ends the pause if no caller does
 
 	callerDue       atomic.Bool  // some caller should yield
 	nextCallerYield atomic.Int64 // the earliest time for that; Forever while a caller yields
 
 	pauses, callerYields atomic.Uint64
-}
-
-func (y *yields) init() {
-	y.resume = make(chan struct{}, 1)
-	y.timeout = time.NewTimer(Forever)
-	y.timeout.Stop()
 }
 
 // takeIfDue reports whether the time in next has come, and if so replaces it with following.
@@ -101,41 +92,17 @@ func (w *worker) takePause() bool {
 func (w *worker) yield() {
 	y := &w.scheduler.yields
 	w.yieldRound = y.round.Load()
-	start := w.clock
 	if !w.mustPause {
 		runtime.Gosched()
 		w.clock = now()
 		return
 	}
 	w.mustPause, w.runner.hasContexts = false, false
-	y.pause()
-	w.clock = now()
-	y.nextPause.Store(int64(max(start+pauseInterval, w.clock+costFactor*(w.clock-start))))
-}
-
-// pause blocks until a caller ends its block. Meanwhile the worker's processor has nothing to run,
-// and so polls the network. With runtime.Gosched it would find the worker again, and not poll.
-func (y *yields) pause() {
 	y.pauses.Add(1)
-	y.timeout.Reset(pauseInterval)
-	y.paused.Store(true)
 	y.callerDue.Store(true)
-	select {
-	case <-y.resume:
-	case <-y.timeout.C:
-		if !y.paused.Swap(false) { // a caller is about to send
-			<-y.resume
-		}
-	}
-	y.timeout.Stop()
-}
-
-// endPause is called by a caller between blocks or loops.
-func (y *yields) endPause() {
-	if y.paused.Load() && y.paused.Swap(false) {
-		y.resume <- struct{}{}
-		WakeIdleProcessor()
-	}
+	pollNetwork()
+	w.clock = now()
+	y.nextPause.Store(int64(w.clock + pauseInterval))
 }
 
 // yieldCaller lets only one caller yield at a time. A goroutine that C has called keeps its thread
@@ -149,7 +116,6 @@ func (y *yields) yieldCaller() {
 		end := now()
 		y.nextCallerYield.Store(int64(end + costFactor*(end-start)))
 	}
-	y.endPause()
 }
 
 // readClock is called between blocks, about once in each blockTime.
@@ -168,8 +134,6 @@ func (r *runner) yieldBetweenBlocks() {
 	y := &r.loop.scheduler.yields
 	if r.sizer.began != 0 && r.sizer.since-r.sizer.began >= pauseInterval {
 		y.yieldCaller()
-	} else {
-		y.endPause()
 	}
 }
 

@@ -50,13 +50,6 @@ func TestNoWorkerPausesForPlainLoopsOrBesideAFreeProcessor(t *testing.T) {
 	assert.Zero(t, s.yields.pauses.Load())
 }
 
-func TestAPauseEndsThoughNoCallerEndsIt(t *testing.T) {
-	y := &newScheduler(2, 0).yields
-	y.pause()
-	assert.False(t, y.paused.Load())
-	assert.Empty(t, y.resume)
-}
-
 func TestThreadsYieldInRoundsOnlyWhileTheProgramCallsC(t *testing.T) {
 	s := newScheduler(2, 0)
 	y, w := &s.yields, &s.workers[1]

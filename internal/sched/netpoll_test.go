@@ -1,0 +1,54 @@
+//go:build unix
+
+package sched
+
+import (
+	"errors"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// With runtime.Gosched in its place, the reader would wait for 10 ms, or thousands of yields.
+func TestPollingTheNetworkWakesAWaitingReader(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	reader, writer, err := os.Pipe()
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, errors.Join(reader.Close(), writer.Close())) }()
+	var received atomic.Bool
+	go func() {
+		n, _ := reader.Read(make([]byte, 1))
+		received.Store(n == 1)
+	}()
+	await(func() bool {
+		stacks := make([]byte, 1<<20)
+		length := runtime.Stack(stacks, true)
+		return strings.Contains(string(stacks[:length]), "[IO wait]")
+	})
+
+	_, err = writer.Write([]byte{1})
+	require.NoError(t, err)
+	for polls := 0; !received.Load(); polls++ {
+		require.Less(t, polls, 100)
+		pollNetwork()
+	}
+}
+
+func TestManyGoroutinesMayPollTheNetworkAtOnce(t *testing.T) {
+	var pollers sync.WaitGroup
+	for range 8 {
+		pollers.Go(func() {
+			for range 1000 {
+				pollNetwork()
+			}
+		})
+	}
+	pollers.Wait()
+	assert.Zero(t, testing.AllocsPerRun(100, pollNetwork))
+}
