@@ -23,9 +23,9 @@ const (
 	pauseInterval = time.Millisecond
 	yieldInterval = 4 * time.Millisecond
 
-	// Among busy goroutines a yield takes 10 ms or more, and a caller that yielded each millisecond
-	// would starve. So its next yield comes no sooner than costFactor times as long as the last took.
-	costFactor = 4
+	// A yield that takes longer than this has waited for busy goroutines. A shorter delay is
+	// usually the operating system's.
+	slowYield = 5 * time.Millisecond
 )
 
 // yields is the state of a pool's rounds of yields, its pauses and its callers' yields.
@@ -114,8 +114,17 @@ func (y *yields) yieldCaller() {
 		y.callerYields.Add(1)
 		runtime.Gosched()
 		end := now()
-		y.nextCallerYield.Store(int64(end + costFactor*(end-start)))
+		y.nextCallerYield.Store(int64(end + timeToNextYield(end-start)))
 	}
+}
+
+// timeToNextYield keeps a caller from starving among busy goroutines, where it would otherwise run
+// for a millisecond and then wait for ten or more.
+func timeToNextYield(took time.Duration) time.Duration {
+	if took > slowYield {
+		return 4 * took
+	}
+	return 0
 }
 
 // readClock is called between blocks, about once in each blockTime.

@@ -50,6 +50,11 @@ func TestNoWorkerPausesForPlainLoopsOrBesideAFreeProcessor(t *testing.T) {
 	assert.Zero(t, s.yields.pauses.Load())
 }
 
+func TestOnlyASlowYieldPutsOffTheCallersNext(t *testing.T) {
+	assert.Zero(t, timeToNextYield(4*time.Millisecond))
+	assert.Equal(t, 80*time.Millisecond, timeToNextYield(20*time.Millisecond))
+}
+
 func TestThreadsYieldInRoundsOnlyWhileTheProgramCallsC(t *testing.T) {
 	s := newScheduler(2, 0)
 	y, w := &s.yields, &s.workers[1]
