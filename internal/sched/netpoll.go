@@ -8,13 +8,14 @@ import (
 )
 
 // Go polls the network only when a processor has no goroutine to run, so runtime.Gosched does not
-// make it poll. Sleeping does, but the thread then needs a slow wake-up. So a worker waits for a
-// pipe that it has just written to. Its processor runs the other goroutines, polls the network,
-// finds the pipe ready, and comes straight back to the worker.
+// make it poll. Sleeping does, but leaves the CPU idle, and waking from that is slow. So a worker
+// waits for a pipe that it has just written to. Its processor runs the other goroutines, polls the
+// network, finds the pipe ready, and runs the worker again. Other goroutines that the poll wakes may
+// have to wait for the worker's next pause.
 
-// selfPipe is that pipe. The process has one, from the first time that a worker pauses.
+// selfPipe is that pipe.
 type selfPipe struct {
-	mu             sync.Mutex
+	mu             sync.Mutex // held by the worker that is waiting
 	reader, writer *os.File
 	raw            syscall.RawConn
 	written        bool
@@ -22,35 +23,42 @@ type selfPipe struct {
 	onReadable     func(fd uintptr) (done bool) // writeOnce, bound once so that a wait allocates nothing
 }
 
-var openSelfPipe = sync.OnceValues(func() (p *selfPipe, err error) {
-	p = new(selfPipe)
-	p.onReadable = p.writeOnce
-	p.reader, p.writer, err = os.Pipe()
-	if err == nil {
-		p.raw, err = p.reader.SyscallConn()
-	}
-	return p, err
-})
+// processPipe is opened when a worker first needs it, and is never closed.
+var processPipe selfPipe
 
-// pollNetwork blocks until Go has polled the network. It only yields where Go cannot poll a
-// pipe, as on Windows, or if the process has no file descriptor left.
+// pollNetwork blocks until Go has polled the network. It only yields if another pool's worker is
+// waiting for that already, or if the pipe fails, as it does on Windows.
 func pollNetwork() {
-	p, err := openSelfPipe()
-	if err == nil {
-		err = p.awaitOwnWrite()
+	p := &processPipe
+	polled := false
+	if p.mu.TryLock() {
+		polled = p.open() == nil && p.awaitOwnWrite() == nil
+		p.mu.Unlock()
 	}
-	if err != nil {
+	if !polled {
 		runtime.Gosched()
 	}
 }
 
+func (p *selfPipe) open() (err error) {
+	if p.reader == nil {
+		p.reader, p.writer, err = os.Pipe()
+	}
+	if err == nil && p.raw == nil {
+		p.onReadable = p.writeOnce
+		p.raw, err = p.reader.SyscallConn()
+	}
+	return err
+}
+
 func (p *selfPipe) awaitOwnWrite() error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	// When a goroutine that is locked to its thread blocks, Go may leave its processor idle without
+	// polling. If the processor has a goroutine to run, Go finds it a thread, which then polls.
+	WakeIdleProcessor()
 	p.written = false
 	err := p.raw.Read(p.onReadable)
-	if p.written {
-		_, _ = p.reader.Read(p.buffer[:]) // the poller reports a write for certain only if the pipe was empty
+	if p.written { // empty the pipe, since the poller may not report a write to one that has data
+		_, _ = p.reader.Read(p.buffer[:])
 	}
 	return err
 }

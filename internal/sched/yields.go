@@ -12,7 +12,8 @@ import (
 // Timers and the network. Go runs a processor's timers only when it schedules a goroutine there. It
 // polls the network only when a processor has nothing to run, or else every 10 to 20 ms. So while loops
 // with contexts occupy every processor, one worker pauses once a millisecond: it blocks until its
-// processor has polled the network. One caller yields at the same time.
+// processor has polled the network. One caller yields at the same time. Loops without contexts do not
+// pause: it would cost them about 1%, and 10% or more beside other busy goroutines.
 //
 // The monitor thread. Go takes the processor from a goroutine that is in a cgo call and has not been
 // rescheduled for 10 ms. Each time, its monitor thread goes back to waking every 20 to 70 µs, and
@@ -81,7 +82,8 @@ func (w *worker) takePause() bool {
 		return false
 	}
 	usable := s.usable()
-	if !s.awakeBelow(usable) || usable < runtime.GOMAXPROCS(0) { // then a processor is free
+	leavesAProcessor := !s.awakeBelow(usable) || usable < runtime.GOMAXPROCS(0)
+	if leavesAProcessor { // that processor runs the timers and polls the network
 		return false
 	}
 	y.nextPause.Store(int64(Forever))
@@ -118,8 +120,8 @@ func (y *yields) yieldCaller() {
 	}
 }
 
-// timeToNextYield keeps a caller from starving among busy goroutines, where it would otherwise run
-// for a millisecond and then wait for ten or more.
+// timeToNextYield says how long a caller runs undisturbed after a yield. Among busy goroutines, a
+// caller that yielded each millisecond would wait ten or more each time, and so would starve.
 func timeToNextYield(took time.Duration) time.Duration {
 	if took > slowYield {
 		return 4 * took
