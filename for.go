@@ -37,7 +37,8 @@ type Tile struct {
 	Start, Size [maxDims]int
 	// Thread tells apart the threads in one loop. It is under [Pool.Threads], and no two running
 	// tiles of the loop have the same. Loops that overlap or nest reuse the numbers,
-	// so [Scratch] space indexed by it must belong to one call of For.
+	// so [Scratch] space indexed by it must belong to one call of For. A worker usually has the same
+	// number in every loop, but not always.
 	Thread int
 }
 

@@ -20,9 +20,10 @@ import (
 // tail. The parts still differ from run to run, and so do the bits of any result that depends
 // on where a part starts.
 //
-// On one thread the whole range is one part. Go cannot interrupt assembly, so a long call of an
-// assembly kernel holds up the garbage collector, and with it the program. Have the kernel call
-// its assembly on pieces of under a millisecond, or use [Pool.Compute1DTiled].
+// On one thread the whole range is one part, unless p is a view with a context. Go cannot interrupt
+// assembly, so a long call of an assembly kernel holds up the garbage collector, and with it the
+// program. Have the kernel call its assembly on pieces of under a millisecond, or use
+// [Pool.Compute1DTiled].
 //
 //go:noinline
 func (p *Pool) Range(n int, kernel func(start, end int), flags ...Flags) {

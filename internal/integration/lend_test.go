@@ -67,10 +67,12 @@ func TestCThreadsFromHooksRunGoAndCKernels(t *testing.T) {
 		for range 3 {
 			testenv.OnEveryThread(pool, func(thread int) {
 				if thread > 0 {
-					assert.Equal(t, ids[thread-1], unix.Gettid())
+					assert.Contains(t, ids, unix.Gettid())
 					assert.InDelta(t, stackSize, testc.StackSize(), 1<<20)
 				}
 			})
+			workers := testenv.WorkerThreads(pool)
+			assert.Equal(t, ids, workers)
 			if engine.Kind == pp.EngineNative {
 				_, cThreads := borrow(t, pool)
 				assert.ElementsMatch(t, ids, cThreads)

@@ -37,7 +37,7 @@ func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *f
 }
 
 // RunFunc is Run for a Body of a function type. A function fits in an interface value, so it
-// needs no box. That saves each helper a cache miss.
+// needs no copy on the heap (a box; see body.go). That saves each helper a cache miss.
 func RunFunc(s *Scheduler, body Body, job *Job) (panicked *fault.PanicError, err error) {
 	places := s.placesFor(job)
 	if places < 2 {
@@ -61,7 +61,7 @@ func (s *Scheduler) placesFor(job *Job) int {
 	return places
 }
 
-// enterLoop marks the goroutine as the caller of a loop, and takes a record for that loop.
+// enterLoop notes in package marks that the goroutine is inside a loop, and takes a record for that loop.
 func (s *Scheduler) enterLoop() *loop {
 	mark := marks.Enter(marks.Kernel, s.Owner)
 	l := s.records.take(&mark.Record)

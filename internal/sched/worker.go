@@ -26,8 +26,8 @@ type worker struct {
 	leaving    bool          // it is leaving its loop early, and will give up its place
 	dismissals uint64        // Serve returns once the scheduler's count differs from this
 	deadline   time.Duration // or once the clock passes this
-	yieldRound uint32        // the latest round of yields that it has taken part in
-	mustPause  bool          // its next yield is a pause
+	yieldRound uint32        // the latest round of yields that it has taken part in; see yields.go
+	mustPause  bool          // its next yield must wait until the network has been polled
 	wokeAt     time.Duration
 	spinPermit spinPermit
 

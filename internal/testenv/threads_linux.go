@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -23,9 +24,22 @@ func Threads(t testing.TB) (ids []int) {
 	return ids
 }
 
-// WorkerThreads returns the thread id of worker 1 onwards.
+// WorkerThreads returns the thread id of worker 1 onwards. Tile.Thread cannot tell which worker is
+// which, since workers may swap places. So this lets one more worker into each loop.
 func WorkerThreads(pool *pthreadpool.Pool) []int {
-	ids := make([]int, pool.Threads())
-	OnEveryThread(pool, func(thread int) { ids[thread] = unix.Gettid() })
-	return ids[1:]
+	defer func(active int) { _ = pool.SetActiveThreads(active) }(pool.ActiveThreads())
+	var workers []int
+	for active := 2; active <= pool.Threads(); active++ {
+		if err := pool.SetActiveThreads(active); err != nil {
+			panic(err)
+		}
+		ids := make([]int, active)
+		OnEveryThread(pool, func(thread int) { ids[thread] = unix.Gettid() })
+		for _, id := range ids[1:] {
+			if !slices.Contains(workers, id) {
+				workers = append(workers, id)
+			}
+		}
+	}
+	return workers
 }
