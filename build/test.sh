@@ -37,7 +37,7 @@ packages=(./internal/integration ./...)
 # The builds. Each takes further arguments for go test.
 plain() { run "$name" "$@"; }
 race() { [ "$(go env CGO_ENABLED)" = 0 ] || run "-race, $name" -short -race "$@"; }
-cgocheck() { GOEXPERIMENT=cgocheck2 run "cgocheck2, $name" -short "$@" "${packages[@]}"; }
+cgocheck() { GOEXPERIMENT=cgocheck2 run "cgocheck2, $name" -short "$@"; }
 benchmark() { cd bench && run "the benchmark's own tests, $name" ./...; }
 
 # make test skips these slow tests in its run with -race, and "rest" makes up for that. Most of
@@ -48,6 +48,9 @@ slow_packages=(./cpthreadpool/legacyabi ./internal/clib/... ./internal/integrati
 same_on_any_library='^Test(MoreThanFourBillionTiles|AnotherModuleFindsTheHeaders|EveryKindOfFailureCounts)'
 # These are slow, so on the older libraries they run only in the plain build.
 plain_on_older='^Test(EachBuildOfTheLibrary|EachWayToLink|Caffe2sCastLinks|TheGoleakRecipe|StartCallbacksPrecede|ManyLenders)'
+# Only these packages test code that differs between the libraries. So on the older libraries,
+# the others run only in the plain build too.
+library_packages=(./internal/integration ./cpthreadpool/... ./internal/clib/... ./internal/stress)
 
 found=$(libraries)
 best=${found%%$'\n'*}
@@ -67,11 +70,11 @@ rest)
 		if [ "$library" = "$best" ]; then
 			on "$library" plain "${packages[@]}"
 			on "$library" race -run "$slow" "${slow_packages[@]}"
-			[ -z "$library" ] || on "$library" cgocheck
+			[ -z "$library" ] || on "$library" cgocheck "${packages[@]}"
 		else
 			on "$library" plain -skip "$same_on_any_library" "${packages[@]}"
-			on "$library" race -skip "$plain_on_older" "${packages[@]}"
-			on "$library" cgocheck -skip "$plain_on_older"
+			on "$library" race -skip "$plain_on_older" "${library_packages[@]}"
+			on "$library" cgocheck -skip "$plain_on_older" "${library_packages[@]}"
 		fi
 	done <<<"$found"
 	on "$best" benchmark
