@@ -39,6 +39,8 @@ func TestAKernelsErrorComesBeforeThatOfTheContextThatItEnded(t *testing.T) {
 	})
 }
 
+const faultHasNoAddress = "the fault comes without its address, so Go takes it for the use of a nil pointer"
+
 var readByte byte
 
 // faultOnCutFile returns a function that causes a memory fault, by reading a mapping beyond the end
@@ -61,6 +63,7 @@ func onWorker(pool *pp.Pool, work func()) {
 }
 
 func TestAFaultOnAWorkerCanBeRecoveredIfTheCallerAsked(t *testing.T) {
+	testenv.NeedHost(t, faultHasNoAddress)
 	eachThreadSourceIsolated(t, func(t *testing.T, newPool poolMaker) {
 		pool, fault := newPool(2), faultOnCutFile(t)
 		debug.SetPanicOnFault(true)
@@ -74,6 +77,7 @@ func TestAFaultOnAWorkerCanBeRecoveredIfTheCallerAsked(t *testing.T) {
 }
 
 func TestAFaultOnAWorkerStaysFatalOtherwise(t *testing.T) {
+	testenv.NeedHost(t, faultHasNoAddress)
 	if testenv.ChildTest() == t.Name() {
 		_ = testenv.PanicOf(func() { onWorker(testenv.Engine{T: t, Kind: pp.EngineGo}.New(2), faultOnCutFile(t)) })
 		return
