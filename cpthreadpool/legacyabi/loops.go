@@ -62,9 +62,10 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 	if view == nil {
 		return
 	}
-	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags), Kind: sched.Foreign}
-	view.FillJob(&job, nil)
 	concurrent := uintptr(handle)&concurrentBit != 0
+	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags), Kind: sched.Foreign}
+	job.HoldsThread = concurrent // other callers hold one too, but the turn lets only one of them start at a time
+	view.FillJob(&job, nil)
 	var turn pool.Turn
 	if inRealPool {
 		// The loop takes no turn, because the goroutine that has the turn may be waiting in C for the

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 )
 
@@ -52,6 +53,8 @@ var table struct {
 	next       [2]int // the latest offsets into addresses, for handles without and with contextBit
 }
 
+var preallocateMarks = sync.OnceFunc(marks.Preallocate)
+
 // handleFor returns the handle for a view's settings, and makes one if there is none yet.
 func handleFor(p *pthreadpool.Pool, concurrent bool) unsafe.Pointer {
 	if p == nil {
@@ -61,6 +64,10 @@ func handleFor(p *pthreadpool.Pool, concurrent bool) unsafe.Pointer {
 	s := settingsOf(view, concurrent)
 	if view.Base() == nil && s.doneChannels == nil { // NULL behaves the same
 		return nil
+	}
+	if concurrent {
+		// A caller that allocates may have to wait for the garbage collector, and would hold a thread meanwhile.
+		preallocateMarks()
 	}
 	table.Lock()
 	defer table.Unlock()

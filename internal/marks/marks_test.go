@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestMarksBelongToOneGoroutineAndOneOwner(t *testing.T) {
@@ -29,6 +30,24 @@ func TestMarksBelongToOneGoroutineAndOneOwner(t *testing.T) {
 		})
 	}
 	done.Wait()
+}
+
+func TestAfterPreallocateEveryKeptStackHasAMark(t *testing.T) {
+	for index := range buckets { // forget the stacks that other tests have made
+		clear(buckets[index].kept[:])
+	}
+	mine := Enter(Kernel, nil)
+	defer mine.Leave()
+	Preallocate()
+	assert.Same(t, mine, innermost(), "a stack that is in use stays")
+	for index := range buckets {
+		for n := range buckets[index].kept {
+			s := buckets[index].kept[n].Load()
+			require.NotNil(t, s)
+			require.NotEmpty(t, s.marks)
+			require.Same(t, s, s.marks[0].stack)
+		}
+	}
 }
 
 // waitInside starts a goroutine that has the turn of held, and waits for the turn of wanted until end

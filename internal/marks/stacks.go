@@ -44,6 +44,19 @@ func bucketOf(id uintptr) *bucket {
 	return &buckets[uint32(id)*goldenRatio>>(32-bucketBits)]
 }
 
+// Preallocate makes every kept stack and its first mark, which take about 1.6 MB. Afterwards a
+// goroutine's first Enter allocates only if its bucket is full.
+func Preallocate() {
+	for index := range buckets {
+		kept := &buckets[index].kept
+		for n := range kept {
+			s := new(stack)
+			s.marks = []*Mark{{stack: s}}
+			kept[n].CompareAndSwap(nil, s)
+		}
+	}
+}
+
 func (s *stack) top() *Mark {
 	if s.depth == 0 {
 		return nil

@@ -17,6 +17,9 @@ type Job struct {
 
 	// CutIfSerial cuts a loop of merged tiles into blocks even on one thread, so that it can stop.
 	CutIfSerial bool
+
+	// HoldsThread says that the caller keeps an OS thread even while it blocks; see starting.go.
+	HoldsThread bool
 }
 
 // Run runs tiles 0 to job.Tiles-1 of body, and returns the first panic and the
@@ -46,7 +49,8 @@ func RunFunc(s *Scheduler, body Body, job *Job) (panicked *fault.PanicError, err
 	return s.enterLoop().run(body, job, places, func() {})
 }
 
-// placesFor returns how many threads the job may use, the caller included.
+// placesFor returns how many threads the job may use, the caller included. If that is more than
+// one, loop.run must follow.
 func (s *Scheduler) placesFor(job *Job) int {
 	if s == nil || job.Tiles < 2 || job.Limit == 1 || s.serialOnly.Load() {
 		return 1
@@ -56,7 +60,10 @@ func (s *Scheduler) placesFor(job *Job) int {
 	}
 	places := min(job.Tiles, s.usable())
 	if job.Limit > 0 {
-		return min(places, job.Limit)
+		places = min(places, job.Limit)
+	}
+	if job.HoldsThread && places > 1 && !s.starting.tryEnter() {
+		return 1
 	}
 	return places
 }
@@ -84,6 +91,9 @@ func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *
 	}
 	l.deal(&p)
 	l.recruit(places)
+	if job.HoldsThread {
+		l.scheduler.starting.leave()
+	}
 	l.scheduler.idle.noteFlags(p.flags)
 
 	finished := false

@@ -87,6 +87,7 @@ type Scheduler struct {
 	wakeUps wakeUps
 	_       [cpu.LineSize]byte
 
+	starting startingCallers
 	serial   serialCounters
 	reported [3]maximum // the times in Stats
 }
