@@ -42,8 +42,12 @@ func Handle(pool *pthreadpool.Pool) unsafe.Pointer { return handleFor(pool, fals
 
 // ConcurrentHandle is like [Handle], but for a service in which many goroutines run C loops at once.
 // Its loops take no turns: they overlap with each other and with all other loops, as the loops of the
-// pool's methods do. So its C kernels must not rely on turns to guard shared memory. Thousands of
-// goroutines can use it while the program keeps few threads.
+// pool's methods do. So its C kernels must not rely on turns to guard shared memory.
+//
+// Thousands of goroutines can run short loops on it while the program keeps few threads. When many loops
+// start at the same moment, some of them run on their callers alone. Go still gives a thread to each
+// goroutine that stays long in C, so limit the number of long loops that run at once. Today, the first
+// call in a program sets aside about 1.6 MB.
 //
 // If a context of the view can end, a loop checks it between blocks of tiles (today about every 20 µs),
 // and not before each tile. The checks then cost almost nothing, but a few tiles may start after the
