@@ -47,7 +47,7 @@ func Handle(pool *pthreadpool.Pool) unsafe.Pointer { return handleFor(pool, fals
 // Thousands of goroutines can run short loops on it while the program keeps few threads. When many loops
 // start at the same moment, some of them run on their callers alone. Go still gives a thread to each
 // goroutine that stays long in C, so limit the number of long loops that run at once. Today, the first
-// call in a program sets aside about 1.6 MB.
+// call in a program sets aside about 1.5 MB.
 //
 // If a context of the view can end, a loop checks it between blocks of tiles (today about every 20 µs),
 // and not before each tile. The checks then cost almost nothing, but a few tiles may start after the

@@ -64,7 +64,8 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 	}
 	concurrent := uintptr(handle)&concurrentBit != 0
 	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags), Kind: sched.Foreign}
-	job.HoldsThread = concurrent // other callers hold one too, but the turn lets only one of them start at a time
+	// Callers of a plain Handle also hold a thread, but they take turns, so few start at once.
+	job.HoldsThread = concurrent
 	view.FillJob(&job, nil)
 	var turn pool.Turn
 	if inRealPool {

@@ -66,7 +66,8 @@ func handleFor(p *pthreadpool.Pool, concurrent bool) unsafe.Pointer {
 		return nil
 	}
 	if concurrent {
-		// A caller that allocates may have to wait for the garbage collector, and would hold a thread meanwhile.
+		// Otherwise a goroutine's first loop may allocate its marks, and hold a thread while it waits for
+		// the garbage collector.
 		preallocateMarks()
 	}
 	table.Lock()

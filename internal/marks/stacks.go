@@ -22,7 +22,7 @@ type stack struct {
 }
 
 type bucket struct {
-	kept [4]atomic.Pointer[stack] // each is made when it is first needed
+	kept [4]atomic.Pointer[stack] // each is made when it is first needed, or by Preallocate
 
 	overflowCount atomic.Int32
 	mu            sync.Mutex
@@ -44,8 +44,8 @@ func bucketOf(id uintptr) *bucket {
 	return &buckets[uint32(id)*goldenRatio>>(32-bucketBits)]
 }
 
-// Preallocate makes every kept stack and its first mark, which take about 1.6 MB. Afterwards a
-// goroutine's first Enter allocates only if its bucket is full.
+// Preallocate makes every kept stack and its first mark, which take about 1.5 MB. Afterwards a
+// goroutine's first Enter seldom allocates.
 func Preallocate() {
 	for index := range buckets {
 		kept := &buckets[index].kept

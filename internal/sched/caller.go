@@ -27,7 +27,7 @@ type Job struct {
 // end of every tile happens before Run returns.
 func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *fault.PanicError, err error) {
 	places := s.placesFor(job)
-	if places < 2 {
+	if places < 2 || !s.tryStart(job) {
 		return runSerial(s, body, job)
 	}
 	l := s.enterLoop()
@@ -43,14 +43,13 @@ func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *f
 // needs no copy on the heap (a box; see body.go). That saves each helper a cache miss.
 func RunFunc(s *Scheduler, body Body, job *Job) (panicked *fault.PanicError, err error) {
 	places := s.placesFor(job)
-	if places < 2 {
+	if places < 2 || !s.tryStart(job) {
 		return runSerial(s, &body, job)
 	}
 	return s.enterLoop().run(body, job, places, func() {})
 }
 
-// placesFor returns how many threads the job may use, the caller included. If that is more than
-// one, loop.run must follow.
+// placesFor returns how many threads the job may use, the caller included.
 func (s *Scheduler) placesFor(job *Job) int {
 	if s == nil || job.Tiles < 2 || job.Limit == 1 || s.serialOnly.Load() {
 		return 1
@@ -62,11 +61,11 @@ func (s *Scheduler) placesFor(job *Job) int {
 	if job.Limit > 0 {
 		places = min(places, job.Limit)
 	}
-	if job.HoldsThread && places > 1 && !s.starting.tryEnter() {
-		return 1
-	}
 	return places
 }
+
+// tryStart reports whether the job may have helpers now. If so, loop.run must follow.
+func (s *Scheduler) tryStart(job *Job) bool { return !job.HoldsThread || s.starting.tryEnter() }
 
 // enterLoop notes in package marks that the goroutine is inside a loop, and takes a record for that loop.
 func (s *Scheduler) enterLoop() *loop {

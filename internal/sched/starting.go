@@ -10,7 +10,7 @@ import "sync/atomic"
 // So only a few such callers may be starting at once. A further one runs its loop alone, which
 // needs neither the lock nor a record.
 
-// maxStarting is far more than usually start at once, since a start takes microseconds at most.
+// maxStarting is far more than normally start at once, since a start usually takes microseconds.
 const maxStarting = 32
 
 // startingCallers counts the callers with Job.HoldsThread that have not yet recruited their helpers.

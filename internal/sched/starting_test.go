@@ -31,7 +31,7 @@ func TestFewCallersThatHoldThreadsWaitForTheLock(t *testing.T) {
 	assert.Zero(t, s.starting.count.Load())
 }
 
-func TestCallersThatAreInTheirTilesKeepNoLoopFromHelpers(t *testing.T) {
+func TestACallerStopsCountingAsStartingBeforeItsTilesRun(t *testing.T) {
 	s := newScheduler(2, 0)
 	var nest func(depth int)
 	nest = func(depth int) {
@@ -52,6 +52,14 @@ func TestCallersThatAreInTheirTilesKeepNoLoopFromHelpers(t *testing.T) {
 func TestALoopOfOneThreadDoesNotCountAsStarting(t *testing.T) {
 	s := newScheduler(2, 0)
 	s.SetLimit(1)
-	assert.Equal(t, 1, s.placesFor(&Job{Tiles: 2, HoldsThread: true}))
+	panicked, err := RunFunc(s, blockFunc(func(Block, int) {}), &Job{Tiles: 2, HoldsThread: true})
+	assert.Nil(t, panicked)
+	assert.NoError(t, err)
+	assert.Zero(t, s.starting.count.Load())
+}
+
+func TestAskingForAJobsThreadsDoesNotCountAsStarting(t *testing.T) {
+	s := newScheduler(2, 0)
+	assert.Equal(t, 2, s.ThreadsFor(Job{HoldsThread: true}))
 	assert.Zero(t, s.starting.count.Load())
 }
