@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestFewCallersThatHoldThreadsWaitForTheLock(t *testing.T) {
@@ -18,9 +19,9 @@ func TestFewCallersThatHoldThreadsWaitForTheLock(t *testing.T) {
 	for range callers {
 		group.Go(func() {
 			panicked, err := RunFunc(s, body, &Job{Tiles: tiles, HoldsThread: true})
+			returned.Add(1)
 			assert.Nil(t, panicked)
 			assert.NoError(t, err)
-			returned.Add(1)
 		})
 	}
 	await(func() bool { return returned.Load() >= callers-maxStarting })
@@ -54,7 +55,7 @@ func TestALoopOfOneThreadDoesNotCountAsStarting(t *testing.T) {
 	s.SetLimit(1)
 	panicked, err := RunFunc(s, blockFunc(func(Block, int) {}), &Job{Tiles: 2, HoldsThread: true})
 	assert.Nil(t, panicked)
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	assert.Zero(t, s.starting.count.Load())
 }
 
