@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // Go polls the network only when a processor has no goroutine to run, so runtime.Gosched does not
@@ -21,7 +22,13 @@ type selfPipe struct {
 	written        bool
 	buffer         [1]byte
 	onReadable     func(fd uintptr) (done bool) // writeOnce, bound once so that a wait allocates nothing
+	releasePoller  *time.Timer
 }
+
+// An idle thread of Go's that sees a worker waiting may block in the poller with no deadline. If another
+// thread then takes the pipe's event, the first stays there, and Go reports no deadlock while it does.
+// A timer gives it a deadline. The delay is long enough that the timer fires only after the last wait.
+const releasePollerDelay = 50 * time.Millisecond
 
 // processPipe is opened when a worker first needs it, and is never closed.
 var processPipe selfPipe
@@ -46,6 +53,7 @@ func (p *selfPipe) open() (err error) {
 	}
 	if err == nil && p.raw == nil {
 		p.onReadable = p.writeOnce
+		p.releasePoller = time.AfterFunc(releasePollerDelay, func() {})
 		p.raw, err = p.reader.SyscallConn()
 	}
 	return err
@@ -60,6 +68,7 @@ func (p *selfPipe) awaitOwnWrite() error {
 	if p.written { // empty the pipe, since the poller may not report a write to one that has data
 		_, _ = p.reader.Read(p.buffer[:])
 	}
+	p.releasePoller.Reset(releasePollerDelay)
 	return err
 }
 

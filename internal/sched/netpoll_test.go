@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -38,6 +39,18 @@ func TestPollingTheNetworkWakesAWaitingReader(t *testing.T) {
 		require.Less(t, polls, 100)
 		pollNetwork()
 	}
+}
+
+func TestATimerFollowsAWaitForThePipe(t *testing.T) {
+	var pipe selfPipe
+	require.NoError(t, pipe.open())
+	defer func() { assert.NoError(t, errors.Join(pipe.reader.Close(), pipe.writer.Close())) }()
+	var fired atomic.Bool
+	pipe.releasePoller = time.AfterFunc(time.Hour, func() { fired.Store(true) })
+
+	require.NoError(t, pipe.awaitOwnWrite())
+	await(fired.Load)
+	assert.False(t, pipe.releasePoller.Stop(), "a timer that stayed set would hide deadlocks too")
 }
 
 func TestManyGoroutinesMayPollTheNetworkAtOnce(t *testing.T) {
