@@ -33,7 +33,7 @@ import (
 // The handle of a view has the view's limit, contexts and profiler labels, however long C keeps it. No
 // tile starts after one of those contexts has ended. From then on the handle holds no memory, and may
 // report one thread. Today, checking a context that can end costs a cgo call for each tile, which makes
-// tiles of 1 µs up to 80% slower.
+// tiles of 1 µs about 80% slower.
 //
 // Views with the same limit, contexts and labels share a handle, so each request may make its own view
 // and ask for its handle. While very many handles exist (today 10,000), new ones get no labels. Handle
