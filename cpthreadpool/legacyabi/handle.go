@@ -50,6 +50,6 @@ func Handle(pool *pthreadpool.Pool) unsafe.Pointer { return handleFor(pool, fals
 // call in a program sets aside about 1.5 MB.
 //
 // If a context of the view can end, a loop checks it between blocks of tiles (today about every 20 µs),
-// and not before each tile. The checks then cost almost nothing, but a few tiles may start after the
-// context has ended.
+// and not before each tile. The checks then cost far less than on a [Handle], but a few tiles may start
+// after the context has ended.
 func ConcurrentHandle(pool *pthreadpool.Pool) unsafe.Pointer { return handleFor(pool, true) }
