@@ -27,7 +27,9 @@ type selfPipe struct {
 
 // An idle thread of Go's that sees a worker waiting may block in the poller with no deadline. If another
 // thread then takes the pipe's event, the first stays there, and Go reports no deadlock while it does.
-// A timer gives it a deadline. The delay is long enough that the timer fires only after the last wait.
+// A timer that is set after each wait wakes that thread, unless the thread stalls for longer than this
+// delay on its way into the poller. The delay is far longer than pauseInterval, so the timer does not
+// fire while the waits go on.
 const releasePollerDelay = 50 * time.Millisecond
 
 // processPipe is opened when a worker first needs it, and is never closed.
