@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"slices"
@@ -88,9 +87,12 @@ func TestOverlappingRequestsGetTheSerialAnswers(t *testing.T) {
 		var requests sync.WaitGroup
 		for request := range 8 {
 			inputs, classes := [][]float32{}, []int{}
-			for n := range 50 * request {
-				inputs = append(inputs, []float32{rand.Float32() - 0.5, rand.Float32() - 0.5})
-				classes = append(classes, m.classOf(inputs[n], make([]float32, 32)))
+			for input := range slices.Chunk(tensor.Random(uint64(request), 2*50*request, 0.5), 2) {
+				// The service scales each input, and the rounding of that can decide a near tie.
+				largest := max(input[0], -input[0], input[1], -input[1])
+				scaled := []float32{input[0] / largest, input[1] / largest}
+				inputs = append(inputs, input)
+				classes = append(classes, m.classOf(scaled, make([]float32, 32)))
 			}
 			body, want := asJSON(t, inputs), asJSON(t, classes)
 			requests.Go(func() {
