@@ -22,7 +22,7 @@ type benchCase struct {
 
 	processors    int           // GOMAXPROCS
 	idle          time.Duration // how long to sleep before each sample
-	synthetic     bool          // the case is in the summary, but is left out of the mean over real work
+	synthetic     bool          // the case is in the summary, but is left out of every mean and count of wins
 	skipIfCrowded bool          // skip it while other programs use the CPUs; spinning peers would take minutes
 
 	readings map[string][]reading // by contender, then by round
@@ -115,7 +115,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: append(slices.Clone(replays), "crossing")},
 		{name: "replay alexnet", Job: one(m.Replay("alexnet")), contenders: replays},
 		{name: "replay vgg-a", Job: one(m.Replay("vgg-a")), contenders: replays},
-		{name: "Winograd layer in C", Job: one(m.Winograd(18, 48, 192)), contenders: slices.Concat(layersInC, handles)},
+		{name: "streaming Winograd in C", Job: one(m.Winograd(18, 48, 192)), synthetic: true, contenders: slices.Concat(layersInC, handles)},
 		{name: "pooling layer in C", Job: one(m.Pooling(80, 64)), contenders: layersInC},
 		{name: "half-ported MobileNet", Job: one(m.MobileNet(256, 2)), contenders: halfPorted},
 		{name: "half-ported, 100 µs layers", Job: one(m.MobileNet(128, 1)), contenders: halfPorted},

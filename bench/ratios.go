@@ -29,7 +29,7 @@ const newestLibrary = "c-fork|c-library"
 var keyRatios = slices.Concat(
 	over("fixed", "^decoder in cache$", "ours ours/go ours/dynamic ours/go/dynamic ours/split ours/go/split"),
 	over(newestLibrary, "^one tiny loop|^replay", "ours ours/go"),
-	over(newestLibrary, "^replay|layer in C$", "ours/handle ours/go/handle"),
+	over(newestLibrary, "^replay| in C$", "ours/handle ours/go/handle"),
 	over("ours", "^replay", "ours/for ours/recorded"),
 	over("ours/go", "^replay", "ours/go/for ours/go/recorded"),
 	over("ours/handle", "^replay", "ours/handle/recorded"),
@@ -38,8 +38,8 @@ var keyRatios = slices.Concat(
 	over("serial", " heavy of ", "ours ours/go ours/handle ours/go/handle ours/handle/spare c-fork c-library"),
 	over(newestLibrary, "^slow tiles", "ours/handle ours/go/handle ours/handle/spare"),
 	over("cpool", "^Go and C in turn, 100 µs", "ours/lend/lease/alternate"),
-	over("ours/handle", "^Winograd", "ours/handle/context ours/concurrent ours/concurrent/context"),
-	over("ours/go/handle", "^Winograd", "ours/go/handle/context ours/go/concurrent ours/go/concurrent/context"),
+	over("ours/handle", "Winograd", "ours/handle/context ours/concurrent ours/concurrent/context"),
+	over("ours/go/handle", "Winograd", "ours/go/handle/context ours/go/concurrent ours/go/concurrent/context"),
 )
 
 // furtherRatios are the other ratios that choices in the library's design depend on.

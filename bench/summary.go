@@ -177,13 +177,15 @@ func (r results) printSummary(w io.Writer) {
 	}
 	verdicts := map[string]int{}
 	for _, c := range r.in(summaryTable) {
-		verdicts[c.worstVerdict()]++
+		if !c.synthetic {
+			verdicts[c.worstVerdict()]++
+		}
 	}
 	unclear := ""
 	if verdicts[wideMark] > 0 {
 		unclear = fmt.Sprintf("; %d cannot be told", verdicts[wideMark])
 	}
-	say(w, "Against each row's fastest rival, this library wins %d, ties %d and loses %d%s.\n",
+	say(w, "On real work, against each row's fastest rival, this library wins %d, ties %d and loses %d%s.\n",
 		verdicts["win"], verdicts["tie"], verdicts["loss"], unclear)
 }
 
