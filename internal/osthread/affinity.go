@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // maxCPUs is the size of every affinity mask, as in Go's runtime. Linux refuses
@@ -80,19 +81,20 @@ func CheckAffinity(sets [][]int, workers, firstID int) error {
 		return fmt.Errorf("pthreadpool: the affinity has %d entries, but needs %d: one for each thread but the caller",
 			len(sets), workers)
 	}
+	allowedCPUs := sync.OnceValues(AllowedCPUs)
 	for n, set := range sets {
-		if err := checkSet(set, firstID); err != nil {
+		if err := checkSet(set, allowedCPUs, firstID); err != nil {
 			return fmt.Errorf("pthreadpool: affinity entry %d: %w", n+1, err)
 		}
 	}
 	return nil
 }
 
-func checkSet(set []int, firstID int) error {
+func checkSet(set []int, allowedCPUs func() ([]int, error), firstID int) error {
 	if len(set) == 0 {
 		return errNoCPU
 	}
-	allowed, err := AllowedCPUs()
+	allowed, err := allowedCPUs()
 	if err != nil {
 		return err
 	}

@@ -21,5 +21,5 @@ func Pin([]int) (undo func() error, err error) { return nil, errNoAffinity }
 // SetName does nothing here: a name is only an aid to debugging.
 func SetName(string) (undo func() error, err error) { return func() error { return nil }, nil }
 
-// IsMain is always false here. It matters only where threads can be named and pinned.
-func IsMain() bool { return false }
+// MayEnd is always true here, where threads are neither named nor pinned.
+func MayEnd() bool { return true }
