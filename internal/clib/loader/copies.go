@@ -39,7 +39,7 @@ func copiesInProcess() []functions {
 
 // globalCopy returns the copy that the program was linked with, or else the one in the global scope.
 func globalCopy() functions {
-	linked := functions(C.gopool_linked)
+	linked := functions(C.gopool_linked).ofOneCopy()
 	visible := globalScope.functions()
 	if linked[Create] == nil {
 		return visible

@@ -69,3 +69,19 @@ func TestLendWarnsOnceOfACopyThatCameLater(t *testing.T) {
 	clibtest.RequireLends(t, pool)
 	assert.Equal(t, 1, strings.Count(logged.String(), "\n"))
 }
+
+func TestEveryFunctionComesFromOneCopy(t *testing.T) {
+	first, second := os.Getenv("FIRST_COPY"), os.Getenv("SECOND_COPY")
+	if first == "" {
+		testenv.NeedHost(t, "LD_PRELOAD would reach the emulator")
+		first = clibtest.StandIn(t)
+		second = testenv.BuildLibrary(t, "pthreadpool_create", "pthreadpool_set_threads_count", "pthreadpool_compute_2d")
+	}
+	if !testenv.Isolated(t, "FIRST_COPY="+first, "SECOND_COPY="+second, "LD_PRELOAD="+first+" "+second, "PTHREADPOOL_LIBRARY=") {
+		return
+	}
+	require.Equal(t, first, cpthreadpool.Path())
+	assert.True(t, loader.Has(loader.Parallelize1D))
+	assert.False(t, loader.Has(loader.SetThreadsCount))
+	assert.False(t, loader.Has(loader.Compute2D))
+}

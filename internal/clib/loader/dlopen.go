@@ -32,6 +32,11 @@ static const char *file_of(void *address) {
 	return dladdr(address, &info) ? info.dli_fname : NULL;
 }
 
+static void *base_of(void *address) {
+	Dl_info info;
+	return dladdr(address, &info) ? info.dli_fbase : NULL;
+}
+
 #ifdef __ELF__
 #include <link.h>
 
@@ -125,7 +130,19 @@ func (l library) functions() (found functions) {
 	for s := range symbolCount {
 		found[s] = l.address(s.String())
 	}
-	return found
+	return found.ofOneCopy()
+}
+
+// ofOneCopy drops the functions that are not in the same file as Create. A search that does not find a
+// function in the first copy of the library goes on to the next, whose pools have another layout.
+func (f functions) ofOneCopy() functions {
+	file := C.base_of(f[Create])
+	for s := range symbolCount {
+		if C.base_of(f[s]) != file {
+			f[s] = nil
+		}
+	}
+	return f
 }
 
 func fileOf(address unsafe.Pointer) string { return C.GoString(C.file_of(address)) }
