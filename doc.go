@@ -28,7 +28,7 @@
 // The kernel runs exactly once for each tile, in no particular order, on the caller and on any
 // workers that are free. Tiles at the end of a range are clipped to it. The call of the loop
 // happens before each tile, and each tile happens before the loop returns. Once a context of
-// the loop has ended, no new tile starts.
+// the loop has ended, no new tile starts, and [Pool.Err] says so.
 //
 // On a nil pool, a closed one, or one of a single thread, the tiles run on the
 // caller, last index fastest. Flags still apply.
@@ -45,7 +45,8 @@
 // [runtime/debug.SetPanicOnFault] holds in all its tiles.
 //
 // Any number of loops may overlap, and they share the workers about evenly. A kernel may run
-// loops on any pool, and those loops inherit its [DisableDenormals]. A caller runs tiles only of
+// loops on any pool. Every tile has the rounding mode of its loop's caller, and flushes denormals
+// if that does, so inner loops inherit [DisableDenormals]. A caller runs tiles only of
 // its own loop and of loops that began inside that one, so it may hold a lock that unrelated
 // kernels need.
 //

@@ -9,6 +9,7 @@ import (
 	"log"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/pthreadpool/pthreadpool"
@@ -124,13 +125,33 @@ func ExamplePool_WithContext() {
 			cancel() // a server would cancel when its client disconnects
 		}
 	})
-	if err := ctx.Err(); err != nil {
+	if err := request.Err(); err != nil {
 		fmt.Println("incomplete:", err)
 	}
 	// Output:
 	// tile at 0
 	// tile at 100
 	// incomplete: context canceled
+}
+
+// A layer packs its weights once, in whichever request comes first. They must be whole even if that
+// request is cancelled.
+func ExamplePool_WithoutCancel() {
+	packed := make([]int, 4)
+	var once sync.Once
+	layer := func(pool *pthreadpool.Pool, out []int) error {
+		once.Do(func() { pool.WithoutCancel().Compute1D(len(packed), func(i int) { packed[i] = i + 1 }) })
+		pool.Compute1D(len(out), func(i int) { out[i] = 10 * packed[i] })
+		return pool.Err()
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	out := make([]int, 4)
+	fmt.Println(layer(pthreadpool.Default().WithContext(ctx), out))
+	fmt.Println(layer(pthreadpool.Default(), out), out)
+	// Output:
+	// context canceled
+	// <nil> [10 20 30 40]
 }
 
 func ExamplePool_Stats() {

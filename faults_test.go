@@ -138,3 +138,25 @@ func TestGoexitInAKernel(t *testing.T) {
 		}
 	})
 }
+
+func TestGoexitUnderDeepNestingCopiesNoStacks(t *testing.T) {
+	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
+		const depth = 500
+		var nest func(levels int)
+		nest = func(levels int) {
+			if levels == 0 {
+				runtime.Goexit()
+			}
+			pool.Compute1D(2, func(i int) {
+				if i == 0 { // the caller has the first tile
+					nest(levels - 1)
+				}
+			})
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		assert.False(t, testenv.Returns(func() { nest(depth) }))
+		runtime.ReadMemStats(&after)
+		assert.Less(t, (after.TotalAlloc-before.TotalAlloc)/depth, uint64(10_000), "bytes for each level; a stack's copy takes 30,000")
+	})
+}

@@ -39,19 +39,26 @@ func New(options ...Option) (*Pool, error) {
 }
 
 // Default returns a pool that the whole program shares. It is made on first
-// use, with New's defaults, and refuses Close and SetActiveThreads.
+// use, with New's defaults, and refuses Close and SetActiveThreads. If GOMAXPROCS is lower then than
+// it was at start-up, the pool is sized by the higher value, and its loops follow the present one.
 //
 // If New fails, say for a wrong PTHREADPOOL_LIBRARY, Default logs why and uses
 // [EngineGo]. It likewise logs a bad PTHREADPOOL_THREADS, and uses GOMAXPROCS. Call New
 // yourself to handle those errors. Later calls of Default cost almost nothing.
 func Default() *Pool { return defaultPool() }
 
+var startingGOMAXPROCS = runtime.GOMAXPROCS(0)
+
 var defaultPool = sync.OnceValue(func() *Pool {
 	threads, err := shape.PoolSize(0)
 	if err != nil {
-		log.Printf("%v; the default pool has %d threads", err, threads)
+		log.Printf("%v; the default pool follows GOMAXPROCS", err)
 	}
 	c := &config{threads: threads, followsGOMAXPROCS: shape.FollowsGOMAXPROCS(0), spin: sched.DefaultSpin}
+	if c.followsGOMAXPROCS {
+		// The first use may come while GOMAXPROCS is lowered for a moment, as in testing.AllocsPerRun.
+		c.threads = max(threads, min(startingGOMAXPROCS, shape.MaxThreads))
+	}
 	p, err := c.start()
 	if err != nil {
 		log.Printf("%v; the default pool runs on goroutines", err)

@@ -54,10 +54,10 @@ func Reduce[T any](p *Pool, rangeI, tileI int, initial T,
 	if body.asItGoes {
 		return body.results[0]
 	}
-	if p.inner().Contexts().Err() != nil {
+	if p.Err() != nil {
 		return initial
 	}
-	panicked = sched.OnCaller(p.scheduler(), job.Flags, func() {
+	panicked = sched.OnCaller(p.scheduler(), job, func() {
 		for _, result := range body.results {
 			initial = combine(initial, result)
 		}

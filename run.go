@@ -20,8 +20,9 @@ const (
 	// afterwards, even after a panic. A loop inside such a kernel inherits
 	// the mode, on any pool. It works on amd64, arm64, 386 and arm.
 	//
-	// The mode belongs to a thread, so a kernel keeps its thread even while it blocks. If
-	// thousands of callers' kernels wait for one mutex, the program has thousands of threads.
+	// The mode belongs to a thread, so a kernel keeps its thread even while it blocks. To keep the
+	// program's threads few, only some dozens of callers run such loops at once, and the others
+	// wait. If none of those loops ends, a few more callers start every 10 ms.
 	DisableDenormals Flags = 1
 	// YieldWorkers puts the workers to sleep right after the loop, with no spin. The next
 	// loop pays for their wake-up.

@@ -19,7 +19,7 @@ func (p *Pool) WithLimit(threads int) *Pool { return (*Pool)(p.inner().WithLimit
 // with an error.
 //
 // The outputs of a stopped loop are incomplete, and most loops return nothing to say so: check
-// ctx.Err() before you use them. [Pool.For] and [Pool.Lend] return that error, and [Reduce]
+// [Pool.Err] before you use them. [Pool.For] and [Pool.Lend] return that error, and [Reduce]
 // returns its initial value. A Legacy loop stops waiting for its turn, but a C loop on a lent
 // handle runs on. [Pool.Range] and [Dynamic] make several parts even on one thread, so that they
 // can stop.
@@ -32,3 +32,14 @@ func (p *Pool) WithLimit(threads int) *Pool { return (*Pool)(p.inner().WithLimit
 // Workers carry ctx's profiler labels while they run the view's tiles, and the caller
 // keeps its own. If ctx can end, each tile costs a call of its Err method.
 func (p *Pool) WithContext(ctx context.Context) *Pool { return (*Pool)(p.inner().WithContext(ctx)) }
+
+// Err returns the error of a context of the view that has ended, or nil if none has. A pool that is
+// not a view has no context.
+//
+// If Err is nil after a loop, the loop ran all its tiles. So code that is given a *Pool can check it
+// before it uses a loop's outputs, and need not be given the context too.
+func (p *Pool) Err() error { return p.inner().Contexts().Err() }
+
+// WithoutCancel returns a view of p with the same limit and profiler labels, whose loops never stop.
+// Use it for work that outlasts a request, such as weights that are packed once for all requests.
+func (p *Pool) WithoutCancel() *Pool { return (*Pool)(p.inner().WithoutCancel()) }

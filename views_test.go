@@ -417,3 +417,33 @@ func TestAbandonedWaitsForATurnLeaveNoGoroutine(t *testing.T) {
 		testenv.Await(t, "no waiter is left", func() bool { return runtime.NumGoroutine() <= before })
 	}, 0, 1)
 }
+
+func TestErrTellsWhetherAViewsLoopsStop(t *testing.T) {
+	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
+		ctx, cancel := context.WithCancel(t.Context())
+		view := pool.WithContext(ctx).WithLimit(2).WithContext(t.Context())
+		require.NoError(t, view.Err())
+		cancel()
+		require.ErrorIs(t, view.Err(), context.Canceled)
+		require.NoError(t, pool.Err())
+	})
+}
+
+func TestLoopsWithoutCancelRunEveryTileWithinTheLimit(t *testing.T) {
+	testenv.EachPool(t, func(t *testing.T, pool *pp.Pool) {
+		ctx, cancel := context.WithCancel(pprof.WithLabels(t.Context(), pprof.Labels("request", "first")))
+		stopped := pool.WithContext(ctx).WithLimit(2)
+		view := stopped.WithoutCancel()
+		var tiles atomic.Int32
+		pp.LegacyCompute1D(view, func(int, int) {
+			cancel()
+			tiles.Add(1)
+		}, 0, 1000)
+		assert.EqualValues(t, 1000, tiles.Load())
+		assert.Equal(t, stopped.Threads(), view.Threads())
+		require.NoError(t, view.Err())
+		require.Error(t, stopped.Err())
+		require.Error(t, view.WithContext(ctx).Err())
+		require.Error(t, view.Close())
+	})
+}

@@ -95,10 +95,13 @@ func (c call) runGo(p *Pool, hasKernel bool, tile func(numbers)) error {
 	if bubble.Inside() || cthread.Initializing() {
 		p = nil // run serially, since the pool's threads are outside the synctest bubble or cannot call Go yet
 	}
-	kernel := &goKernel{tile: tile, flushes: c.flags&DisableDenormals != 0, owner: sharing.OwnerOf(p.Handle())}
+	kernel := &goKernel{tile: tile, floatMode: cpu.CurrentFloatMode(), owner: sharing.OwnerOf(p.Handle())}
+	if c.flags&DisableDenormals != 0 {
+		kernel.floatMode |= cpu.FlushDenormals
+	}
 	kernel.caller = marks.Enter(marks.Kernel, kernel.owner)
 	defer kernel.caller.Leave()
-	binding.RunGoLoop(c.function, p.Handle(), kernel.run, c.numbers, uint32(c.flags&^DisableDenormals))
+	binding.RunGoLoop(c.function, p.Handle(), kernel.run, c.numbers, uint32(c.flags))
 	panicked := kernel.panicked.Load()
 	if panicked != nil {
 		panic(panicked)
@@ -108,11 +111,11 @@ func (c call) runGo(p *Pool, hasKernel bool, tile func(numbers)) error {
 
 // goKernel is a Go kernel with the state of the one loop that it runs in.
 type goKernel struct {
-	tile     func(numbers)
-	flushes  bool         // the loop has the flag DisableDenormals
-	owner    *marks.Owner // of the Go pools that use this C pool, or nil if none does
-	caller   *marks.Mark  // each tile counts as inside whatever the loop's caller is inside
-	panicked atomic.Pointer[PanicError]
+	tile      func(numbers)
+	floatMode cpu.FloatMode // the caller's, with what the flags add
+	owner     *marks.Owner  // of the Go pools that use this C pool, or nil if none does
+	caller    *marks.Mark   // each tile counts as inside whatever the loop's caller is inside
+	panicked  atomic.Pointer[PanicError]
 }
 
 // run is what C calls for each tile. It lets no panic reach C.
@@ -126,10 +129,8 @@ func (k *goKernel) run(n numbers) {
 			k.panicked.CompareAndSwap(nil, fault.Capture(recovered))
 		}
 	}()
-	if k.flushes {
-		// The flag is not passed to C. If the thread entered Go in that mode, the runtime
-		// could clone a new thread from it, which would inherit the mode.
-		defer cpu.DisableDenormals().Restore()
+	if k.floatMode != 0 { // C calls Go in the default mode, whatever the flags
+		defer cpu.SetFloatMode(k.floatMode).Restore()
 	}
 	mark := marks.Enter(marks.Kernel|marks.Worker, k.owner)
 	defer mark.Leave()

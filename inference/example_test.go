@@ -38,8 +38,9 @@ func ExampleSession_Run() {
 	each := func(kernel func(t *tensors, i int)) func(context.Context, *pthreadpool.Pool) error {
 		return func(ctx context.Context, intraOp *pthreadpool.Pool) error {
 			t := ctx.Value(tensorsKey{}).(*tensors)
-			intraOp.WithContext(ctx).Compute1D(len(t.input), func(i int) { kernel(t, i) })
-			return ctx.Err()
+			pool := intraOp.WithContext(ctx)
+			pool.Compute1D(len(t.input), func(i int) { kernel(t, i) })
+			return pool.Err()
 		}
 	}
 	session, err := inference.NewSession(inference.Options{}, []inference.Operator{

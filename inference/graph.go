@@ -19,8 +19,8 @@ type Operator struct {
 	// Run does the operator's work. It runs its loops on intraOp, which it may also lend.
 	//
 	// In Parallel mode, ctx also ends when another operator fails. Loops do not stop when ctx ends
-	// unless they run on intraOp.WithContext(ctx). If they do stop, Run must return ctx.Err(), because
-	// its outputs are incomplete.
+	// unless they run on intraOp.WithContext(ctx). If they do stop, the session's run fails, whatever
+	// Run returns. Results that later runs use must come from [pthreadpool.Pool.WithoutCancel].
 	//
 	// Like a kernel, Run must undo any runtime.LockOSThread before it returns.
 	Run func(ctx context.Context, intraOp *pthreadpool.Pool) error

@@ -47,7 +47,7 @@ func NewSession(options Options, operators []Operator) (*Session, error) {
 //
 // The first error, or the end of ctx, stops further operators from starting. Run
 // waits for the running ones, and returns that error, wrapped with the
-// operator's name, or ctx.Err(). If an operator panics, Run likewise waits, and
+// operator's name, or ctx.Err(). That holds also if ctx ends during the last operator. If an operator panics, Run likewise waits, and
 // then panics with a [*pthreadpool.PanicError], whose Stack ends with that name.
 //
 // Inter-op workers carry the profiler labels of ctx while they run its operators. Today a
@@ -92,7 +92,7 @@ func (n *node) call(ctx context.Context, env *Environment) error {
 	if err := n.run(ctx, env.intraOp); err != nil {
 		return fmt.Errorf("inference: operator %q: %w", n.name, err)
 	}
-	return nil
+	return ctx.Err() // the operator's loops may have stopped without its noticing
 }
 
 // blame returns a copy of panicked that names the operator. The name goes at the end of Stack, so that

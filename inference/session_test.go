@@ -287,3 +287,19 @@ func TestWorkersReachTheLastOfManyWaitingRuns(t *testing.T) {
 	runs.Wait()
 	assert.EqualValues(t, 3*2000, begun.Load())
 }
+
+func TestARunFailsIfItsLastOperatorsLoopWasStopped(t *testing.T) {
+	for _, mode := range []inference.Mode{inference.Sequential, inference.Parallel} {
+		ctx, cancel := context.WithCancel(t.Context())
+		session, err := inference.NewSession(inference.Options{Mode: mode}, []inference.Operator{{
+			Name: "last",
+			Run: func(ctx context.Context, intraOp *pthreadpool.Pool) error {
+				intraOp.WithContext(ctx).Compute1D(1000, func(int) { cancel() })
+				return nil
+			},
+		}})
+		require.NoError(t, err)
+		require.ErrorIs(t, session.Run(ctx), context.Canceled)
+		require.NoError(t, session.Close())
+	}
+}

@@ -50,9 +50,7 @@ func (s *simulation) RunLoop(loop pool.Loop) (*fault.PanicError, error) {
 	if loop.Job.Limit == 1 && !bubble.Inside() {
 		l.threads = 1
 	}
-	if cpu.FlushesDenormals() {
-		l.Job.Flags |= sched.DisableDenormals
-	}
+	l.Job.FloatMode |= cpu.CurrentFloatMode()
 	depth := marks.Depth(marks.Kernel, l.Pool.Scheduler().Owner)
 	usesGoroutines := s.order >= unsynchronized
 	if usesGoroutines && depth > s.depth {
@@ -146,7 +144,7 @@ func (l simulatedLoop) cut(v variation, random *rand.Rand) []part {
 
 // runInOrder runs parts on the calling goroutine, until one fails or a context ends.
 func (l simulatedLoop) runInOrder(parts []part) (panicked *fault.PanicError, err error) {
-	panicked = sched.OnCaller(l.Pool.Scheduler(), l.Job.Flags, func() {
+	panicked = sched.OnCaller(l.Pool.Scheduler(), l.Job, func() {
 		for _, p := range parts {
 			err = l.runPart(p)
 			if err != nil {

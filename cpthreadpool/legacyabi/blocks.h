@@ -3,6 +3,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Sets up the process-wide state of legacy.c, unless that has been done.
+void legacyabi_prepare(void);
+
 // The tiles that a thread has claimed and not yet run.
 struct legacyabi_progress {
 	size_t next, end;

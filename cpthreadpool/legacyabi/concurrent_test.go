@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 
@@ -67,13 +68,18 @@ func (c countedContext) Err() error {
 	return c.Context.Err()
 }
 
-func TestAConcurrentHandleAsksItsContextBetweenBlocks(t *testing.T) {
+func TestAHandleAsksItsContextBetweenBlocks(t *testing.T) {
+	t.Run("Handle", func(t *testing.T) { testAsksBetweenBlocks(t, legacyabi.Handle) })
+	t.Run("ConcurrentHandle", func(t *testing.T) { testAsksBetweenBlocks(t, legacyabi.ConcurrentHandle) })
+}
+
+func testAsksBetweenBlocks(t *testing.T, handleOf func(*pthreadpool.Pool) unsafe.Pointer) {
 	testenv.EachPool(t, func(t *testing.T, pool *pthreadpool.Pool) {
 		const tiles = 1_000_000
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		counted := countedContext{ctx, new(atomic.Int64)}
-		handle := legacyabi.ConcurrentHandle(pool.WithContext(counted))
+		handle := handleOf(pool.WithContext(counted))
 		assert.EqualValues(t, tiles, cloops.Count(handle, tiles, 1))
 		assert.Less(t, counted.asked.Load(), int64(tiles/10))
 

@@ -13,7 +13,7 @@ func Held(handle unsafe.Pointer) bool { return find(handle) != nil }
 func Entries() int {
 	table.Lock()
 	defer table.Unlock()
-	return len(table.bySettings)
+	return table.entries
 }
 
 // Rewind makes the search for a free address start from the beginning of the range, as it does once
@@ -21,5 +21,5 @@ func Entries() int {
 func Rewind() {
 	table.Lock()
 	defer table.Unlock()
-	table.next = [2]int{addressSpace - addressStep, addressSpace - addressStep}
+	addresses.next = [2]int{addressSpace - addressStep, addressSpace - addressStep}
 }

@@ -30,10 +30,12 @@ import (
 // The handle stays the same for the pool's life, and keeps the pool alive until Close. After Close, its
 // loops run on their callers. legacy_pthreadpool_destroy ignores it.
 //
-// The handle of a view has the view's limit, contexts and profiler labels, however long C keeps it. No
-// tile starts after one of those contexts has ended. From then on the handle holds no memory, and may
-// report one thread. Today, checking a context that can end costs a cgo call for each tile, which makes
-// tiles of 1 µs about 80% slower.
+// The handle of a view has the view's limit, contexts and profiler labels, however long C keeps it, but
+// none of the contexts' other values. A loop asks the contexts between blocks of tiles, today about every
+// 20 µs, so a few tiles may start after one has ended. Later loops run no tile, and the handle holds no
+// memory and may report one thread. C code can ask legacy_pthreadpool_stopped whether that has happened.
+// If it does not, and one loop relies on the outputs of another, give it the handle of
+// [pthreadpool.Pool.WithoutCancel].
 //
 // Views with the same limit, contexts and labels share a handle, so each request may make its own view
 // and ask for its handle. While very many handles exist (today 10,000), new ones get no labels. Handle
@@ -48,8 +50,4 @@ func Handle(pool *pthreadpool.Pool) unsafe.Pointer { return handleFor(pool, fals
 // start at the same moment, some of them run on their callers alone. Go still gives a thread to each
 // goroutine that stays long in C, so limit the number of long loops that run at once. Today, the first
 // call in a program sets aside about 1.5 MB.
-//
-// If a context of the view can end, a loop checks it between blocks of tiles (today about every 20 µs),
-// and not before each tile. The checks then cost far less than on a [Handle], but a few tiles may start
-// after the context has ended.
 func ConcurrentHandle(pool *pthreadpool.Pool) unsafe.Pointer { return handleFor(pool, true) }

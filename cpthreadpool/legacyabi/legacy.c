@@ -8,6 +8,7 @@
 // - On a real pool, it is one pthreadpool_parallelize_1d over the tiles' numbers. Every version of
 //   the C library has that function, and it takes flags.
 // - Otherwise it runs on its caller.
+#include "../../internal/cpu/floatmode.h"
 #include "_cgo_export.h"
 #include "legacy_pthreadpool.h"
 
@@ -36,13 +37,28 @@ struct loop {
 // under a pthread key, because Go's own linker cannot link a _Thread_local variable.
 enum { IN_TILE = 1, IN_TILE_OF_REAL_POOL = 2 };
 static pthread_key_t inside_key;
-static pthread_once_t inside_key_once = PTHREAD_ONCE_INIT;
 
-static void create_inside_key(void) {
-	if (pthread_key_create(&inside_key, NULL) != 0) {
-		fputs("pthreadpool: the process has no pthread key left for the legacy_pthreadpool functions\n", stderr);
+// The child of a fork has none of the parent's other threads, so it can use neither Go nor a pool.
+static bool in_forked_child;
+
+static void note_fork(void) { in_forked_child = true; }
+
+#ifdef __GLIBC__
+// In glibc, pthread_atfork is a wrapper in a static library, which Go's own linker does not link.
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *library);
+#define pthread_atfork(prepare, parent, child) __register_atfork(prepare, parent, child, NULL)
+#endif
+
+static void prepare_once(void) {
+	if (pthread_key_create(&inside_key, NULL) != 0 || pthread_atfork(NULL, NULL, note_fork) != 0) {
+		fputs("pthreadpool: the process has no pthread key or no memory left for the legacy_pthreadpool functions\n", stderr);
 		abort();
 	}
+}
+
+__attribute__((constructor)) void legacyabi_prepare(void) {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, prepare_once);
 }
 
 static uintptr_t inside(void) { return (uintptr_t)pthread_getspecific(inside_key); }
@@ -196,32 +212,14 @@ static size_t count_tiles(struct loop *loop) {
 	return total;
 }
 
-#if defined(__SSE2__)
-#define FLUSH_BITS 0x8040
-#define GET_FLOAT_MODE() __builtin_ia32_stmxcsr()
-#define SET_FLOAT_MODE(mode) __builtin_ia32_ldmxcsr(mode)
-#elif defined(__aarch64__)
-#define FLUSH_BITS 0x1080000
-#define GET_FLOAT_MODE() __extension__({ uint64_t fpcr; __asm__ volatile("mrs %0, fpcr" : "=r"(fpcr)); fpcr; })
-#define SET_FLOAT_MODE(mode) __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory")
-#elif defined(__arm__) && defined(__ARM_FP)
-#define FLUSH_BITS 0x1000000
-#define GET_FLOAT_MODE() __extension__({ uint32_t fpscr; __asm__ volatile("vmrs %0, fpscr" : "=r"(fpscr)); fpscr; })
-#define SET_FLOAT_MODE(mode) __asm__ volatile("vmsr fpscr, %0" : : "r"((uint32_t)(mode)) : "memory")
-#else
-#define FLUSH_BITS 0
-#define GET_FLOAT_MODE() 0
-#define SET_FLOAT_MODE(mode) (void)(mode)
-#endif
-
 static void run_serially(struct loop *loop, size_t tiles, uint32_t flags) {
-	uint64_t mode = GET_FLOAT_MODE();
+	uint32_t mode = gopool_float_mode();
 	if (flags & DISABLE_DENORMALS) {
-		SET_FLOAT_MODE(mode | FLUSH_BITS);
+		gopool_set_float_mode(mode | GOPOOL_FLUSH_DENORMALS);
 	}
 	run_tiles(loop, one_block(0, tiles), IN_TILE);
 	if (flags & DISABLE_DENORMALS) {
-		SET_FLOAT_MODE(mode);
+		gopool_set_float_mode(mode);
 	}
 }
 
@@ -232,7 +230,7 @@ typedef void (*parallelize_1d_t)(legacy_pthreadpool_t, legacy_pthreadpool_functi
 static parallelize_1d_t parallelize_1d(void) {
 	static void *_Atomic known;
 	if (atomic_load(&known) == NULL) {
-		atomic_store(&known, legacyabiParallelize1D());
+		GOPOOL_IN_DEFAULT_FLOAT_MODE(atomic_store(&known, legacyabiParallelize1D()));
 	}
 	return (parallelize_1d_t)atomic_load(&known);
 }
@@ -241,15 +239,21 @@ static parallelize_1d_t parallelize_1d(void) {
 // aligned.
 static bool is_stand_in(legacy_pthreadpool_t pool) { return (uintptr_t)pool & 1; }
 
+// Reports whether loops on pool can have other threads than their caller.
+static bool is_usable(legacy_pthreadpool_t pool) { return pool != NULL && !in_forked_child; }
+
 static void run(legacy_pthreadpool_t pool, struct loop *loop, uint32_t flags) {
 	size_t tiles = count_tiles(loop);
 	if (tiles == 0) {
 		return;
 	}
-	pthread_once(&inside_key_once, create_inside_key);
-	if (is_stand_in(pool)) {
-		legacyabiRun(pool, (uintptr_t)loop, tiles, flags, (inside() & IN_TILE_OF_REAL_POOL) != 0);
-	} else if (pool != NULL && !inside() && parallelize_1d() != NULL) { // the library deadlocks if its loops nest
+	legacyabi_prepare();
+	if (is_usable(pool) && is_stand_in(pool)) {
+		uint32_t mode = gopool_float_mode();
+		gopool_change_float_mode(mode); // to the default
+		legacyabiRun(pool, (uintptr_t)loop, tiles, flags, mode, (inside() & IN_TILE_OF_REAL_POOL) != 0);
+		gopool_change_float_mode(mode);
+	} else if (is_usable(pool) && !inside() && parallelize_1d() != NULL) { // the library deadlocks if its loops nest
 		parallelize_1d()(pool, run_tile_of_real_pool, loop, tiles, flags);
 	} else {
 		run_serially(loop, tiles, flags);
@@ -261,17 +265,35 @@ static void run(legacy_pthreadpool_t pool, struct loop *loop, uint32_t flags) {
 #define TILED(letter) {range_##letter, tile_##letter, 0}
 #define UNTILED(letter) {range_##letter, 1, 0}
 
-legacy_pthreadpool_t legacy_pthreadpool_create(size_t threads_count) { return legacyabiCreate(threads_count); }
+legacy_pthreadpool_t legacy_pthreadpool_create(size_t threads_count) {
+	legacyabi_prepare();
+	legacy_pthreadpool_t pool = NULL;
+	if (!in_forked_child) {
+		GOPOOL_IN_DEFAULT_FLOAT_MODE(pool = legacyabiCreate(threads_count));
+	}
+	return pool;
+}
 
 size_t legacy_pthreadpool_get_threads_count(legacy_pthreadpool_t pool) {
-	if (is_stand_in(pool)) {
-		return legacyabiHandleThreads(pool);
+	size_t count = 1;
+	if (is_usable(pool)) {
+		GOPOOL_IN_DEFAULT_FLOAT_MODE(count = is_stand_in(pool) ? legacyabiHandleThreads(pool) : legacyabiThreadsCount(pool));
 	}
-	return pool != NULL ? legacyabiThreadsCount(pool) : 1;
+	return count;
+}
+
+bool legacy_pthreadpool_stopped(legacy_pthreadpool_t pool) {
+	bool stopped = false;
+	if (is_usable(pool) && is_stand_in(pool)) {
+		GOPOOL_IN_DEFAULT_FLOAT_MODE(stopped = legacyabiStopped(pool));
+	}
+	return stopped;
 }
 
 void legacy_pthreadpool_destroy(legacy_pthreadpool_t pool) {
-	is_stand_in(pool) ? legacyabiDestroyHandle(pool) : legacyabiDestroy(pool);
+	if (is_usable(pool)) {
+		GOPOOL_IN_DEFAULT_FLOAT_MODE(is_stand_in(pool) ? legacyabiDestroyHandle(pool) : legacyabiDestroy(pool));
+	}
 }
 
 void legacy_pthreadpool_parallelize_1d(legacy_pthreadpool_t pool, legacy_pthreadpool_function_1d_t function,

@@ -22,10 +22,14 @@
  *   inside a loop that the library itself is running on the same pool. With libraries
  *   older than the Google fork, a pool from legacy_pthreadpool_create spins for about
  *   30 ms after each loop that lacks flag 2.
+ *
+ * On a handle, every tile runs with its caller's rounding and flushing of denormals.
+ * In the child of a fork, every pool acts as NULL does, and none can be created.
  */
 #ifndef LEGACY_PTHREADPOOL_H
 #define LEGACY_PTHREADPOOL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -54,6 +58,9 @@ size_t legacy_pthreadpool_get_threads_count(legacy_pthreadpool_t pool);
 /* Destroys a pool from legacy_pthreadpool_create, and ignores a handle from legacyabi.Handle.
  * Never pass it the handle from a Go pool's Lend: the Go code that owns that pool closes it. */
 void legacy_pthreadpool_destroy(legacy_pthreadpool_t pool);
+/* Reports whether pool is the handle of a view whose context has ended. Its loops then skip
+ * tiles. If this is false after a loop, that loop ran all its tiles. caffe2 has no such function. */
+bool legacy_pthreadpool_stopped(legacy_pthreadpool_t pool);
 
 /* Flag 1 flushes denormals to zero, except in x87 arithmetic. Flag 2 puts the
  * workers to sleep afterwards. */

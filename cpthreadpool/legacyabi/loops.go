@@ -15,6 +15,7 @@ import (
 	"unsafe" // a handle is an opaque C pointer
 
 	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
@@ -53,17 +54,26 @@ func legacyabiHandleThreads(handle unsafe.Pointer) C.size_t {
 	return C.size_t(threads)
 }
 
-// legacyabiRun runs a C loop on the scheduler. InRealPool says that the calling thread is inside a
-// tile of a real pool's loop.
+//export legacyabiStopped
+func legacyabiStopped(handle unsafe.Pointer) C.bool {
+	view := viewOf(handle)
+	return view == nil || view.Contexts().Err() != nil
+}
+
+// watchForks must be called before C gets a handle. Go's own linker drops legacy.c's constructor.
+func watchForks() { C.legacyabi_prepare() }
+
+// legacyabiRun runs a C loop on the scheduler. FloatMode is that of the loop's caller. InRealPool says
+// that the calling thread is inside a tile of a real pool's loop.
 //
 //export legacyabiRun
-func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags C.uint32_t, inRealPool C.bool) {
+func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags, floatMode C.uint32_t, inRealPool C.bool) {
 	view := viewOf(handle)
 	if view == nil {
 		return
 	}
 	concurrent := uintptr(handle)&concurrentBit != 0
-	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags), Kind: sched.Foreign}
+	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags), Kind: sched.Foreign, FloatMode: cpu.FloatMode(floatMode)}
 	// Callers of a plain Handle also hold a thread, but they take turns, so few start at once.
 	job.HoldsThread = concurrent
 	view.FillJob(&job, nil)
@@ -76,22 +86,20 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 	} else if !concurrent {
 		turn = view.TakeTurn()
 	}
-	body := cLoop{loop: loop, asksEachTile: !concurrent}
+	body := cLoop{loop: loop}
 	// A size_t counts further than an int, so a huge loop runs as several jobs.
 	for ; body.offset < tiles; body.offset += C.size_t(job.Tiles) {
 		job.Tiles = int(min(tiles-body.offset, math.MaxInt))
-		_, _ = pool.Run(view, &body, &job) // the body returns no error, and C cannot be told that a context ended
+		_, _ = pool.Run(view, &body, &job) // the body returns no error, and C asks legacy_pthreadpool_stopped about contexts
 	}
-	turn.End() // a panic in a tile ends the program, so this needs no defer
 	view.AfterLoop()
+	turn.End() // a panic in a tile ends the program, so this needs no defer
 }
 
 // cLoop is the body of a loop whose shape and kernel are in C.
 type cLoop struct {
 	loop   C.uintptr_t // the address of a struct loop; not a pointer, which cgo would check in every call
 	offset C.size_t    // the number that the job's tile 0 has in the whole C loop
-
-	asksEachTile bool // check the contexts before each tile, and not only between blocks
 }
 
 // Run implements sched.Body.
@@ -115,7 +123,7 @@ func (b cLoop) Run(block sched.Block, _ int) (int, error) {
 //
 //go:nocheckptr
 func (b cLoop) runFrom(tile int, block *sched.Block) int {
-	claims := block.Claims(b.asksEachTile)
+	claims := block.Claims()
 	signal := (*C.uint32_t)(unsafe.Pointer(claims.Signal)) // C reads the atomic's only field
 	progress := C.legacyabi_run_blocks(b.loop, b.offset, C.struct_legacyabi_progress{C.size_t(tile), C.size_t(block.End)},
 		signal, (*C.uint64_t)(claims.Word), C.size_t(claims.Most), C.size_t(claims.Until))

@@ -259,3 +259,11 @@ func TestAFewAdjacentHeavyItemsSpreadOnAHandle(t *testing.T) {
 		testenv.AssertHeavyItemsSpread(t, func(n int, item func(int)) { cloops.Each(handle, n, item) })
 	})
 }
+
+func TestTheChildOfAForkRunsLoopsSerially(t *testing.T) {
+	testenv.NeedHost(t, "a fork of a program with threads can hang")
+	eachKind(t, func(t *testing.T, pool unsafe.Pointer) {
+		assert.Zero(t, cloops.UseInForkedChild(pool))
+		assert.EqualValues(t, 1000, cloops.Count(pool, 1000, 1))
+	})
+}

@@ -4,33 +4,25 @@ package legacyabi
 
 import (
 	"context"
-	"fmt"
-	"math/bits"
 	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe" // a handle is an address that C holds
-
-	"golang.org/x/sys/unix"
+	"weak"
 
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 )
 
-// This file has the table that maps the handles of Go pools to views.
+// This file has the table that maps the handles of Go pools to views. C may keep a handle for ever, so
+// its entry shrinks step by step:
 //
-// Such a handle is an address in a range that is reserved and never readable. So Go's collector
-// ignores it, and a library that mistakes it for a real pthreadpool_t faults at once. Addresses are
-// used in rotation, so one is reused as late as possible. C code may keep a handle after its entry
-// is gone, so the three lowest bits of the address say how it behaves then.
-const (
-	addressSpace  = 1 << (20 + bits.UintSize/8) // 256 MiB, or 16 MiB of a 32-bit process
-	handleBit     = 1                           // always set, since no real pool has an odd address
-	contextBit    = 2                           // the entry is removed when a context ends, and then no tile runs
-	concurrentBit = 4                           // the handle's loops take no turns
-	addressStep   = 8
-)
+//   - When the pool closes, the entry lets go of it. The entry stays, because a closed pool still has
+//     turns and Stats for as long as Go code can reach it.
+//   - When the pool is collected, the entry goes. If a context of the handle can still end, the handle
+//     moves to an entry that all collected pools share.
+//   - When a context ends, the entry goes.
 
 // maxLabelled is the number of entries from which new handles get no profiler labels. Without it, a
 // label that differs for each request would make the table grow for ever.
@@ -39,19 +31,36 @@ const maxLabelled = 10_000
 // entry is what a handle stands for.
 type entry struct {
 	viewSettings
-	handle unsafe.Pointer
-	view   atomic.Pointer[pool.Pool] // nil once the pool is closed, so that it can be collected
-	owned  atomic.Bool               // C code created the pool, so legacy_pthreadpool_destroy closes it
+	base       weak.Pointer[pool.Pool]
+	cancellers []context.Context
+	view       atomic.Pointer[pool.Pool] // nil while the pool is closed but not yet collected
+	owned      atomic.Bool               // C code created the pool, so legacy_pthreadpool_destroy closes it
+
+	// The table's lock guards the rest.
+	listedIn     map[viewSettings]*entry // nil once the entry is removed
+	handles      []unsafe.Pointer        // only an entry of collected pools has several
+	stopWatching []func() bool           // one for each canceller
 }
 
-var table struct {
+// poolEntries are the entries of one pool.
+type poolEntries struct {
+	base       weak.Pointer[pool.Pool]
+	bySettings map[viewSettings]*entry
+	closed     bool
+}
+
+var table = struct {
 	byHandle sync.Map // maps a handle to its *entry; loops read it without the lock
 
 	sync.Mutex
-	bySettings map[viewSettings]*entry
-	addresses  []byte // the reserved range
-	next       [2]int // the latest offsets into addresses, for handles without and with contextBit
-}
+	pools       map[weak.Pointer[pool.Pool]]*poolEntries
+	ofCollected map[viewSettings]*entry
+	entries     int
+}{pools: map[weak.Pointer[pool.Pool]]*poolEntries{}, ofCollected: map[viewSettings]*entry{}}
+
+// collectedPool stands in for every closed pool that the garbage collector has freed, so that C loops
+// on the handles of those pools still take turns.
+var collectedPool = new(pool.Pool)
 
 var preallocateMarks = sync.OnceFunc(marks.Preallocate)
 
@@ -72,77 +81,107 @@ func handleFor(p *pthreadpool.Pool, concurrent bool) unsafe.Pointer {
 	}
 	table.Lock()
 	defer table.Unlock()
-	if table.bySettings[s] == nil && len(table.bySettings) >= maxLabelled {
+	entries := entriesOf(view.Base())
+	if entries.bySettings[s] == nil && table.entries >= maxLabelled {
 		s.labels = ""
 	}
-	e := table.bySettings[s]
+	e := entries.bySettings[s]
 	if e == nil {
-		e = insert(s, view)
+		e = entries.insert(view, s)
 	}
-	return e.handle
+	return e.handles[0]
 }
 
-func insert(s viewSettings, from *pool.Pool) *entry {
-	e := &entry{viewSettings: s, handle: freeAddress(s.doneChannels != nil, s.concurrent)}
-	e.view.Store(s.newView(from))
-	table.bySettings[s] = e
-	table.byHandle.Store(e.handle, e)
-	if s.doneChannels != nil {
-		e.removeWithContext(from)
-	} else {
-		// The entry keeps the pool alive only until Close. It then stays until the pool is collected,
-		// because a closed pool still has turns and Stats for as long as Go code can reach it.
-		from.AfterClose(func() { e.view.Store(nil) })
-		runtime.AddCleanup(from.Base(), (*entry).remove, e)
+// The table is locked during each function from here to remove.
+
+func entriesOf(base *pool.Pool) *poolEntries {
+	key := weak.Make(base)
+	if table.pools[key] == nil {
+		entries := &poolEntries{base: key, bySettings: map[viewSettings]*entry{}}
+		if base != nil {
+			entries.closed = !base.AfterClose(entries.onClose)
+			runtime.AddCleanup(base, (*poolEntries).onCollection, entries)
+		}
+		table.pools[key] = entries
 	}
+	return table.pools[key]
+}
+
+func (entries *poolEntries) insert(from *pool.Pool, s viewSettings) *entry {
+	e := &entry{viewSettings: s, base: entries.base, cancellers: cancellersOf(from), listedIn: entries.bySettings}
+	if !entries.closed {
+		e.view.Store(s.newView(from.Base(), e.cancellers))
+	}
+	for _, ctx := range e.cancellers {
+		e.stopWatching = append(e.stopWatching, context.AfterFunc(ctx, e.onContextEnd))
+	}
+	e.addHandle(freeAddress(s.doneChannels != nil, s.concurrent))
+	e.listedIn[s] = e
+	table.entries++
 	return e
 }
 
-// freeAddress returns an address that no entry has. The table must be locked.
-func freeAddress(withContext, concurrent bool) unsafe.Pointer {
-	if table.addresses == nil {
-		addresses, err := unix.Mmap(-1, 0, addressSpace, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
-		if err != nil {
-			panic(fmt.Errorf("pthreadpool: handles need %d MiB of address space: %w", addressSpace>>20, err))
-		}
-		table.addresses, table.bySettings = addresses, map[viewSettings]*entry{}
-	}
-	next, lowBits := &table.next[0], handleBit
-	if withContext {
-		next, lowBits = &table.next[1], handleBit|contextBit
-	}
-	if concurrent {
-		lowBits |= concurrentBit
-	}
-	for { // this ends, since memory for entries runs out long before the addresses do
-		*next = (*next + addressStep) % addressSpace
-		handle := unsafe.Pointer(&table.addresses[*next+lowBits])
-		if find(handle) == nil {
-			return handle
-		}
-	}
+func (e *entry) addHandle(handle unsafe.Pointer) {
+	e.handles = append(e.handles, handle)
+	table.byHandle.Store(handle, e)
 }
 
-// removeWithContext arranges for e to be removed once any context of the view ends. The table must be
-// locked: each callback takes that lock in remove, and so reads stops only once the list is complete.
-func (e *entry) removeWithContext(from *pool.Pool) {
-	var stops []func() bool
-	for ctx := range from.Contexts().All() {
-		stops = append(stops, context.AfterFunc(ctx, func() {
-			e.remove()
-			for _, stop := range stops {
-				stop()
-			}
-		}))
+// outlivePool keeps the handle of a collected pool working until a context ends. The first entry with
+// given settings stays, and takes over the handles of later ones.
+func (e *entry) outlivePool() {
+	first := table.ofCollected[e.viewSettings]
+	if first != nil {
+		first.addHandle(e.handles[0])
+		e.remove()
+		return
 	}
+	e.view.Store(e.newView(collectedPool, e.cancellers))
+	e.listedIn = table.ofCollected
+	e.listedIn[e.viewSettings] = e
 }
 
+// remove may be called again, and then does nothing.
 func (e *entry) remove() {
+	if e.listedIn == nil {
+		return
+	}
+	delete(e.listedIn, e.viewSettings)
+	e.listedIn = nil
+	table.entries--
+	for _, handle := range e.handles {
+		table.byHandle.CompareAndDelete(handle, e)
+	}
+	for _, stop := range e.stopWatching {
+		stop()
+	}
+}
+
+func (entries *poolEntries) onClose() {
 	table.Lock()
 	defer table.Unlock()
-	if table.byHandle.CompareAndDelete(e.handle, e) {
-		delete(table.bySettings, e.viewSettings)
+	entries.closed = true
+	for _, e := range entries.bySettings {
+		e.view.Store(nil)
 	}
+}
+
+func (entries *poolEntries) onCollection() {
+	table.Lock()
+	defer table.Unlock()
+	delete(table.pools, entries.base)
+	for _, e := range entries.bySettings {
+		if len(e.cancellers) > 0 {
+			e.outlivePool()
+		} else {
+			e.remove()
+		}
+	}
+}
+
+func (e *entry) onContextEnd() {
+	table.Lock()
+	defer table.Unlock()
+	e.remove()
 }
 
 func find(handle unsafe.Pointer) *entry {
@@ -151,26 +190,30 @@ func find(handle unsafe.Pointer) *entry {
 	return e
 }
 
-// collectedPool stands in for every closed pool that the garbage collector has freed, so that C loops
-// on the handles of those pools still take turns.
-var collectedPool pool.Pool
-
 // viewOf returns the view that a handle's loops run on. It returns nil once the handle's entry has been
 // removed because a context ended.
 func viewOf(handle unsafe.Pointer) *pool.Pool {
 	e := find(handle)
-	if e != nil {
-		view := e.view.Load()
-		if view != nil {
-			return view
-		}
-		base := e.base.Value() // the pool is closed
-		if base != nil {
-			return base
-		}
-	}
-	if uintptr(handle)&contextBit != 0 {
+	switch {
+	case e != nil:
+		return e.currentView()
+	case uintptr(handle)&contextBit != 0:
 		return nil
 	}
-	return &collectedPool
+	return collectedPool
+}
+
+func (e *entry) currentView() *pool.Pool {
+	view := e.view.Load()
+	if view != nil {
+		return view
+	}
+	base := e.base.Value()
+	if base == nil {
+		base = collectedPool
+	}
+	if len(e.cancellers) == 0 { // a closed pool has no use for a limit or for labels
+		return base
+	}
+	return e.newView(base, e.cancellers)
 }

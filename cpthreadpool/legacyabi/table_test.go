@@ -13,6 +13,7 @@ import (
 	"testing"
 	"testing/synctest"
 	"unsafe" // a pool is an opaque C pointer
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -125,7 +126,7 @@ func TestAHandleKeepsTheLimitOfAViewThatIsGone(t *testing.T) {
 	})
 }
 
-func TestNoTileStartsOnceAContextEnds(t *testing.T) {
+func TestALoopStopsOnceAContextEnds(t *testing.T) {
 	testenv.EachPool(t, func(t *testing.T, pool *pthreadpool.Pool) {
 		for _, ending := range []int{0, 1} {
 			ctx, cancel := context.WithCancel(t.Context())
@@ -135,15 +136,19 @@ func TestNoTileStartsOnceAContextEnds(t *testing.T) {
 			runtime.GC()
 			assert.EqualValues(t, 100, cloops.Count(handle, 100, 1))
 
+			assert.False(t, cloops.Stopped(handle))
+
 			var tiles atomic.Int32
 			cloops.Each(handle, 100_000, func(int) {
 				tiles.Add(1)
 				cancel()
 			})
-			assert.LessOrEqual(t, int(tiles.Load()), pool.Threads())
+			assert.LessOrEqual(t, int(tiles.Load()), pool.Threads(), "each thread's first block is one tile")
+			assert.True(t, cloops.Stopped(handle))
 			assert.Zero(t, cloops.Count(handle, math.MaxUint, 1))
 			awaitRelease(t, handle)
 			assert.Zero(t, cloops.Count(handle, 100, 1))
+			assert.True(t, cloops.Stopped(handle))
 		}
 	})
 }
@@ -161,12 +166,75 @@ func TestAContextEndsTheWaitForATurn(t *testing.T) {
 	}, 0, 1)
 }
 
-func TestAContextsHandleOutlastsClose(t *testing.T) {
-	pool := pthreadpool.LegacyCreate(2)
-	plain, handle := legacyabi.Handle(pool), legacyabi.Handle(pool.WithContext(t.Context()))
-	require.NoError(t, pool.Close())
-	runtime.GC()
-	assert.Equal(t, []uint{9, 9}, []uint{cloops.Count(plain, 9, 1), cloops.Count(handle, 9, 1)})
+func TestOnlyAnEndedContextCountsAsStopped(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	uncancelled := legacyabi.Handle(testenv.Engine{T: t}.New(2).WithContext(ctx).WithoutCancel())
+	assert.False(t, cloops.Stopped(uncancelled))
+	assert.EqualValues(t, 100, cloops.Count(uncancelled, 100, 1))
+	eachKind(t, func(t *testing.T, pool unsafe.Pointer) { assert.False(t, cloops.Stopped(pool)) })
+}
+
+func TestAHandleObeysItsContextAfterItsPoolIsGone(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var handles, plain []unsafe.Pointer
+	for range 3 {
+		pool := pthreadpool.LegacyCreate(2)
+		handle := legacyabi.Handle(pool.WithContext(ctx))
+		handles, plain = append(handles, handle), append(plain, legacyabi.Handle(pool))
+		require.NoError(t, pool.Close())
+		assert.EqualValues(t, 9, cloops.Count(handle, 9, 1))
+	}
+	for n, handle := range handles {
+		awaitRelease(t, plain[n])
+		assert.EqualValues(t, 9, cloops.Count(handle, 9, 1))
+	}
+	cancel()
+	for _, handle := range handles {
+		assert.Zero(t, cloops.Count(handle, 9, 1))
+		awaitRelease(t, handle)
+	}
+}
+
+func TestAHandleKeepsAlmostNothingOfAClosedPool(t *testing.T) {
+	if !testenv.Isolated(t) {
+		return
+	}
+	const pools = 1000
+	useAndClose := func(count int) {
+		for range count {
+			pool, err := pthreadpool.New(pthreadpool.WithThreads(2), pthreadpool.WithEngine(pthreadpool.EngineGo))
+			require.NoError(t, err)
+			assert.EqualValues(t, 9, cloops.Count(legacyabi.Handle(pool.WithContext(t.Context())), 9, 1))
+			require.NoError(t, pool.Close())
+		}
+		testenv.Await(t, "the pools share one entry", func() bool {
+			runtime.GC()
+			return legacyabi.Entries() == 1
+		})
+	}
+	useAndClose(pools)
+	before := testenv.LiveHeap()
+	useAndClose(pools)
+	assert.Less(t, (testenv.LiveHeap()-before)/pools, 500, "bytes for each pool")
+}
+
+func TestAHandleKeepsNoValueOfARequest(t *testing.T) {
+	type key struct{}
+	pool, body := testenv.Engine{T: t}.New(2), new([1024]byte)
+	kept := weak.Make(body)
+	program, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	request := pprof.WithLabels(context.WithValue(program, key{}, body), pprof.Labels("model", "small"))
+	handle := legacyabi.Handle(pool.WithContext(request))
+	testenv.Await(t, "the request's value is collected", func() bool {
+		runtime.GC()
+		return kept.Value() == nil
+	})
+	assert.EqualValues(t, 9, cloops.Count(handle, 9, 1))
+	cancel()
+	assert.Zero(t, cloops.Count(handle, 9, 1))
 }
 
 func TestHandlesWorkInASynctestBubble(t *testing.T) {

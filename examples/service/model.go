@@ -35,6 +35,9 @@ func (m *model) classify(pool *pthreadpool.Pool, inputs [][]float32) ([]int, err
 	classes := make([]int, len(inputs))
 	rows := slices.Concat(inputs...)
 	normalize(pool, rows, m.features)
+	if err := pool.Err(); err != nil { // some rows may not have been scaled
+		return nil, err
+	}
 	// Tile.Thread is unique only within one loop, so each request needs its own scratch space.
 	// Scratch makes a slice for each thread of the view, so the view's limit keeps that space
 	// small.

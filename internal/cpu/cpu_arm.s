@@ -7,6 +7,6 @@ TEXT ·readFPSCR(SB), NOSPLIT, $0-4
 	RET
 
 TEXT ·writeFPSCR(SB), NOSPLIT, $0-4
-	MOVW mode+0(FP), R0
+	MOVW value+0(FP), R0
 	MOVW R0, FPCR
 	RET

@@ -5,12 +5,12 @@ TEXT ·Pause(SB), NOSPLIT, $0-0
 	ISB $15
 	RET
 
-TEXT ·floatMode(SB), NOSPLIT, $0-4
+TEXT ·readFloatMode(SB), NOSPLIT, $0-4
 	MRS  FPCR, R0
 	MOVW R0, ret+0(FP)
 	RET
 
-TEXT ·setFloatMode(SB), NOSPLIT, $0-4
-	MOVWU mode+0(FP), R0
+TEXT ·writeFPCR(SB), NOSPLIT, $0-4
+	MOVWU value+0(FP), R0
 	MSR   R0, FPCR
 	RET

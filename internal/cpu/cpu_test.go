@@ -30,26 +30,30 @@ func isSoftFloat() bool {
 func assertMode(t *testing.T, disabled bool) {
 	t.Helper()
 	inMode := disabled && hasFlushMode()
-	assert.Equal(t, inMode, FlushesDenormals())
+	assert.Equal(t, inMode, CurrentFloatMode() != 0)
 	flushes := inMode && !isSoftFloat()
 	assert.Equal(t, flushes, math.Float32bits(smallestNormal*half) == 0, "results")
 	assert.Equal(t, flushes, math.Float32bits(denormal*huge) == 0, "inputs")
 }
 
-func TestDisableDenormalsNestsAndRestores(t *testing.T) {
+func TestAModeNestsAndRestores(t *testing.T) {
 	runtime.LockOSThread() // so that the last check sees the thread that flushed
 	defer runtime.UnlockOSThread()
 	assertMode(t, false)
-	outer := DisableDenormals()
+	outer := SetFloatMode(FlushDenormals)
 	assertMode(t, true)
-	DisableDenormals().Restore()
+	SetFloatMode(FlushDenormals).Restore()
+	assertMode(t, true)
+	plain := SetFloatMode(0)
+	assertMode(t, false)
+	plain.Restore()
 	assertMode(t, true)
 	outer.Restore()
 	assertMode(t, false)
 }
 
 func TestOtherGoroutinesKeepTheirDenormals(t *testing.T) {
-	defer DisableDenormals().Restore()
+	defer SetFloatMode(FlushDenormals).Restore()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -59,8 +63,8 @@ func TestOtherGoroutinesKeepTheirDenormals(t *testing.T) {
 	assertMode(t, true)
 }
 
-func BenchmarkFlushesDenormals(b *testing.B) {
+func BenchmarkCurrentFloatMode(b *testing.B) {
 	for b.Loop() {
-		FlushesDenormals()
+		CurrentFloatMode()
 	}
 }

@@ -2,11 +2,13 @@
 
 package cpu
 
-// Denormals cannot be disabled on this architecture.
-const flushBits, optionalFlushBits = 0, 0
+// FlushDenormals is the default mode here, since this architecture cannot flush them.
+const FlushDenormals FloatMode = 0
+
+const floatModeBits = 0
 
 // Pause does nothing on this architecture.
 func Pause() {}
 
-func floatMode() FloatMode   { return 0 }
-func setFloatMode(FloatMode) {}
+func readFloatMode() FloatMode  { return 0 }
+func changeFloatMode(FloatMode) {}

@@ -44,6 +44,15 @@ func Capture(recovered any) *PanicError {
 	return &PanicError{Value: recovered, Stack: debug.Stack()}
 }
 
+// CaptureOnCaller is Capture for a loop's caller. A runtime.Goexit ends that goroutine, and nobody sees
+// the result. So it copies no stack then, which each of a thousand nested loops would otherwise do.
+func CaptureOnCaller(recovered any) *PanicError {
+	if recovered == nil {
+		return &PanicError{Value: errGoexit}
+	}
+	return Capture(recovered)
+}
+
 // Catch runs work and returns its panic, if any, as a *PanicError.
 func Catch(work func()) (err error) {
 	defer func() {

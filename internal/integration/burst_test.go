@@ -2,7 +2,9 @@ package integration
 
 import (
 	"runtime"
+	"runtime/pprof"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,15 +12,6 @@ import (
 	pp "github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
-
-func liveHeap() int {
-	for range 3 { // a sync.Pool keeps its contents until the second collection
-		runtime.GC()
-	}
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int(stats.HeapAlloc)
-}
 
 // burst starts the given number of goroutines, and each calls enter. Enter must call wait, which
 // blocks until all the goroutines have called it.
@@ -50,9 +43,35 @@ func TestABurstOfCallersLeavesLittleMemoryBehind(t *testing.T) {
 		// Go keeps a record of every goroutine for reuse. This first burst makes those records, so
 		// that they do not count below.
 		burst(goroutines, func(wait func()) { wait() })
-		before := liveHeap()
+		before := testenv.LiveHeap()
 		burst(goroutines, inLoop)
-		assert.Less(t, liveHeap()-before, 3<<20, "a record for each loop would be 12 MiB")
+		assert.Less(t, testenv.LiveHeap()-before, 3<<20, "a record for each loop would be 12 MiB")
+		assert.EqualValues(t, goroutines, pool.Stats().Loops)
+	})
+}
+
+var garbage atomic.Pointer[[64 << 10]byte]
+
+func TestThousandsOfFlushingCallersHoldFewThreads(t *testing.T) {
+	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
+		const goroutines = 3000
+		for _, pool := range []*pp.Pool{engine.New(2), nil} {
+			burst(goroutines, func(wait func()) {
+				wait()
+				pool.Compute1D(4, func(int) {
+					garbage.Store(new([64 << 10]byte))
+					runtime.Gosched() // as if it were preempted
+				}, pp.DisableDenormals)
+			})
+		}
+		assert.Less(t, pprof.Lookup("threadcreate").Count(), goroutines/10+4*runtime.NumCPU())
+	}, "GOMAXPROCS=2")
+}
+
+func TestFlushingKernelsMayWaitForOtherCallers(t *testing.T) {
+	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
+		pool, goroutines := engine.New(2), 100+4*runtime.NumCPU() // more than may start at once
+		burst(goroutines, func(wait func()) { pool.Compute1D(1, func(int) { wait() }, pp.DisableDenormals) })
 		assert.EqualValues(t, goroutines, pool.Stats().Loops)
 	})
 }

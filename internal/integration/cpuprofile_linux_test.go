@@ -29,35 +29,36 @@ func burnLabelled(t *testing.T, label string) {
 	})
 }
 
-// During a CPU profile, a new C thread can inherit the dead profiling timer of a C thread that has
-// ended, and then gets no samples. Here each pool's worker starts after such a thread. For the
-// first pool, that is the thread that tests whether C can call Go yet. For the others, it is the
-// worker of the previous pool.
-func TestACPUProfileHasTheWorkersOfEveryPool(t *testing.T) {
-	testenv.NeedNative(t)
+func TestACPUProfileHasThePoolsWorkers(t *testing.T) {
 	testenv.NeedHost(t, "threads have no timers of their own")
-	if !testenv.Isolated(t) {
+	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
+		pool := engine.New(2)
+		testenv.RequireWorks(t, pool)
+		var compressed bytes.Buffer
+		require.NoError(t, pprof.StartCPUProfile(&compressed))
+		onWorker(pool, func() { burnLabelled(t, "on-the-worker") })
+		pprof.StopCPUProfile()
+
+		reader, err := gzip.NewReader(&compressed)
+		require.NoError(t, err)
+		profile, err := io.ReadAll(reader)
+		require.NoError(t, err)
+		assert.True(t, bytes.Contains(profile, []byte("on-the-worker")))
+	})
+}
+
+func TestPoolsThatCloseDuringACPUProfileLeaveNoThreads(t *testing.T) {
+	testenv.NeedNative(t)
+	if !testenv.Isolated(t, "GOMAXPROCS=2") {
 		return
 	}
-	var compressed bytes.Buffer
-	require.NoError(t, pprof.StartCPUProfile(&compressed))
-	labels := []string{"first-worker", "second-worker", "third-worker"}
-	for n, label := range labels {
-		newPool := testenv.Leased
-		if n == 1 && testenv.HasExecutor() {
-			newPool = testenv.OnExecutor
-		}
-		pool := newPool(t, 2)
-		onWorker(pool, func() { burnLabelled(t, label) })
+	require.NoError(t, pprof.StartCPUProfile(io.Discard))
+	defer pprof.StopCPUProfile()
+	const pools = 50
+	for range pools {
+		pool := testenv.Leased(t, 3)
+		testenv.RequireWorks(t, pool)
 		require.NoError(t, pool.Close())
 	}
-	pprof.StopCPUProfile()
-
-	reader, err := gzip.NewReader(&compressed)
-	require.NoError(t, err)
-	profile, err := io.ReadAll(reader)
-	require.NoError(t, err)
-	for _, label := range labels {
-		assert.True(t, bytes.Contains(profile, []byte(label)), "no sample has the label %s", label)
-	}
+	assert.Less(t, len(testenv.Threads(t)), pools/2)
 }

@@ -41,9 +41,12 @@ func must[T any](value T, err error) T {
 }
 
 func useDuringInit(test string) *duringInit {
-	name, ok := strings.CutPrefix(test, "TestUseDuringInit/")
-	if !ok {
+	test, name, _ := strings.Cut(test, "/")
+	if !strings.HasPrefix(test, "TestUseDuringInit") {
 		return nil
+	}
+	if test == "TestUseDuringInitWithFramesOfC" {
+		testc.AddFramesOfC()
 	}
 	engine := pp.WithEngine(map[string]pp.Engine{"native": pp.EngineNative, "go": pp.EngineGo}[name])
 	d := &duringInit{}
@@ -97,6 +100,8 @@ func (d *duringInit) use(pool *pp.Pool) {
 	}
 	loop()
 }
+
+func TestUseDuringInitWithFramesOfC(t *testing.T) { TestUseDuringInit(t) }
 
 func TestUseDuringInit(t *testing.T) {
 	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {

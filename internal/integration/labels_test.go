@@ -71,6 +71,7 @@ func TestWorkersCarryTheLabelsOfTheirLoopsContext(t *testing.T) {
 		for name, loop := range map[string]func(tile func()){
 			"For":                        forWith(a, pool),
 			"a view":                     onAllThreads(view),
+			"WithoutCancel":              onAllThreads(view.WithContext(t.Context()).WithoutCancel()),
 			"Range":                      func(tile func()) { view.Range(4, func(_, _ int) { tile() }) },
 			"Do":                         func(tile func()) { view.Do(tile, tile, tile, tile) },
 			"Legacy":                     func(tile func()) { pp.LegacyCompute1D(view, func(int, int) { tile() }, 0, 4) },

@@ -202,3 +202,12 @@ func TestCloseInAOneTileKernelWaitsForNoWorker(t *testing.T) {
 		assert.True(t, exited.Load())
 	})
 }
+
+func TestALendNestsInTheTilesOfAnotherWithFramesOfC(t *testing.T) {
+	testenv.NeedNative(t)
+	if testenv.Isolated(t) {
+		testc.AddFramesOfC()
+		TestALendNestsInTheTilesOfAnother(t)
+		TestAThreadThatTheBorrowerStartedAndWaitsForMayLendToo(t)
+	}
+}

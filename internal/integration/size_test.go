@@ -109,3 +109,12 @@ func TestDefaultLogsABadThreadsVariableAndGoesOn(t *testing.T) {
 		assert.Equal(t, 1, strings.Count(logged.String(), "\n"))
 	})
 }
+
+func TestDefaultIsNotSizedByAPassingGOMAXPROCS(t *testing.T) {
+	if !testenv.Isolated(t, "GOMAXPROCS=4", "PTHREADPOOL_THREADS=") {
+		return
+	}
+	testing.AllocsPerRun(1, func() { pp.Default() })
+	assert.Equal(t, 4, pp.Default().Threads())
+	assert.Equal(t, 4, threadsUsed(pp.Default(), 4))
+}

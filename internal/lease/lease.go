@@ -45,15 +45,14 @@ type Lease struct {
 	closed    chan struct{}
 	away      atomic.Bool // state is inC; it changes under mu, but Recall reads it without
 
-	mu       sync.Mutex
-	state    state
-	term     sharing.Term // the present term, or else the last one
-	timer    *time.Timer  // limits a shared pool's term, and any wait in leavingGo
-	ready    bool         // C threads can call Go
-	shared   bool         // C code may know the handle
-	loans    int          // the loans that are on or waiting; Close adds one that never ends
-	justLent bool         // no term has begun since the last loan
-	closing  bool
+	mu      sync.Mutex
+	state   state
+	term    sharing.Term // the present term, or else the last one
+	timer   *time.Timer  // limits a shared pool's term, and any wait in leavingGo
+	ready   bool         // C threads can call Go
+	shared  bool         // C code may know the handle
+	loans   int          // the loans that are on or waiting; Close adds one that never ends
+	closing bool
 
 	workers     map[uintptr]int // each thread's worker number, by pthread_t
 	present     []bool          // by worker: it has entered Go in this term
@@ -94,7 +93,7 @@ func (l *Lease) beginOnceReady() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.ready = true
-		l.beginIfWanted(l.driver.Begin)
+		l.beginIfWanted()
 	}
 	select {
 	case <-cthread.Ready():
@@ -120,11 +119,7 @@ func (l *Lease) Recall() {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.justLent { // the threads are probably still spinning in C, so the driver may find no idle CPU
-		l.beginIfWanted(l.driver.BeginAtOnce)
-	} else {
-		l.beginIfWanted(l.driver.Begin)
-	}
+	l.beginIfWanted()
 }
 
 // AllAsleep implements sched.Source. Idle threads go back to C if C code may be waiting for them.
@@ -154,7 +149,7 @@ func (l *Lease) onTimer() {
 
 // beginIfWanted begins a term if one is possible. A shared pool's threads stay
 // in C unless a Go loop needs them.
-func (l *Lease) beginIfWanted(begin func(sharing.Term)) {
+func (l *Lease) beginIfWanted() {
 	if l.state != inC || !l.ready || l.loans > 0 || l.shared && !l.scheduler.Wanted() {
 		return
 	}
@@ -163,8 +158,7 @@ func (l *Lease) beginIfWanted(begin func(sharing.Term)) {
 	if l.shared {
 		l.timer.Reset(sharedTerm)
 	}
-	l.justLent = false
-	begin(l.term)
+	l.driver.Begin(l.term)
 }
 
 func (l *Lease) newTerm() {
@@ -199,7 +193,7 @@ func (l *Lease) end() {
 		l.backInC = nil
 	}
 	l.driver.End(l.loans == 0)
-	l.beginIfWanted(l.driver.Begin)
+	l.beginIfWanted()
 	if l.state == inC && l.loans == 0 {
 		l.driver.EndSpinningAfter(0)
 	}
@@ -242,8 +236,7 @@ func (l *Lease) Return() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.loans--
-	l.justLent = true
-	l.beginIfWanted(l.driver.Begin)
+	l.beginIfWanted()
 	if l.state == inC && l.loans == 0 {
 		l.driver.EndSpinningAfter(max(l.scheduler.SpinNow(), minSpinAfterLoan))
 	}

@@ -2,6 +2,7 @@ package marks
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -14,33 +15,35 @@ func InsideInit() bool { return hasFrame("runtime.doInit") }
 // InsideCallFromC reports whether the calling goroutine is inside a call from C to Go.
 func InsideCallFromC() bool { return hasFrame(callFromC) }
 
-const callFromC = "runtime.cgocallback"
+const callFromC, callOfC = "runtime.cgocallback", "runtime.cgocall"
 
-// OnCThread reports whether the calling goroutine runs on a thread that C created. Such a goroutine
-// begins with a call from C.
+// OnCThread reports whether the calling goroutine runs on a thread that C created. It does if its
+// outermost crossing between the languages is a call from C, since a thread of Go's must call C first.
 func OnCThread() bool {
-	// The last frame of every stack is runtime.goexit, so the goroutine began in the frame before it.
-	var beforeLast, last uintptr
-	walk(func(pc uintptr) { beforeLast, last = last, pc })
-	return isIn(beforeLast, callFromC)
-}
-
-func hasFrame(namePrefix string) (found bool) {
-	walk(func(pc uintptr) { found = found || isIn(pc, namePrefix) })
-	return found
-}
-
-func isIn(pc uintptr, namePrefix string) bool {
-	return strings.HasPrefix(runtime.FuncForPC(pc-1).Name(), namePrefix)
-}
-
-// walk visits the return address of each frame on the call stack, from the innermost outwards.
-func walk(visit func(pc uintptr)) {
-	var page [64]uintptr
-	for skip, n := 2, len(page); n == len(page); skip += n {
-		n = runtime.Callers(skip, page[:])
-		for _, pc := range page[:n] {
-			visit(pc)
+	outermost := ""
+	for _, function := range callStack() {
+		if function == callFromC || function == callOfC {
+			outermost = function
 		}
 	}
+	return outermost == callFromC
+}
+
+func hasFrame(namePrefix string) bool {
+	return slices.ContainsFunc(callStack(), func(function string) bool { return strings.HasPrefix(function, namePrefix) })
+}
+
+// callStack names the function of each frame, from the innermost outwards. With
+// runtime.SetCgoTraceback there are also frames of C, whose names are empty, anywhere in the list.
+func callStack() (functions []string) {
+	addresses := make([]uintptr, 64)
+	for runtime.Callers(0, addresses) == len(addresses) {
+		addresses = make([]uintptr, 4*len(addresses))
+	}
+	for _, address := range addresses {
+		if address != 0 {
+			functions = append(functions, runtime.FuncForPC(address-1).Name())
+		}
+	}
+	return functions
 }

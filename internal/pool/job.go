@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
@@ -29,11 +30,11 @@ func (p *Pool) FillJob(job *sched.Job, ctx context.Context) { //nolint:revive //
 	job.CanEnd = hasContexts && job.Contexts.CanEnd()
 }
 
-// AfterLoop lets a loop's caller yield to Go's scheduler, if a yield is due. Call it once the caller
-// holds nothing that other callers wait for, such as the turn.
+// AfterLoop lets a loop's caller yield to Go's scheduler, if a yield is due. A caller that has the turn
+// does not, since other callers may be waiting for that. Turn.End calls AfterLoop again.
 func (p *Pool) AfterLoop() {
 	s := p.Scheduler()
-	if s != nil && s.YieldDue() && !bubble.Inside() {
+	if s != nil && s.YieldDue() && !bubble.Inside() && !marks.Inside(marks.Turn, &p.Base().identity) {
 		s.YieldAsCaller()
 	}
 }

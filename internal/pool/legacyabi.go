@@ -6,19 +6,17 @@ package pool
 // Limit returns the limit that WithLimit gave the view, or 0 if it has none.
 func (p *Pool) Limit() int { return int(p.limit) }
 
-// AfterClose calls f when p begins to close. If p is closed already, or never had workers, it calls f
-// at once. The function runs with a lock held, so it must not block.
-func (p *Pool) AfterClose(f func()) {
+// AfterClose arranges for f to be called when p begins to close. It reports false, and never calls f,
+// if p is closed already or never had workers.
+func (p *Pool) AfterClose(f func()) bool {
 	if p.Scheduler() == nil {
-		f()
-		return
+		return false
 	}
 	w := p.core.workers
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.closed {
-		f()
-	} else {
+	if !w.closed {
 		w.afterClose = append(w.afterClose, f)
 	}
+	return !w.closed
 }

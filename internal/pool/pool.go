@@ -160,3 +160,14 @@ func (p *Pool) Contexts() *sched.Contexts {
 	}
 	return &p.contexts
 }
+
+// WithoutCancel returns a view with p's limit and profiler labels, whose loops never stop.
+func (p *Pool) WithoutCancel() *Pool {
+	view := p.view()
+	view.contexts = sched.Contexts{}
+	labelled := p.Contexts().Labelled()
+	if labelled != nil {
+		view.contexts = view.Contexts().With(context.WithoutCancel(labelled))
+	}
+	return view
+}

@@ -93,4 +93,5 @@ func (t Turn) End() {
 	if t.leaveQueue != nil {
 		t.leaveQueue()
 	}
+	t.pool.AfterLoop()
 }

@@ -138,12 +138,12 @@ func (w *workers) closeLater() {
 
 func (w *workers) markClosed() {
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.closed = true
-	for _, f := range w.afterClose {
+	afterClose := w.afterClose
+	w.closed, w.afterClose = true, nil
+	w.mu.Unlock()
+	for _, f := range afterClose {
 		f()
 	}
-	w.afterClose = nil
 }
 
 // close waits for the loans in progress, and then stops the threads.
@@ -163,9 +163,6 @@ func (w *workers) close() error {
 }
 
 func (w *workers) stop() error {
-	if w.cPool != nil {
-		defer cthread.Retire(w.scheduler.Threads - 1)
-	}
 	if w.lease != nil {
 		return w.lease.Close()
 	}

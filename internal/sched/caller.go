@@ -15,6 +15,10 @@ type Job struct {
 	CanEnd   bool // one of the contexts may end
 	Kind     Kind
 
+	// FloatMode is added to the calling thread's. A caller in C passes its own here, since it has called
+	// Go in the default mode.
+	FloatMode cpu.FloatMode
+
 	// CutIfSerial cuts a loop of merged tiles into blocks even on one thread, so that it can stop.
 	CutIfSerial bool
 
@@ -26,6 +30,7 @@ type Job struct {
 // first error of any block or context. A nil s runs every tile on the caller. The
 // end of every tile happens before Run returns.
 func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *fault.PanicError, err error) {
+	defer enterFloatScope(s, job).leave()
 	places := s.placesFor(job)
 	if places < 2 || !s.tryStart(job) {
 		return runSerial(s, body, job)
@@ -42,6 +47,7 @@ func Run[B Body, P BodyPointer[B]](s *Scheduler, body *B, job *Job) (panicked *f
 // RunFunc is Run for a Body of a function type. A function fits in an interface value, so it
 // needs no copy on the heap (a box; see body.go). That saves each helper a cache miss.
 func RunFunc(s *Scheduler, body Body, job *Job) (panicked *fault.PanicError, err error) {
+	defer enterFloatScope(s, job).leave()
 	places := s.placesFor(job)
 	if places < 2 || !s.tryStart(job) {
 		return runSerial(s, &body, job)
@@ -83,7 +89,7 @@ func (s *Scheduler) enterLoop() *loop {
 
 // run offers shares to the helpers, runs tiles itself, and returns once the helpers have left.
 func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *fault.PanicError, err error) {
-	p := plan{body: body, flags: l.scheduler.flagsFor(job), canEnd: job.CanEnd, panicOnFault: fault.PanicsOnFault()}
+	p := plan{body: body, floatMode: job.FloatMode, canEnd: job.CanEnd, panicOnFault: fault.PanicsOnFault()}
 	p.partition.set(job, places)
 	if !job.Contexts.Empty() {
 		l.contexts, p.hasContexts = job.Contexts, true
@@ -93,7 +99,7 @@ func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *
 	if job.HoldsThread {
 		l.scheduler.starting.leave()
 	}
-	l.scheduler.idle.noteFlags(p.flags)
+	l.scheduler.idle.noteFlags(job.Flags)
 
 	finished := false
 	defer func() {
@@ -126,14 +132,6 @@ func (l *loop) workAsCaller(p *plan) {
 	if ranAlone {
 		l.counters.alone.Add(1)
 	}
-}
-
-func (s *Scheduler) flagsFor(job *Job) Flags {
-	// Helpers take over the caller's mode. Otherwise a result would depend on which thread ran the tile.
-	if cpu.FlushesDenormals() {
-		return job.Flags | s.Flags | DisableDenormals
-	}
-	return job.Flags | s.Flags
 }
 
 // withdrawOffers ends the offers that no helper has taken, and counts them.

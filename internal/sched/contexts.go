@@ -65,16 +65,25 @@ func (c *Contexts) Await(wait func(done <-chan struct{})) {
 	}
 }
 
-// setLabels gives the goroutine the profiler labels of the first context that has any.
-func (c *Contexts) setLabels() {
-	for found := false; !c.Empty() && !found; c = c.rest {
+// Labelled returns the first context that has profiler labels, or nil if none has.
+func (c *Contexts) Labelled() context.Context {
+	for ; !c.Empty(); c = c.rest {
+		found := false
 		pprof.ForLabels(c.first, func(_, _ string) bool {
 			found = true
 			return false
 		})
 		if found {
-			pprof.SetGoroutineLabels(c.first)
+			return c.first
 		}
+	}
+	return nil
+}
+
+func (c *Contexts) setLabels() {
+	labelled := c.Labelled()
+	if labelled != nil {
+		pprof.SetGoroutineLabels(labelled)
 	}
 }
 

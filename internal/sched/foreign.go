@@ -19,15 +19,10 @@ type Claims struct {
 }
 
 // Claims returns what the Body may claim, with an Until of 0 for nothing. The Body must call
-// ExtendTo afterwards.
-//
-// With eachTile, the signal is always raised if a context can end, so that Over asks the context
-// after each tile. Otherwise the context is asked about once in each blockTime.
-func (b *Block) Claims(eachTile bool) Claims {
+// ExtendTo afterwards. Only Over asks the contexts, which it does about once in each blockTime.
+func (b *Block) Claims() Claims {
 	claims, r := Claims{Signal: neverRaised}, b.runner
-	if eachTile {
-		claims.Signal = b.signal
-	} else if r != nil {
+	if r != nil {
 		claims.Signal = &r.loop.signal
 	}
 	if r != nil && r.from == r.place && r.partition.timed && r.partition.unitBits == 0 {

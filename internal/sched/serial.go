@@ -18,7 +18,7 @@ func runSerial[B Body](s *Scheduler, body *B, job *Job) (panicked *fault.PanicEr
 			s.serial.alone.Add(1)
 		}()
 	}
-	panicked = OnCaller(s, job.Flags, func() {
+	panicked = asKernel(s, job.FloatMode, func() {
 		sizes := newSerialSizes(job)
 		for block.First < job.Tiles && err == nil {
 			err = block.contexts.Err()
@@ -73,20 +73,24 @@ func (s *serialSizes) next() int {
 	return s.sizer.quota
 }
 
-// OnCaller runs work as a kernel of a loop with the given flags. S may be nil.
-func OnCaller(s *Scheduler, flags Flags, work func()) (panicked *fault.PanicError) {
+// OnCaller runs work on the calling goroutine, as a kernel of the job's loop. S may be nil.
+func OnCaller(s *Scheduler, job Job, work func()) (panicked *fault.PanicError) {
+	defer enterFloatScope(s, &job).leave()
+	return asKernel(s, job.FloatMode, work)
+}
+
+func asKernel(s *Scheduler, mode cpu.FloatMode, work func()) (panicked *fault.PanicError) {
 	returned := false
 	defer func() {
 		if !returned {
-			panicked = fault.Capture(recover())
+			panicked = fault.CaptureOnCaller(recover())
 		}
 	}()
 	if s != nil {
-		flags |= s.Flags
 		defer marks.Enter(marks.Kernel, s.Owner).Leave()
 	}
-	if flags&DisableDenormals != 0 {
-		defer cpu.DisableDenormals().Restore()
+	if mode != 0 {
+		defer cpu.SetFloatMode(mode).Restore()
 	}
 	work()
 	returned = true

@@ -28,7 +28,7 @@ const (
 type plan struct {
 	body         Body
 	partition    partition
-	flags        Flags
+	floatMode    cpu.FloatMode
 	hasContexts  bool
 	canEnd       bool // one of the contexts may end
 	panicOnFault bool // the caller's setting of debug.SetPanicOnFault

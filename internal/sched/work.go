@@ -38,13 +38,13 @@ func (r *runner) work(p *plan, tally *counters) (tiles int) {
 	defer func() {
 		if !returned {
 			l.stop() // before Capture, which takes long to copy the stack
-			l.fail(fault.Capture(recover()), nil)
+			l.fail(r.capture(recover()), nil)
 			tiles += r.first - block.First // the blocks that ended before the failure still count
 		}
 		tally.add(tiles, r.steals)
 	}()
-	if p.flags&DisableDenormals != 0 {
-		defer cpu.DisableDenormals().Restore()
+	if p.floatMode != cpu.CurrentFloatMode() {
+		defer cpu.SetFloatMode(p.floatMode).Restore()
 	}
 	if p.canEnd {
 		block.signal, block.contexts = alwaysRaised, l.contexts
@@ -62,6 +62,13 @@ func (r *runner) work(p *plan, tally *counters) (tiles int) {
 	}
 	returned = true
 	return tiles
+}
+
+func (r *runner) capture(recovered any) *fault.PanicError {
+	if r.place == 0 {
+		return fault.CaptureOnCaller(recovered)
+	}
+	return fault.Capture(recovered)
 }
 
 // mustReturnFor reports whether a signal makes the Body return before it runs the tile next.

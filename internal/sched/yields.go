@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
 // A pool's busy threads never enter Go's scheduler, which causes two problems. This file has them
@@ -152,7 +154,12 @@ func (r *runner) yieldBetweenBlocks() {
 func (s *Scheduler) YieldDue() bool { return s.yields.callerDue.Load() }
 
 // YieldAsCaller is called between loops, while the goroutine holds nothing that other callers wait for.
-func (s *Scheduler) YieldAsCaller() { s.yields.yieldCaller() }
+// It does nothing in a changed floating-point mode, since a yield can create a thread.
+func (s *Scheduler) YieldAsCaller() {
+	if cpu.CurrentFloatMode() == 0 {
+		s.yields.yieldCaller()
+	}
+}
 
 // BeforeC is called by a goroutine that is about to run C loops on the pool's threads.
 func (s *Scheduler) BeforeC() {

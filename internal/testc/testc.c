@@ -103,3 +103,14 @@ size_t testc_count_on_new_thread(struct testc_count loop) {
 	}
 	return loop.count;
 }
+
+// These two are for runtime.SetCgoTraceback. They give every call from C two frames of C.
+void testc_context(void *argument) { *(uintptr_t *)argument = 1; }
+
+void testc_traceback(void *argument) {
+	struct {
+		uintptr_t context, signal_context, *frames, most;
+	} *traceback = argument;
+	uintptr_t frames[] = {(uintptr_t)testc_call_back, (uintptr_t)run, 0};
+	memcpy(traceback->frames, frames, (traceback->most < 3 ? traceback->most : 3) * sizeof *frames);
+}

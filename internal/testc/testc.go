@@ -14,6 +14,7 @@ import "C"
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/cgo"
 	"syscall"
 	"unsafe" // the kernels and their arguments are C's
@@ -112,3 +113,6 @@ func CountOnNewThread(pool unsafe.Pointer, items int) int {
 func counting(pool unsafe.Pointer, items int) C.struct_testc_count {
 	return C.struct_testc_count{compute_1d: loader.Address(loader.Compute1D), pool: pool, items: C.size_t(items)}
 }
+
+// AddFramesOfC makes Go's stack traces show frames of C, as a program with a C unwinder does.
+func AddFramesOfC() { runtime.SetCgoTraceback(0, C.testc_traceback, C.testc_context, nil) }

@@ -29,3 +29,6 @@ void testc_set_threads_count(void *function, void *pool, size_t threads);
 void testc_release_executor_threads(const char *library, void *pool);
 size_t testc_count(struct testc_count loop);
 size_t testc_count_on_new_thread(struct testc_count loop);
+
+void testc_context(void *argument);
+void testc_traceback(void *argument);

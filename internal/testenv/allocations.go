@@ -90,3 +90,13 @@ func siteOf(stack []uintptr) string {
 	}
 	return ""
 }
+
+// LiveHeap returns the bytes of the heap that are reachable.
+func LiveHeap() int {
+	for range 3 { // a sync.Pool keeps its contents until the second collection
+		runtime.GC()
+	}
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/internal/background"
 	"github.com/pthreadpool/pthreadpool/internal/clib/cthread"
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/osthread"
 )
@@ -90,6 +90,9 @@ func (g *Group) create(worker int, serve func(worker int)) (err error) {
 		if g.hosted {
 			cthread.RestorePreemption()
 		}
+		if cpu.CurrentFloatMode() != 0 { // the host's thread has a mode of its own
+			defer cpu.SetFloatMode(0).Restore()
+		}
 		g.preparer.Start(worker)
 		defer g.preparer.Exit(worker)
 		serve(worker)
@@ -147,36 +150,36 @@ func goroutineHooks(ownThreads bool) Hooks {
 	return Hooks{
 		Create: func(_ int, run func()) (any, error) {
 			done := make(chan struct{})
-			go func() {
+			work := func() {
 				defer close(done)
-				if ownThreads {
-					onOwnThread(run)
-				} else {
-					run()
-				}
-			}()
+				run()
+			}
+			if ownThreads {
+				goOnOwnThread(work)
+			} else {
+				go work()
+			}
 			return done, nil
 		},
 		Join: func(done any) { <-done.(chan struct{}) },
 	}
 }
 
-// onOwnThread calls run on a locked thread, which the runtime ends along with its goroutine.
-// It never uses the main thread, whose name and affinity count as those of the process.
-func onOwnThread(run func()) {
-	runtime.LockOSThread()
-	if !osthread.IsMain() {
-		run()
-		return
+// goOnOwnThread starts work on a locked thread, which the runtime ends along with its goroutine. It
+// passes over threads that must not end, and keeps each locked until it has found one that may.
+func goOnOwnThread(work func()) {
+	found := make(chan struct{})
+	var try func()
+	try = func() {
+		runtime.LockOSThread()
+		if osthread.MayEnd() {
+			close(found)
+			work()
+			return
+		}
+		go try()
+		<-found
+		runtime.UnlockOSThread()
 	}
-	locked, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		runtime.LockOSThread() // this is another thread, since the main one is still locked
-		close(locked)
-		run()
-	}()
-	<-locked
-	runtime.UnlockOSThread()
-	background.Run(func() { <-done })
+	go try()
 }

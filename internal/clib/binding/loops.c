@@ -2,6 +2,7 @@
 
 // Calls the library's loops through their addresses, which Go cannot do.
 #include "loops.h"
+#include "../../cpu/floatmode.h"
 #include "_cgo_export.h"
 
 #define LOOP(...) ((void (*)(void *, void *, void *, __VA_ARGS__))loop)
@@ -33,7 +34,9 @@ void gopool_c_loop(void *loop, int prototype, void *pool, void *kernel, void *ar
 }
 
 // These C kernels pass each tile on to a Go kernel. Their argument is its key.
-#define TILE(...) gopoolRunTile((uintptr_t)key, (struct gopool_numbers){{__VA_ARGS__}})
+static void run_tile(void *key, struct gopool_numbers tile) { GOPOOL_IN_DEFAULT_FLOAT_MODE(gopoolRunTile((uintptr_t)key, tile)); }
+
+#define TILE(...) run_tile(key, (struct gopool_numbers){{__VA_ARGS__}})
 
 static void tile1(void *key, size_t a) { TILE(a); }
 static void tile2(void *key, size_t a, size_t b) { TILE(a, b); }

@@ -15,8 +15,4 @@ static inline uintptr_t gopool_current_thread(void) { return (uintptr_t)pthread_
 static inline void gopool_join_thread(uintptr_t thread) { pthread_join((pthread_t)thread, NULL); }
 static inline void gopool_raise_preemption_signal(void) { pthread_kill(pthread_self(), SIGURG); }
 
-// profiler.c
-void gopool_outlast_profile(void);
-void gopool_start_placeholders(size_t count);
-
 #endif

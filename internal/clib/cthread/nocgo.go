@@ -21,6 +21,3 @@ func Initializing() bool { return false }
 
 // RestorePreemption does nothing in this build.
 func RestorePreemption() {}
-
-// Retire does nothing in this build.
-func Retire(int) {}

@@ -37,7 +37,8 @@ func Ready() <-chan struct{} {
 }
 
 func startReadinessThread() error {
-	errno := C.gopool_start_readiness_thread()
+	var errno C.int
+	OnPlainThread(func() { errno = C.gopool_start_readiness_thread() })
 	if errno != 0 {
 		return syscall.Errno(errno)
 	}

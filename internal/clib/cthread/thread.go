@@ -87,11 +87,3 @@ func OnPlainThread(work func()) {
 // the runtime still counts it as pending, and so never sends another. This raises one
 // inside Go, which clears the count.
 func RestorePreemption() { C.gopool_raise_preemption_signal() }
-
-// Retire keeps CPU profiles complete. Call it after count C threads that ran Go code have
-// ended. It does nothing unless a profile is being taken; profiler.c explains the rest.
-func Retire(count int) {
-	if isReady() { // until then, the threads that this starts could not call Go
-		C.gopool_start_placeholders(C.size_t(count))
-	}
-}

@@ -52,7 +52,6 @@ int gopool_start_thread(uintptr_t *started, uintptr_t key) {
 
 static void *report_readiness(void *unused) {
 	gopoolReachedGo();
-	gopool_outlast_profile();
 	return unused;
 }
 

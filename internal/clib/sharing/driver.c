@@ -3,15 +3,13 @@
 // A driver is a thread that runs one C loop on a pool for each term. The loop has an item for each
 // thread. The pool's threads call Go from theirs, while the driver sleeps in its own. The driver
 // never calls Go, and so needs none of Go's processors.
-#define _GNU_SOURCE
+#include "../../cpu/floatmode.h"
 #include "_cgo_export.h"
 #include "sharing.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -21,18 +19,10 @@
 // large pool each thread first makes an empty call, under one of this many locks.
 enum { ENTRY_LOCKS = 16 };
 
-// The limits on how long gopool_driver_begin_on_this_cpu gives up its CPU.
-enum { MAX_YIELDS = 20, MAX_YIELD_NANOSECONDS = 50000 };
-
 struct gopool_driver {
 	struct gopool_driver_config config;
 	pthread_t thread;
-	uintptr_t running;         // the term of the present loop, or else of the last one
-	_Atomic uintptr_t started; // the latest term in whose loop some thread has begun an item
-	int pinned_cpu;            // -1 unless the driver is pinned
-#ifdef __linux__
-	cpu_set_t all_cpus; // the driver's affinity before it was pinned
-#endif
+	uintptr_t running; // the term of the present loop, or else of the last one
 
 	pthread_mutex_t entry_locks[ENTRY_LOCKS];
 
@@ -55,7 +45,6 @@ static int64_t now(void) {
 static void enter(void *argument, size_t item) {
 	struct gopool_driver *driver = argument;
 	pthread_mutex_lock(&driver->mutex);
-	atomic_store(&driver->started, driver->running);
 	while (driver->wanted == driver->running && pthread_equal(pthread_self(), driver->thread)) {
 		pthread_cond_wait(&driver->changed, &driver->mutex);
 	}
@@ -64,12 +53,14 @@ static void enter(void *argument, size_t item) {
 	if (!term_is_on) {
 		return;
 	}
+	uint32_t own_mode = gopool_set_float_mode(0); // a wrapped pool's threads may have any mode
 	if (driver->config.threads > ENTRY_LOCKS) {
 		pthread_mutex_lock(&driver->entry_locks[item % ENTRY_LOCKS]);
 		gopoolGetRecord();
 		pthread_mutex_unlock(&driver->entry_locks[item % ENTRY_LOCKS]);
 	}
 	gopoolEnter(driver->config.key, driver->running, (uintptr_t)pthread_self());
+	gopool_set_float_mode(own_mode);
 }
 
 // The driver holds its mutex on entry to this and the next two functions, and again when they return.
@@ -137,7 +128,6 @@ int gopool_driver_start(struct gopool_driver **started, struct gopool_driver_con
 		return ENOMEM;
 	}
 	driver->config = config;
-	driver->pinned_cpu = -1;
 	pthread_mutex_init(&driver->mutex, NULL);
 	for (int n = 0; n < ENTRY_LOCKS; n++) {
 		pthread_mutex_init(&driver->entry_locks[n], NULL);
@@ -152,29 +142,6 @@ int gopool_driver_start(struct gopool_driver **started, struct gopool_driver_con
 	return error;
 }
 
-// Pins the driver to the calling thread's CPU, or gives it back all its CPUs. Errors are
-// ignored, since they cost only speed.
-static void set_pinned(struct gopool_driver *driver, bool pinned) {
-#ifdef __linux__
-	int cpu = pinned ? sched_getcpu() : -1;
-	if (cpu == driver->pinned_cpu || cpu >= CPU_SETSIZE) {
-		return;
-	}
-	if (driver->pinned_cpu < 0) {
-		pthread_getaffinity_np(driver->thread, sizeof driver->all_cpus, &driver->all_cpus);
-	}
-	cpu_set_t cpus = driver->all_cpus;
-	if (cpu >= 0) {
-		CPU_ZERO(&cpus);
-		CPU_SET(cpu, &cpus);
-	}
-	pthread_setaffinity_np(driver->thread, sizeof cpus, &cpus);
-	driver->pinned_cpu = cpu;
-#else
-	(void)driver, (void)pinned;
-#endif
-}
-
 static void set_wanted(struct gopool_driver *driver, uintptr_t term, bool let_others_in) {
 	pthread_mutex_lock(&driver->mutex);
 	driver->wanted = term;
@@ -186,33 +153,9 @@ static void set_wanted(struct gopool_driver *driver, uintptr_t term, bool let_ot
 	pthread_cond_signal(&driver->changed);
 }
 
-void gopool_driver_begin(struct gopool_driver *driver, uintptr_t term) {
-	set_pinned(driver, false);
-	set_wanted(driver, term, false);
-}
+void gopool_driver_begin(struct gopool_driver *driver, uintptr_t term) { set_wanted(driver, term, false); }
 
-// While the pool's threads occupy every CPU, a driver that is woken may wait a whole Go loop for
-// one. Or it may take the CPU of a thread that it then has to wait for. So the caller pins the
-// driver to its own CPU, and yields that until the term's loop has started.
-void gopool_driver_begin_on_this_cpu(struct gopool_driver *driver, uintptr_t term) {
-	set_pinned(driver, true);
-	set_wanted(driver, term, false);
-	int64_t start = now();
-	for (int yields = 0; yields < MAX_YIELDS && atomic_load(&driver->started) != term; yields++) {
-		sched_yield();
-		if (now() - start > MAX_YIELD_NANOSECONDS) { // the CPU went to another program
-			break;
-		}
-	}
-}
-
-// A term that ends for a loan leaves the driver pinned, since the Go loop after the loan would pin it again.
-void gopool_driver_end(struct gopool_driver *driver, bool let_others_in) {
-	if (let_others_in) { // no loan is waiting
-		set_pinned(driver, false);
-	}
-	set_wanted(driver, 0, let_others_in);
-}
+void gopool_driver_end(struct gopool_driver *driver, bool let_others_in) { set_wanted(driver, 0, let_others_in); }
 
 void gopool_driver_end_spinning_after(struct gopool_driver *driver, int64_t nanoseconds) {
 	pthread_mutex_lock(&driver->mutex);

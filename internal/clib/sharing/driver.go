@@ -71,18 +71,6 @@ func gopoolGetRecord() {}
 // Begin asks for a term. It starts once the C loop of the previous term has ended.
 func (d *Driver) Begin(term Term) { C.gopool_driver_begin(d.c, C.uintptr_t(term)) }
 
-// BeginAtOnce is Begin for a term that a running Go loop is waiting for. If the pool has a thread
-// for every CPU, the calling thread gives the driver its own CPU for a moment. It does not do
-// so for an adopted pool: the owner's executor might start threads from the driver's, and
-// they would inherit its affinity.
-func (d *Driver) BeginAtOnce(term Term) {
-	if d.pool.owned && d.pool.threads >= runtime.NumCPU() {
-		C.gopool_driver_begin_on_this_cpu(d.c, C.uintptr_t(term))
-	} else {
-		d.Begin(term)
-	}
-}
-
 // End lets the term's C loop end, once the threads have returned from Go. With letOthersIn,
 // the driver then pauses, so that a C loop that was waiting for the pool comes before the next term.
 func (d *Driver) End(letOthersIn bool) { C.gopool_driver_end(d.c, C.bool(letOthersIn)) }

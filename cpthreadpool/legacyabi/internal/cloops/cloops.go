@@ -5,6 +5,7 @@ package cloops
 
 /*
 #cgo CFLAGS: -I${SRCDIR}/../.. -DUSE_INTERNAL_PTHREADPOOL_IMPL
+#cgo LDFLAGS: -lm
 #include "cloops.h"
 #include "legacy_pthreadpool.h"
 */
@@ -101,3 +102,38 @@ func Threads(pool unsafe.Pointer) int {
 
 // Destroy is legacy_pthreadpool_destroy.
 func Destroy(pool unsafe.Pointer) { C.legacy_pthreadpool_destroy(C.legacy_pthreadpool_t(pool)) }
+
+// Stopped is legacy_pthreadpool_stopped.
+func Stopped(pool unsafe.Pointer) bool {
+	return bool(C.legacy_pthreadpool_stopped(C.legacy_pthreadpool_t(pool)))
+}
+
+// Mode is a floating-point mode that C sets.
+type Mode struct{ Flush, RoundUpward bool }
+
+func (m Mode) toC() C.struct_mode { return C.struct_mode{C.bool(m.Flush), C.bool(m.RoundUpward)} }
+
+// Call has C set the mode, call work, and restore the mode.
+func (m Mode) Call(work func()) {
+	key := cgo.NewHandle(func(Extent) { work() })
+	defer key.Delete()
+	C.cloops_in_mode(C.uintptr_t(key), m.toC())
+}
+
+// Count has C set the mode, run a loop, and restore the mode. It counts the items that ran in that mode.
+func (m Mode) Count(pool unsafe.Pointer, items int) int {
+	return int(C.cloops_count_in_mode(pool, C.size_t(items), m.toC()))
+}
+
+// RoundsUpward reports whether C code on this thread rounds upward, in every precision.
+func RoundsUpward() bool { return bool(C.cloops_rounds_upward()) }
+
+// SwapWorkersRounding sets how the threads of a real pool round from now on. It returns how many of them
+// rounded upward before.
+func SwapWorkersRounding(pool unsafe.Pointer, upward bool) int {
+	return int(C.cloops_swap_workers_rounding(pool, C.bool(upward)))
+}
+
+// UseInForkedChild forks, and has the child run a loop on pool and destroy it. It returns the child's
+// wait status.
+func UseInForkedChild(pool unsafe.Pointer) int { return int(C.cloops_in_forked_child(pool)) }

@@ -20,7 +20,16 @@ struct call {
 	uintptr_t kernel; // a cgo.Handle
 };
 
+struct mode {
+	bool flush, round_upward;
+};
+
 void cloops_run(struct call call);
 int cloops_on_new_thread(uintptr_t work);
 size_t cloops_count(void *pool, size_t range, size_t tile);
 bool cloops_flushes(void);
+void cloops_in_mode(uintptr_t work, struct mode mode);
+size_t cloops_count_in_mode(void *pool, size_t items, struct mode mode);
+bool cloops_rounds_upward(void);
+int cloops_in_forked_child(void *pool);
+size_t cloops_swap_workers_rounding(void *pool, bool upward);

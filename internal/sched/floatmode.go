@@ -1,0 +1,44 @@
+package sched
+
+import (
+	"runtime"
+
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
+)
+
+// All tiles of a loop run in one floating-point mode: the caller's, with whatever the flags add.
+// Otherwise a result would depend on which thread ran the tile. A mode belongs to a thread, so a
+// goroutine is locked to its thread while it is in any mode but the default.
+
+// floatScope is what a caller holds during a loop for the sake of the loop's mode.
+type floatScope struct {
+	locked bool
+	slot   threadSlot
+}
+
+// enterFloatScope completes job.FloatMode and job.Flags. S may be nil. Leave must follow.
+func enterFloatScope(s *Scheduler, job *Job) (scope floatScope) {
+	if s != nil {
+		job.Flags |= s.Flags
+	}
+	if job.Flags&DisableDenormals != 0 {
+		job.FloatMode |= cpu.FlushDenormals
+	}
+	own := cpu.CurrentFloatMode()
+	job.FloatMode |= own
+	if own != 0 {
+		// C may have set the mode and called Go without a lock, and waking a worker can create a thread.
+		runtime.LockOSThread()
+		scope.locked = true
+	} else if job.FloatMode != 0 && job.Kind != Foreign { // a caller in C has its thread already
+		scope.slot = lockedCallers.take(&job.Contexts)
+	}
+	return scope
+}
+
+func (scope floatScope) leave() {
+	if scope.locked {
+		runtime.UnlockOSThread()
+	}
+	lockedCallers.release(scope.slot)
+}
