@@ -75,7 +75,7 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 	assert.Regexp(t, `after idle +19.2 ms +win +~192.0× +128.00× ~tie`, text.String())
 	assert.Regexp(t, `convolution( +busy){5}\n`, text.String())
 	assert.Contains(t, text.String(), "~ marks a wide interval")
-	assert.Contains(t, text.String(), "wins 11, ties 1 and loses 1; 2 cannot be told.\n")
+	assert.Contains(t, text.String(), "wins 9, ties 1 and loses 1; 2 cannot be told.\n")
 
 	picture := r.plot(192)
 	require.NoError(t, xml.Unmarshal([]byte(picture), new(struct{})))

@@ -29,14 +29,12 @@ func burnLabelled(t *testing.T, label string) {
 	})
 }
 
-func TestACPUProfileHasThePoolsWorkers(t *testing.T) {
+func TestACPUProfileHasTheFirstPoolsWorkers(t *testing.T) {
 	testenv.NeedHost(t, "threads have no timers of their own")
 	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
-		pool := engine.New(2)
-		testenv.RequireWorks(t, pool)
 		var compressed bytes.Buffer
 		require.NoError(t, pprof.StartCPUProfile(&compressed))
-		onWorker(pool, func() { burnLabelled(t, "on-the-worker") })
+		onWorker(engine.New(2), func() { burnLabelled(t, "on-the-worker") })
 		pprof.StopCPUProfile()
 
 		reader, err := gzip.NewReader(&compressed)

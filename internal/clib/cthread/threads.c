@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static void *wait_for_unlock(void *mutex) {
 	pthread_mutex_lock(mutex);
@@ -50,8 +51,12 @@ int gopool_start_thread(uintptr_t *started, uintptr_t key) {
 	return error;
 }
 
+// When a C thread ends, the next one to call Go gets its record in the runtime. During a CPU profile that
+// record has a timer for the old thread, so the new one is never sampled. This thread therefore lasts until
+// the first pool's workers have surely entered Go.
 static void *report_readiness(void *unused) {
 	gopoolReachedGo();
+	sleep(1);
 	return unused;
 }
 
