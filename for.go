@@ -50,8 +50,7 @@ type Tile struct {
 // one, and otherwise ctx.Err(). A bad argument is an error too, and no tile runs. Otherwise For
 // guarantees what every loop does, panics included.
 //
-// As on a view from [Pool.WithContext], workers carry the profiler labels of ctx, and the loop
-// gives way to the program's timers and network reads.
+// As on a view from [Pool.WithContext], workers carry the profiler labels of ctx.
 func (p *Pool) For(ctx context.Context, dims []Dim, kernel func(tile Tile) error, flags ...Flags) error {
 	switch {
 	case ctx == nil:

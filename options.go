@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/osthread"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 	"github.com/pthreadpool/pthreadpool/internal/threads"
@@ -30,7 +31,7 @@ type config struct {
 }
 
 func configure(options []Option) (c *config, err error) {
-	c = &config{spin: sched.DefaultSpin}
+	c = &config{spin: policy.DefaultSpin}
 	for _, option := range options {
 		if option == nil {
 			continue
@@ -97,8 +98,8 @@ func WithExecutor() Option {
 // 100 µs today. With 0 a worker sleeps at once, and must be woken for each loop outside a
 // [Pool.Section]. A caller waits as long for the last tiles of its loop before it sleeps.
 //
-// Workers may sleep sooner, to leave processors to the rest of the program. Of all pools
-// together, at most GOMAXPROCS-1 workers spin.
+// Workers sleep sooner if the rest of the program needs their processors. Of all pools together, at
+// most GOMAXPROCS-1 workers spin.
 func WithSpin(d time.Duration) Option {
 	return func(c *config) error {
 		if d < 0 {

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 	"github.com/pthreadpool/pthreadpool/internal/shape"
@@ -54,7 +55,7 @@ var defaultPool = sync.OnceValue(func() *Pool {
 	if err != nil {
 		log.Printf("%v; the default pool follows GOMAXPROCS", err)
 	}
-	c := &config{threads: threads, followsGOMAXPROCS: shape.FollowsGOMAXPROCS(0), spin: sched.DefaultSpin}
+	c := &config{threads: threads, followsGOMAXPROCS: shape.FollowsGOMAXPROCS(0), spin: policy.DefaultSpin}
 	if c.followsGOMAXPROCS {
 		// The first use may come while GOMAXPROCS is lowered for a moment, as in testing.AllocsPerRun.
 		c.threads = max(threads, min(startingGOMAXPROCS, shape.MaxThreads))
@@ -106,8 +107,8 @@ func (p *Pool) SetActiveThreads(n int) error { return p.inner().SetActiveThreads
 // their help at once, whatever [WithSpin] and [YieldWorkers] say and whatever serial work lies
 // between the loops. Each loop still returns only when all its tiles have ended.
 //
-// Workers do sleep if body runs no loop for a while, today 10 ms. Of all pools together, at most
-// GOMAXPROCS-1 workers stay awake.
+// Workers do sleep if body runs no loop for a while, today 10 ms, or if the rest of the program needs
+// their processors. Of all pools together, at most GOMAXPROCS-1 workers stay awake.
 //
 // Sections may nest and overlap. A section allocates nothing, and ends even if body panics.
 func (p *Pool) Section(body func()) {

@@ -12,7 +12,7 @@ import (
 //	kernel(0, n)
 //
 // The pool chooses the parts, which are never empty. Today there are two for each thread if n is
-// small, and about 32 if it is large. If a few indices take most of the time, [Pool.Compute1D]
+// small, and about 32 if it is large; a short loop that needs no help has only two. If a few indices take most of the time, [Pool.Compute1D]
 // spreads them better. If the kernel needs wide parts, use [Pool.Split].
 //
 // Parts start at multiples of a power of two: the largest, up to 64, that leaves each thread 8

@@ -65,9 +65,12 @@ func combineFlags(flags []Flags) (all sched.Flags) {
 
 // run runs a body that returns no errors.
 func run[B pool.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags []Flags) {
-	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags)}
-	p.inner().FillJob(&job, nil)
-	panicked, _ := pool.Run[B, P](p.inner(), body, &job)
+	runJob[B, P](p, body, &sched.Job{Tiles: tiles, Flags: combineFlags(flags)})
+}
+
+func runJob[B pool.Body, P sched.BodyPointer[B]](p *Pool, body *B, job *sched.Job) {
+	p.inner().FillJob(job, nil)
+	panicked, _ := pool.Run[B, P](p.inner(), body, job)
 	p.endLoop(panicked)
 }
 
@@ -80,7 +83,6 @@ func (p *Pool) runFunc(body pool.Body, tiles int, kind sched.Kind, flags []Flags
 }
 
 func (p *Pool) endLoop(panicked *PanicError) {
-	p.inner().AfterLoop()
 	runtime.KeepAlive(p) // a pool that is collected is closed, and would lose its workers in mid-loop
 	if panicked != nil {
 		panic(panicked)

@@ -15,7 +15,7 @@ import (
 // start at multiples of grain, and are as equal as whole grains allow. They depend on n, grain
 // and Threads alone. With n <= grain there is one call, on the caller.
 //
-// Any thread may run any part, but a part is never divided. So if the indices differ in cost,
+// Any thread may run any part, and the caller starts on a largest one. A part is never divided. So if the indices differ in cost,
 // or other work shares the cores, [Pool.Range] is faster. A grain under 1 panics with an error.
 //
 //go:noinline
@@ -31,7 +31,7 @@ func (p *Pool) Split(n, grain int, kernel func(part, start, end int), flags ...F
 	count := min(grains, p.Threads())
 	each := shape.Divide(grains, count)
 	body := split{kernel: kernel, n: n, grain: grain, count: count, each: each, smaller: count - (grains - each*count)}
-	run(p, &body, count, flags)
+	runJob(p, &body, &sched.Job{Tiles: count, Flags: combineFlags(flags), LargestTile: body.smaller % count})
 }
 
 // split is the body of Split, whose tiles are the parts. If the grains do not divide evenly, the

@@ -3,7 +3,10 @@ package pthreadpool_test
 import (
 	"context"
 	"math"
+	"runtime/debug"
 	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -85,4 +88,24 @@ func TestSplitHasTheRulesOfEveryLoop(t *testing.T) {
 		assert.Equal(t, "part", testenv.PanicErrorOf(t, func() { pool.Split(100, 1, func(_, _, _ int) { panic("part") }) }).Value)
 		testenv.AssertNoAllocations(t, pool, func() { pool.Split(1000, 8, func(_, _, _ int) {}, pp.DisableDenormals) })
 	})
+}
+
+func TestTheCallerOfSplitStartsOnALargestPart(t *testing.T) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		for _, c := range []struct{ threads, n, grain, largest int }{{2, 3, 1, 1}, {2, 4, 1, 0}, {2, 17, 8, 1}, {3, 8, 1, 1}, {3, 9, 4, 0}} {
+			var parts sync.WaitGroup
+			parts.Add(c.threads)
+			caller := goroutineName()
+			engine.New(c.threads).Split(c.n, c.grain, func(part, _, _ int) {
+				parts.Done()
+				parts.Wait()
+				assert.Equal(t, part == c.largest, goroutineName() == caller, "%+v", c)
+			})
+		}
+	})
+}
+
+func goroutineName() string {
+	name, _, _ := strings.Cut(string(debug.Stack()), "[")
+	return name
 }

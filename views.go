@@ -24,11 +24,6 @@ func (p *Pool) WithLimit(threads int) *Pool { return (*Pool)(p.inner().WithLimit
 // handle runs on. [Pool.Range] and [Dynamic] make several parts even on one thread, so that they
 // can stop.
 //
-// Loops that keep every processor busy delay the program's timers and network reads by 10 to
-// 20 ms. Loops with a context give way to them, so that the delay is a few milliseconds at most
-// if the tiles are short. That makes the loops about 1% slower, and more so beside busy goroutines.
-// Today it also takes two file descriptors, once for the whole process.
-//
 // Workers carry ctx's profiler labels while they run the view's tiles, and the caller
 // keeps its own. If ctx can end, each tile costs a call of its Err method.
 func (p *Pool) WithContext(ctx context.Context) *Pool { return (*Pool)(p.inner().WithContext(ctx)) }

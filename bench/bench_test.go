@@ -134,7 +134,9 @@ func TestAProcessWithOtherOutputFailsTheRun(t *testing.T) {
 }
 
 func TestEachMeasureGivesAReadingForEachRound(t *testing.T) {
-	for _, name := range []string{"decoder, 30 µs after idle", "decoder in cache, beside allocation", "long and short requests"} {
+	for _, name := range []string{"decoder, 30 µs after idle", "decoder in cache, beside allocation", "long and short requests",
+		"service, 2 clients", "beside a busy program", "two processes at once", "15 µs each millisecond",
+		"a timer's delay beside 1 of 2 threads calling", "an echo beside 1 of 2 threads calling"} {
 		c, m := named(name), quickMeter(t)
 		c.contenders = []string{"serial", "ours", "c-fork"}
 		require.NoError(t, m.measure(&c, 4))

@@ -20,10 +20,10 @@ type benchCase struct {
 	Measure measure
 	Beside  neighbour
 
-	processors    int           // GOMAXPROCS
-	idle          time.Duration // how long to sleep before each sample
-	synthetic     bool          // the case is in the summary, but is left out of every mean and count of wins
-	skipIfCrowded bool          // skip it while other programs use the CPUs; spinning peers would take minutes
+	processors       int           // GOMAXPROCS
+	idle             time.Duration // how long to sleep before each sample
+	alsoP99, alsoCPU bool          // the case has a further row in loadedTable
+	skipIfCrowded    bool          // skip it while other programs use the CPUs; spinning peers would take minutes
 
 	readings map[string][]reading // by contender, then by round
 	// Some rounds ran while other programs were using the CPUs. The intervals may not show that,
@@ -39,6 +39,7 @@ type table int
 const (
 	peerTable    table = iota // compares every peer, side by side
 	summaryTable              // the same, and also shown by make bench
+	loadedTable               // make bench's second table
 	scalingTable              // shows this library on several thread counts
 	otherTable                // has a line for each contender
 )
@@ -51,14 +52,19 @@ const (
 	p99Time
 	shortRequests // the time of the first, long request, and the p99 of the second, short one
 	restingCPU
+	requestsServed // by an HTTP server, with a client for each request of the job
+	timerDelay     // of a timer, while each request of the job runs back to back
+	echoDelay      // of a socket, likewise
 )
 
-// neighbour is other work that runs in the contender's process while it is measured.
+// neighbour is other work that runs while a contender is measured.
 type neighbour int
 
 const (
-	allocating neighbour = iota + 1
-	fourBusy
+	allocating    neighbour = iota + 1 // a goroutine of the contender's process
+	fourBusy                           // likewise
+	busyProgram                        // another process, which keeps half of the CPUs busy
+	secondProcess                      // another process of the same contender
 )
 
 const (
@@ -115,7 +121,6 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: append(slices.Clone(replays), "crossing")},
 		{name: "replay alexnet", Job: one(m.Replay("alexnet")), contenders: replays},
 		{name: "replay vgg-a", Job: one(m.Replay("vgg-a")), contenders: replays},
-		{name: "streaming Winograd in C", Job: one(m.Winograd(18, 48, 192)), synthetic: true, contenders: slices.Concat(layersInC, handles)},
 		{name: "pooling layer in C", Job: one(m.Pooling(80, 64)), contenders: layersInC},
 		{name: "half-ported MobileNet", Job: one(m.MobileNet(256, 2)), contenders: halfPorted},
 		{name: "half-ported, 100 µs layers", Job: one(m.MobileNet(128, 1)), contenders: halfPorted},
@@ -123,12 +128,13 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "nested loops", Job: many(threads+1, contend.Nested, slices.Repeat(m.Convolution(12, 48, 192), 2)), contenders: tiles},
 		{name: "many callers", Job: many(4*threads, contend.Callers, m.Lasting(2000*us, small)), Measure: meanTime,
 			contenders: append(slices.Clone(inGo), "cpool")},
-		{name: "one tiny loop, 16 × 1 µs", Job: one(tiny), synthetic: true, contenders: append(slices.Clone(tiles), "ours/legacy")},
 	}
 	for _, c := range cases {
 		c.table = summaryTable
 	}
 	cases = append(cases, []*benchCase{
+		{name: "streaming Winograd in C", Job: one(m.Winograd(18, 48, 192)), contenders: slices.Concat(layersInC, handles)},
+		{name: "one tiny loop, 16 × 1 µs", Job: one(tiny), contenders: append(slices.Clone(tiles), "ours/legacy")},
 		{name: "decoder, 30 µs after idle", Job: one(m.Lasting(30*us, small)), idle: pause, contenders: products},
 		{name: "decoder, 90 µs after idle", Job: one(m.Lasting(90*us, small)), idle: pause, contenders: products},
 		{name: "decoder beyond cache, after idle", Job: one(large), idle: pause, contenders: products},
@@ -136,6 +142,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "decoder beyond cache, beside allocation", Job: one(large), Beside: allocating, Measure: meanTime, contenders: disturbed},
 		{name: "one 10 µs loop after idle", Job: one(m.Uniform(16, 625)), idle: pause, contenders: tiles},
 		{name: "one 300 µs loop after idle", Job: one(m.Uniform(64, 300*us/64)), idle: pause, contenders: tiles},
+		{name: "three strips after idle", Job: one(m.Uniform(3, 100*us)), idle: pause, contenders: slices.Concat(ours, split)},
 		{name: "int8 product by columns", Job: one(m.Columns(4096, 16384)), contenders: strips},
 		{name: "8 heavy of 200", Job: one(m.Moving(200, 8, 100*us, 0, 37, 70, 100, 151, 192)), contenders: heavy},
 		{name: "64 heavy of 100,000", Job: one(m.Moving(100_000, 64, 20*us, 0, 18_500, 35_000, 50_000, 75_500, 99_936)), contenders: heavy},
@@ -163,6 +170,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 			"ours", "ours/go", "ours/lend/alternate", "ours/lend/lease/alternate", "spinpark/static",
 			"fixed", "c-bookworm", newestC, "c-openmp/static", "c-tbb/dynamic"}},
 	}...)
+	cases = append(cases, loadedCases(m, threads)...)
 	if threads > 2 {
 		for _, c := range []*benchCase{cases[0], cases[1], cases[3], cases[5]} {
 			cases = append(cases, &benchCase{name: "scaling: " + c.name, table: scalingTable, Job: c.Job, contenders: scaling(threads)})

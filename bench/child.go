@@ -36,6 +36,10 @@ func serveAsChild(name string) error {
 		return err
 	}
 	contender.Run()
+	timeSlice, err := c.sliceTimer(contender)
+	if err != nil {
+		return err
+	}
 	fmt.Println("ready")
 
 	for {
@@ -47,29 +51,46 @@ func serveAsChild(name string) error {
 		} else if err != nil {
 			return err
 		}
-		var r reading
-		switch {
-		case request == "check":
+		if request == "check" {
 			output := contender.Check()
 			fmt.Println(output.Checksum, output.Digest)
 			continue
-		case request == "rest":
-			r = cpuAtRest(contender.Run, s)
-		case c.Measure == shortRequests:
-			r = timeRequests(contender.Requests[0], contender.Requests[1], s)
-		default:
-			stop := c.Beside.start()
-			// A long run needs no warm-up run, but Go's monitor thread still needs that time to
-			// settle after the process has been stopped.
-			if request == "once" {
-				keepBusy(time.Now().Add(s.warmUp))
-				s.warmUp = 0
-			}
-			r = s.time(contender.Run, c.Measure == meanTime)
-			stop()
 		}
-		fmt.Println(r.time, r.p99, r.allocations)
+		// A long run needs no warm-up run, but Go's monitor thread still needs that time to
+		// settle after the process has been stopped.
+		if request == "once" {
+			keepBusy(time.Now().Add(s.warmUp))
+			s.warmUp = 0
+		}
+		r, err := timeSlice(s)
+		if err != nil {
+			return err
+		}
+		fmt.Println(r.time, r.p99, r.allocations, r.cpuTime)
 	}
+}
+
+// sliceTimer returns the function that measures a slice of the case.
+func (c *benchCase) sliceTimer(contender contend.Contender) (func(slice) (reading, error), error) {
+	switch c.Measure {
+	case restingCPU:
+		return func(s slice) (reading, error) { return cpuAtRest(contender.Run, s), nil }, nil
+	case shortRequests:
+		return func(s slice) (reading, error) {
+			return timeRequests(contender.Requests[0], contender.Requests[1], s), nil
+		}, nil
+	case requestsServed:
+		return startService(contender.Requests).time, nil
+	case timerDelay:
+		return func(s slice) (reading, error) { return probe(sleepProbe).time(contender.Requests, s) }, nil
+	case echoDelay:
+		echo, err := newEchoProbe()
+		return func(s slice) (reading, error) { return echo.time(contender.Requests, s) }, err
+	}
+	return func(s slice) (reading, error) {
+		defer c.Beside.start()()
+		return s.time(contender.Run, c.Measure == meanTime), nil
+	}, nil
 }
 
 func keepBusy(until time.Time) {
@@ -95,19 +116,21 @@ func (s slice) time(run func(), mean bool) reading {
 	runs := 0
 	for start := time.Now(); time.Since(start) < s.warmUp; {
 		runs += batch
+		time.Sleep(s.idle)
 		if timeBatch() < s.leastBatch {
 			batch *= 2
 		}
 	}
 	samples = samples[:0]
-	start := time.Now()
+	start, cpuBefore := time.Now(), cpuTime()
 	for ; len(samples) == 0 || time.Since(start) < s.budget; runs += batch {
 		time.Sleep(s.idle)
 		samples = append(samples, float64(timeBatch())/float64(batch))
 	}
-	elapsed := time.Since(start)
+	elapsed, cpuUsed := time.Since(start), cpuTime()-cpuBefore
 	runtime.ReadMemStats(&after)
 	r := reading{time: quantile(samples, 50), p99: quantile(samples, 99), allocations: float64(after.Mallocs-before.Mallocs) / float64(runs)}
+	r.cpuTime = float64(cpuUsed) / float64(len(samples)*batch)
 	if mean {
 		r.time = float64(elapsed) / float64(len(samples)*batch)
 	}
@@ -140,9 +163,8 @@ func everyMillisecond(tick func(due time.Time)) (stop func()) {
 
 var live [1 << 14]*[256]byte
 
+// start starts the neighbour, if it is one that runs in the contender's process.
 func (n neighbour) start() (stop func()) {
-	var done atomic.Bool
-	var group sync.WaitGroup
 	switch n {
 	case allocating: // 256 MB a second, of which 4 MB stay live
 		next := 0
@@ -152,12 +174,19 @@ func (n neighbour) start() (stop func()) {
 			}
 		})
 	case fourBusy:
-		for range 4 {
-			group.Go(func() {
-				for !done.Load() { //nolint:revive // being busy is its job
-				}
-			})
-		}
+		return startBusyGoroutines(4)
+	}
+	return func() {}
+}
+
+func startBusyGoroutines(count int) (stop func()) {
+	var done atomic.Bool
+	var group sync.WaitGroup
+	for range count {
+		group.Go(func() {
+			for !done.Load() { //nolint:revive // being busy is its job
+			}
+		})
 	}
 	return func() { done.Store(true); group.Wait() }
 }

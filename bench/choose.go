@@ -58,7 +58,7 @@ func (ch choice) includes(c *benchCase) bool {
 	case ch.key:
 		return len(c.among(keyRatios)) > 0
 	case ch.summary():
-		return c.table == summaryTable || c.table == scalingTable
+		return c.table == summaryTable || c.table == loadedTable
 	}
 	return true
 }
@@ -69,6 +69,8 @@ func (ch choice) contendersIn(c *benchCase, wanted *regexp.Regexp) *regexp.Regex
 		return c.keyContenders(wanted)
 	case ch.summary() && c.table == summaryTable:
 		return c.summaryContenders()
+	case ch.summary():
+		return regexp.MustCompile("^(ours|ours/go|waitgroup/static|cpool)$")
 	}
 	return wanted
 }

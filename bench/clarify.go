@@ -32,7 +32,7 @@ func (m *meter) clarify(cases results, deadline time.Time) error {
 // never be clear cannot starve the others. It returns nil if no unclear row's rounds fit in the
 // time that is left.
 func (r results) nextToClarify(left time.Duration) (next *benchCase) {
-	for _, c := range r.in(summaryTable, scalingTable) {
+	for _, c := range r.in(summaryTable, loadedTable) {
 		fits := longestWait+extraRounds*c.roundTime < left
 		if fits && c.unclear() && (next == nil || c.extraTime < next.extraTime) {
 			next = c
@@ -46,8 +46,10 @@ func (c *benchCase) unclear() bool {
 	if len(c.readings) == 0 {
 		return true
 	}
-	if c.table == scalingTable {
-		return anyWide(c.scalingCells())
+	if c.table == loadedTable {
+		return slices.ContainsFunc(c.loadedRows(shortRatio), func(row loadedRow) bool {
+			return anyWide([]string{row.cell("ours"), row.cell("ours/go")})
+		})
 	}
 	return anyWide(c.summaryCells())
 }

@@ -10,7 +10,7 @@ import (
 
 // rowWith returns a row of the summary in which this library's times cycle through the given ones.
 func rowWith(ours ...float64) *benchCase {
-	c := named("one tiny loop, 16 × 1 µs")
+	c := named("uneven tiles")
 	c.contenders = []string{"serial", "ours"}
 	c.readings = map[string][]reading{"serial": rounds(200), "ours": rounds(ours...)}
 	return &c

@@ -25,6 +25,7 @@ var (
 
 func (r results) printLong(w io.Writer) {
 	printTable(w, summaryLegend, r.summaryRows(), true)
+	r.printLoaded(w, true)
 	printTable(w, "This library's speed-up on fewer threads.", r.scalingRows(), true)
 	r.printKeyRatios(w)
 	peers := r.in(summaryTable, peerTable)
@@ -59,7 +60,7 @@ func (r results) printContenders(w io.Writer) {
 	for _, c := range r {
 		for _, name := range c.contenders {
 			row := []string{c.title(), name, duration(c.times(name).median()), duration(c.p99s(name).median()),
-				c.ratios(c.contenders[0], name).text(2), c.ratios("ours", name).text(3), fmt.Sprintf("%.1f", c.allocations(name).median())}
+				c.ratios(c.contenders[0], name).text(3), c.ratios("ours", name).text(3), fmt.Sprintf("%.1f", c.allocations(name).median())}
 			if c.Measure == restingCPU {
 				row[3], row[4], row[5] = "-", "-", "-"
 			}
@@ -96,7 +97,7 @@ func (r results) printLosses(w io.Writer) {
 		if ratios.median() > 1 {
 			rows = append(rows, []string{c.title(), c.best(allPeers), ratios.text(3), ratios.verdict()})
 		}
-		if c.table == summaryTable && !c.synthetic && ratios != nil {
+		if c.table == summaryTable && ratios != nil {
 			overBest = append(overBest, ratios)
 			if c.idle > 0 {
 				ratios = c.ratios("ours", sleepers)

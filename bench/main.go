@@ -116,6 +116,7 @@ func report(cases results, wanted choice) error {
 		cases.printLong(os.Stdout)
 	case wanted.filtered():
 		cases.printContenders(os.Stdout)
+		cases.printLoaded(os.Stdout, true)
 		cases.printKeyRatios(os.Stdout)
 		cases.printFurtherRatios(os.Stdout)
 	default:

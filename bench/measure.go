@@ -102,6 +102,12 @@ func (m *meter) runRounds(c *benchCase, rounds int) error {
 		}
 		defer p.end()
 		processes = append(processes, p)
+		if c.Beside == secondProcess {
+			p.twin, err = startProcess(name, c, m.constants)
+			if err != nil {
+				return err
+			}
+		}
 	}
 	for range rounds {
 		err := c.runRound(processes, c.slice(m.length))
@@ -120,6 +126,8 @@ func (c *benchCase) slice(length time.Duration) slice {
 		s = slice{budget: 100 * us, idle: 150 * time.Millisecond}
 	case c.Measure == shortRequests: // needs enough short requests for a p99
 		s.budget = 20 * length
+	case c.table == loadedTable || c.Measure >= requestsServed: // spans many of the system's time slices
+		s.warmUp, s.budget, s.leastBatch = 2*length, 8*length, 0
 	case c.Measure != medianTime:
 		// The slice must span several of Go's preemptions, which come every 10 ms. Go's monitor
 		// thread also wakes often for about that long after the process has been stopped.
@@ -141,16 +149,39 @@ func (c *benchCase) runRound(processes []*process, s slice) error {
 	}
 	trip := timeRoundTrip()
 	for _, n := range rand.Perm(len(processes)) {
-		p, r := processes[n], reading{tripBefore: trip}
-		err := p.ask(request, s, &r.time, &r.p99, &r.allocations)
+		p := processes[n]
+		r, err := c.timeSlice(p, request, s)
 		if err != nil {
 			return err
 		}
+		r.tripBefore = trip
 		trip = timeRoundTrip()
 		r.tripAfter = trip
 		c.readings[p.name] = append(c.readings[p.name], r)
 	}
 	return nil
+}
+
+// timeSlice runs one slice, beside the case's neighbour if that is another process. This process
+// serves as the busy program.
+func (c *benchCase) timeSlice(p *process, request string, s slice) (r reading, err error) {
+	ask := func(p *process, r *reading) error {
+		return p.ask(request, s, &r.time, &r.p99, &r.allocations, &r.cpuTime)
+	}
+	switch c.Beside {
+	case busyProgram:
+		defer startBusyGoroutines(max(c.processors/2, 1))()
+	case secondProcess:
+		var other reading
+		answered := make(chan error)
+		go func() { answered <- ask(p.twin, &other) }()
+		err = ask(p, &r)
+		err = errors.Join(err, <-answered)
+		r.time = 2 / (1/r.time + 1/other.time) // by the loops that both have run
+		return r, err
+	}
+	err = ask(p, &r)
+	return r, err
 }
 
 func checkOutputs(processes []*process) error {

@@ -27,15 +27,16 @@ import (
 // what it lacks. After that, each request is a line with a word and the four durations of a slice,
 // in nanoseconds. The words and their answers are:
 //
-//	time  -> time, p99, allocations
+//	time  -> time, p99, allocations, CPU time
 //	once  -> the same, without warm-up runs, for a job that is far longer than a slice
-//	rest  -> CPU time of running for the budget and then being idle, 0, 0
+//	rest  -> CPU time of running for the budget and then being idle, 0, 0, 0
 //	check -> checksum, digest
 type process struct {
 	name     string
 	command  *exec.Cmd
 	requests io.Writer
 	answers  *bufio.Reader
+	twin     *process // the neighbour secondProcess, or nil
 }
 
 // slice is one contender's share of the time in a round.
@@ -50,6 +51,7 @@ type slice struct {
 // nanoseconds.
 type reading struct {
 	time, p99, allocations float64
+	cpuTime                float64 // of the whole process, pauses included; 0 for a C program
 	tripBefore, tripAfter  float64 // from timeRoundTrip, before and after the slice; 0 if unknown
 }
 
@@ -94,7 +96,7 @@ func startProcess(name string, c *benchCase, constants *os.File) (*process, erro
 	if err := errors.Join(errIn, errOut, command.Start()); err != nil {
 		return nil, err
 	}
-	p := &process{name, command, requests, bufio.NewReader(answers)}
+	p := &process{name: name, command: command, requests: requests, answers: bufio.NewReader(answers)}
 	line, err := p.exchange(job)
 	if err == nil && line != "ready" {
 		err = fmt.Errorf("%w%s", contend.ErrLacking, strings.TrimPrefix(line, contend.ErrLacking.Error()))
@@ -131,6 +133,9 @@ func (p *process) ask(request string, s slice, answers ...any) error {
 }
 
 func (p *process) end() {
+	if p.twin != nil {
+		p.twin.end()
+	}
 	_ = p.command.Process.Kill()
 	_ = p.command.Wait() // its error would only report the kill
 }

@@ -71,11 +71,15 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 	for line := range strings.SplitSeq(text.String(), "\n") {
 		assert.LessOrEqual(t, len([]rune(line)), 100, line)
 	}
-	assert.Regexp(t, `threads +12 +24 +48 +96 +192\n`, text.String())
+	assert.Regexp(t, `service, 192 clients +19.2 ms +0.01 `, text.String())
 	assert.Regexp(t, `after idle +19.2 ms +win +~192.0× +128.00× ~tie`, text.String())
 	assert.Regexp(t, `convolution( +busy){5}\n`, text.String())
 	assert.Contains(t, text.String(), "~ marks a wide interval")
 	assert.Contains(t, text.String(), "wins 9, ties 1 and loses 1; 2 cannot be told.\n")
+
+	text.Reset()
+	r.printLong(&text)
+	assert.Regexp(t, `threads +\| 12 +\| 24 +\| 48 +\| 96 +\| 192 +\|\n`, text.String())
 
 	picture := r.plot(192)
 	require.NoError(t, xml.Unmarshal([]byte(picture), new(struct{})))

@@ -120,6 +120,10 @@ func (c *benchCase) p99s(name string) series {
 	return c.figures(name, func(r reading) float64 { return r.p99 })
 }
 
+func (c *benchCase) cpuTimes(name string) series {
+	return c.figures(name, func(r reading) float64 { return r.cpuTime })
+}
+
 func (c *benchCase) times(name string) series {
 	if c.Measure == p99Time {
 		return c.p99s(name)
@@ -141,6 +145,13 @@ func (s series) over(other series) (ratios series) {
 		ratios = append(ratios, s[round]/other[round])
 	}
 	return ratios
+}
+
+func (s series) minus(other series) (differences series) {
+	for round := range min(len(s), len(other)) {
+		differences = append(differences, s[round]-other[round])
+	}
+	return differences
 }
 
 // ratios returns a's time divided by b's, for each round.

@@ -165,28 +165,24 @@ func (r results) scalingRows() (rows [][]string) {
 	return rows
 }
 
-const summaryLegend = `Speed-up over serial code. Beside each other column, whether this library wins, ties or loses,
-by the 95% interval. The best Go pool is hand-written, and but for the idle row may never sleep.`
+const summaryLegend = "Speed-up over serial code, and whether this library wins, ties or loses by the 95% interval."
 
 func (r results) printSummary(w io.Writer) {
 	printTable(w, summaryLegend, r.summaryRows(), false)
-	printTable(w, "This library's speed-up on fewer threads.", r.scalingRows(), false)
-	say(w, "\n")
-	if slices.ContainsFunc(r.in(summaryTable, scalingTable), (*benchCase).unclear) {
-		say(w, "%s marks a wide interval. Stop other programs, or add time: make bench BENCHFLAGS='-time 5m'\n", wideMark)
-	}
 	verdicts := map[string]int{}
 	for _, c := range r.in(summaryTable) {
-		if !c.synthetic {
-			verdicts[c.worstVerdict()]++
-		}
+		verdicts[c.worstVerdict()]++
 	}
 	unclear := ""
 	if verdicts[wideMark] > 0 {
 		unclear = fmt.Sprintf("; %d cannot be told", verdicts[wideMark])
 	}
-	say(w, "On real work, against each row's fastest rival, this library wins %d, ties %d and loses %d%s.\n",
+	say(w, "Against each row's fastest rival, this library wins %d, ties %d and loses %d%s.\n",
 		verdicts["win"], verdicts["tie"], verdicts["loss"], unclear)
+	r.printLoaded(w, false)
+	if slices.ContainsFunc(r.in(summaryTable, loadedTable), (*benchCase).unclear) {
+		say(w, "%s marks a wide interval. Stop other programs, or add time: make bench BENCHFLAGS='-time 5m'\n", wideMark)
+	}
 }
 
 func say(w io.Writer, format string, values ...any) { _, _ = fmt.Fprintf(w, format, values...) }
@@ -196,7 +192,10 @@ func printTable(w io.Writer, heading string, rows [][]string, markdown bool) {
 	if len(rows) < 2 {
 		return
 	}
-	say(w, "\n%s\n\n", heading)
+	say(w, "\n%s\n", heading)
+	if markdown {
+		say(w, "\n")
+	}
 	widths, rule := make([]int, len(rows[0])), make([]string, len(rows[0]))
 	for n := range widths {
 		for _, row := range rows {

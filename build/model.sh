@@ -55,6 +55,7 @@ with_guards() {
 	fi
 	with_guards lease/lease WRAPPED=false CLOSE_EARLY=false
 	with_guards sched/inner
+	with_guards sched/putoff
 	with_guards sched/queue FIRST_PLACES=2
 	with_guards sched/workers WORKERS=2 CAPACITY0=2 CAPACITY1=2 REUSE=true
 	with_guards sched/loop SHARE0=1 SHARE1=1 SHARE2=3

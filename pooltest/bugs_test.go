@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/race"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 	"github.com/pthreadpool/pthreadpool/pooltest"
 )
@@ -101,7 +102,7 @@ func requireFoundByOverlap[E pooltest.Number](t *testing.T, run func(*pool) []E)
 }
 
 func TestSharedScratchIsFoundWithoutTheRaceDetector(t *testing.T) {
-	if testenv.Race {
+	if race.Enabled {
 		t.Skip("the race detector would fail this test")
 	}
 	requireFoundByOverlap(t, func(p *pool) []int { return sharedScratch(p, 8, 256) })

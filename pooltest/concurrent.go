@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/race"
 )
 
 // This file makes a loop's tiles really overlap. Nothing else shows scratch space that C tiles
@@ -62,7 +63,7 @@ func (l simulatedLoop) runConcurrently(parts []part, a *overlapAttempt) (*fault.
 // one processor before a second processor had woken.
 func (a *overlapAttempt) await(ready func() bool) {
 	for a.yields.Load() < maxYields {
-		for range spinsPerYield {
+		for range spinsPerYield() {
 			if ready() {
 				return
 			}
@@ -70,4 +71,11 @@ func (a *overlapAttempt) await(ready func() bool) {
 		a.yields.Add(1)
 		runtime.Gosched()
 	}
+}
+
+func spinsPerYield() int {
+	if race.Enabled { // it makes each spin far slower
+		return 1 << 13
+	}
+	return 1 << 17
 }

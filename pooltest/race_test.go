@@ -68,6 +68,14 @@ func racingPair(loop form, n, first, second int) kernel {
 	}
 }
 
+func TestARaceIsReportedAroundLoopsThatFlushDenormals(t *testing.T) {
+	flushing := func(p *pool, n int, item func(int)) { p.Compute1D(n, item, pthreadpool.DisableDenormals) }
+	flushingInside := func(p *pool, n int, item func(int)) {
+		p.Compute1D(n, func(i int) { flushing(nil, 1, func(int) { item(i) }) })
+	}
+	requireRaces(t, map[string]kernel{"outer": racingPair(flushing, 40, 3, 35), "inner": racingPair(flushingInside, 40, 3, 35)})
+}
+
 func TestARaceOfTwoTilesIsReportedInEveryForm(t *testing.T) {
 	kernels := map[string]kernel{}
 	for name, loop := range forms {

@@ -1,6 +1,9 @@
 package pooltest
 
-import "github.com/pthreadpool/pthreadpool/internal/fault"
+import (
+	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/race"
+)
 
 // This file makes the race detector see a loop's tiles as concurrent, though they never overlap. Each
 // thread is a goroutine, and they run one at a time, in rotation. A step is the tiles that one thread
@@ -58,7 +61,7 @@ func (l simulatedLoop) runUnsynchronized(steps [][][]part) (*fault.PanicError, e
 			if o.failed() {
 				report = failed
 			}
-			unseenByRaceDetector(func() { report <- struct{}{} })
+			race.Unseen(func() { report <- struct{}{} })
 		}()
 		l.runAsWorker(parts, o)
 	}
@@ -77,7 +80,7 @@ func (l simulatedLoop) runUnsynchronized(steps [][][]part) (*fault.PanicError, e
 			if len(steps[thread][round]) == 0 {
 				continue
 			}
-			unseenByRaceDetector(func() { resume[thread] <- struct{}{} })
+			race.Unseen(func() { resume[thread] <- struct{}{} })
 			if !awaitUnseen(succeeded, failed) {
 				return
 			}
@@ -89,7 +92,7 @@ func (l simulatedLoop) runUnsynchronized(steps [][][]part) (*fault.PanicError, e
 // awaitUnseen waits for either channel, unseen by the race detector, and reports whether it received
 // from yes.
 func awaitUnseen(yes, no <-chan struct{}) (answer bool) {
-	unseenByRaceDetector(func() {
+	race.Unseen(func() {
 		select {
 		case <-yes:
 			answer = true

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/race"
 )
 
 // variation is one way to run a kernel's loops.
@@ -83,7 +85,7 @@ func simulations(seed uint64) iter.Seq[*simulation] {
 		}
 		depths := depthsToCheck(deepest, seed)
 		for _, depth := range depths {
-			if raceEnabled && !yieldEachDigit(yield, depth, seed) {
+			if race.Enabled && !yieldEachDigit(yield, depth, seed) {
 				return
 			}
 		}
@@ -120,7 +122,7 @@ func yieldUntilOverlapped(yield func(*simulation) bool, depth int, seed uint64, 
 		}
 		overlaps += s.overlapAttempt.overlaps.Load()
 		canOverlap := s.overlapAttempt.tried.Load() && hasSeveralCPUs()
-		detectorSawAll := raceEnabled && runtime.NumCgoCall() == callsOfC
+		detectorSawAll := race.Enabled && runtime.NumCgoCall() == callsOfC
 		if !canOverlap || detectorSawAll || overlaps >= enoughOverlaps || time.Since(start) > limit {
 			break
 		}

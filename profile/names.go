@@ -9,13 +9,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/pthreadpool/pthreadpool/internal/pool"
+	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
 // namer returns a function that gives the kernel's name. The name is looked up when it is first needed,
 // since for a C kernel that means reading a file. Namer itself must be called on the goroutine that
 // starts the loop, whose stack shows the Go line that called C.
-func namer(d pool.Description) func() string {
+func namer(d sched.Description) func() string {
 	if !d.InC {
 		return sync.OnceValue(func() string { return goName(d.Kernel) })
 	}

@@ -13,6 +13,7 @@ package profile
 import (
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
+	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
 // Recording collects measurements of one pool's loops, from Start to Stop.
@@ -28,7 +29,7 @@ type Recording struct {
 // A recorded loop may allocate, and today takes about half a microsecond longer. The recording's memory
 // grows with the number of kernels, and not with the number of loops.
 func Start(p *pthreadpool.Pool) *Recording {
-	r := &recorder{rows: map[pool.Description]*row{}, shapes: map[uintptr]int{}}
+	r := &recorder{rows: map[sched.Description]*row{}, shapes: map[uintptr]int{}}
 	return &Recording{recorder: r, remove: (*pool.Pool)(p).Intercept(r)}
 }
 

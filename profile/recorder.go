@@ -8,6 +8,7 @@ import (
 
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
+	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
 // recorder times each loop of a pool, and adds it to its row.
@@ -16,7 +17,7 @@ type recorder struct {
 
 	mu      sync.Mutex
 	stopped bool
-	rows    map[pool.Description]*row
+	rows    map[sched.Description]*row
 	shapes  map[uintptr]int // how many rows each kernel has
 	task    context.Context // nil until a loop is traced
 	endTask func()
@@ -55,12 +56,12 @@ func (r *recorder) RunLoop(l pool.Loop) (*fault.PanicError, error) {
 	return panicked, err
 }
 
-func (r *recorder) rowOf(key pool.Description, merged bool) *row {
+func (r *recorder) rowOf(key sched.Description, merged bool) *row {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	found := r.rows[key]
 	if found == nil && r.shapes[key.Kernel] >= maxShapes {
-		key = pool.Description{Kernel: key.Kernel, InC: key.InC, Form: key.Form}
+		key = sched.Description{Kernel: key.Kernel, InC: key.InC, Form: key.Form}
 		found = r.rows[key]
 	}
 	if found == nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/internal/pool"
+	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
 // Report has a row for each kernel and shape, the slowest first.
@@ -63,7 +63,7 @@ func newReport(rows []*row) Report {
 	return report
 }
 
-func formatShape(d pool.Description) string {
+func formatShape(d sched.Description) string {
 	if d.Axes[0].Range == 0 {
 		return d.Form + ", other shapes"
 	}

@@ -9,11 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pthreadpool/pthreadpool/internal/pool"
+	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
 func named(name string) *row {
-	r := &row{name: func() string { return name }, description: pool.Description{Form: "1D"}}
+	r := &row{name: func() string { return name }, description: sched.Description{Form: "1D"}}
 	r.description.Axes[0].Range = 64
 	return r
 }

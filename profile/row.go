@@ -3,7 +3,7 @@ package profile
 import (
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/internal/pool"
+	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
 // call describes one finished call of a loop.
@@ -21,7 +21,7 @@ func (c call) places() int { return min(c.threads, c.tiles) }
 
 // kernelCalls returns the number of tiles as the user counts them. Reduce and LegacyRun give the
 // scheduler groups of the user's tiles, so for them it differs from the scheduler's count.
-func kernelCalls(d pool.Description, tiles int) int {
+func kernelCalls(d sched.Description, tiles int) int {
 	if d.Form != "Reduce" && d.Form != "LegacyRun" {
 		return tiles
 	}
@@ -60,7 +60,7 @@ func usageOf(places []placeUsage) (u usage) {
 
 // row is the totals of one kernel and shape.
 type row struct {
-	description pool.Description
+	description sched.Description
 	name        func() string
 	merged      bool
 

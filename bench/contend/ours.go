@@ -104,7 +104,10 @@ func ourLoop(ctx context.Context, pool *pp.Pool, name nameParts, k *work.Kernels
 			return nil
 		}
 		return func() { check(pool.For(context.Background(), dims, kernel)) }
-	case name.has("split"): // only for products
+	case name.has("split") && k.Shape == work.Items:
+		kernel := func(_, start, end int) { k.Run(start, end) }
+		return func() { pool.Split(k.RangeI, 1, kernel) }
+	case name.has("split"): // for products
 		grain := 1
 		if k.Shape == work.Columns { // each row writes the outputs again, so parts must share no cache line
 			grain = cpu.LineSize / 4

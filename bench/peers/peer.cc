@@ -112,6 +112,9 @@ static double time_batch(long batch) {
 static void time_slice(double warm_up, double budget, double idle, double least_batch) {
 	long batch = 1;
 	for (double start = now(); now() - start < warm_up;) {
+		if (idle > 0) {
+			usleep(idle / 1000);
+		}
 		if (time_batch(batch) < least_batch) {
 			batch *= 2;
 		}
@@ -124,7 +127,7 @@ static void time_slice(double warm_up, double budget, double idle, double least_
 		samples.push_back(time_batch(batch) / batch);
 	}
 	std::sort(samples.begin(), samples.end());
-	std::cout << samples[samples.size() / 2] << ' ' << samples[samples.size() * 99 / 100] << " 0" << std::endl;
+	std::cout << samples[samples.size() / 2] << ' ' << samples[samples.size() * 99 / 100] << " 0 0" << std::endl;
 }
 
 static double cpu_time() {
@@ -140,7 +143,7 @@ static void cpu_at_rest(double budget, double rest) {
 		run_all();
 	}
 	usleep(rest / 1000);
-	std::cout << cpu_time() - before << " 0 0" << std::endl;
+	std::cout << cpu_time() - before << " 0 0 0" << std::endl;
 }
 
 int main(int argc, char **argv) {

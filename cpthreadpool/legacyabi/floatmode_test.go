@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync"
 	"testing"
+	"unsafe"
 
 	// a pool is an opaque C pointer
 	"github.com/stretchr/testify/assert"
@@ -51,9 +52,9 @@ func lockThreadsMeanwhile(work func()) {
 }
 
 func TestCTilesHaveTheirCallersMode(t *testing.T) {
-	testenv.EachPool(t, func(t *testing.T, pool *pthreadpool.Pool) {
+	eachKind(t, func(t *testing.T, pool unsafe.Pointer) {
 		for _, mode := range []cloops.Mode{{RoundUpward: true}, {Flush: true}, changedMode, {}} {
-			assert.Equal(t, 64, mode.Count(legacyabi.Handle(pool), 64), "%+v", mode)
+			assert.Equal(t, 64, mode.Count(pool, 64), "%+v", mode)
 		}
 	})
 }

@@ -15,7 +15,7 @@ import (
 //
 // Loops on the handle are Legacy loops. They take turns with the pool's other Legacy loops, obey the
 // pool's options and their own flags, and count in its Stats. They may start on any thread and inside
-// any kernel, and their tiles may call Go. A loop allocates nothing. Today it costs one call from C to
+// any kernel, and their tiles may call Go. Until Close, a loop allocates nothing. Today it costs one call from C to
 // Go, and at most one cgo call for each block of tiles.
 //
 // Since a loop calls Go:

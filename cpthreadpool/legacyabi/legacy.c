@@ -31,6 +31,7 @@ struct loop {
 	int rank;
 	bool tiled;
 	struct axis axes[4];
+	uint32_t float_mode; // the caller's
 };
 
 // Each thread has a set of these bits, which say what kinds of tile it is inside. The set is stored
@@ -178,8 +179,13 @@ static struct claims one_block(size_t first, size_t end) {
 	return (struct claims){.next = first, .end = end, .signal = &never_raised};
 }
 
-static void run_tile_of_real_pool(void *loop, size_t tile) {
+// The library sets the mode that the flags ask for, but does not pass on the caller's.
+static void run_tile_of_real_pool(void *argument, size_t tile) {
+	const struct loop *loop = argument;
+	uint32_t missing = loop->float_mode != 0 ? loop->float_mode & ~gopool_float_mode() : 0;
+	gopool_change_float_mode(missing);
 	run_tiles(loop, one_block(tile, tile + 1), IN_TILE | IN_TILE_OF_REAL_POOL);
+	gopool_change_float_mode(missing);
 }
 
 static _Noreturn void reject(const struct loop *loop, const char *argument, const char *problem) {
@@ -213,7 +219,7 @@ static size_t count_tiles(struct loop *loop) {
 }
 
 static void run_serially(struct loop *loop, size_t tiles, uint32_t flags) {
-	uint32_t mode = gopool_float_mode();
+	uint32_t mode = loop->float_mode;
 	if (flags & DISABLE_DENORMALS) {
 		gopool_set_float_mode(mode | GOPOOL_FLUSH_DENORMALS);
 	}
@@ -249,10 +255,9 @@ static void run(legacy_pthreadpool_t pool, struct loop *loop, uint32_t flags) {
 	}
 	legacyabi_prepare();
 	if (is_usable(pool) && is_stand_in(pool)) {
-		uint32_t mode = gopool_float_mode();
-		gopool_change_float_mode(mode); // to the default
-		legacyabiRun(pool, (uintptr_t)loop, tiles, flags, mode, (inside() & IN_TILE_OF_REAL_POOL) != 0);
-		gopool_change_float_mode(mode);
+		gopool_change_float_mode(loop->float_mode); // to the default
+		legacyabiRun(pool, (uintptr_t)loop, tiles, flags, loop->float_mode, (inside() & IN_TILE_OF_REAL_POOL) != 0);
+		gopool_change_float_mode(loop->float_mode);
 	} else if (is_usable(pool) && !inside() && parallelize_1d() != NULL) { // the library deadlocks if its loops nest
 		parallelize_1d()(pool, run_tile_of_real_pool, loop, tiles, flags);
 	} else {
@@ -261,7 +266,7 @@ static void run(legacy_pthreadpool_t pool, struct loop *loop, uint32_t flags) {
 }
 
 #define RUN(flags, rank, tiled, ...) \
-	run(pool, &(struct loop){__func__, (void (*)(void))function, argument, rank, tiled, {__VA_ARGS__}}, flags)
+	run(pool, &(struct loop){__func__, (void (*)(void))function, argument, rank, tiled, {__VA_ARGS__}, gopool_float_mode()}, flags)
 #define TILED(letter) {range_##letter, tile_##letter, 0}
 #define UNTILED(letter) {range_##letter, 1, 0}
 

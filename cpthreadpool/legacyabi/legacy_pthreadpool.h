@@ -23,7 +23,7 @@
  *   older than the Google fork, a pool from legacy_pthreadpool_create spins for about
  *   30 ms after each loop that lacks flag 2.
  *
- * On a handle, every tile runs with its caller's rounding and flushing of denormals.
+ * Every tile runs with its caller's rounding and flushing of denormals.
  * In the child of a fork, every pool acts as NULL does, and none can be created.
  */
 #ifndef LEGACY_PTHREADPOOL_H

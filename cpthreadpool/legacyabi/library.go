@@ -20,6 +20,7 @@ import (
 
 //export legacyabiCreate
 func legacyabiCreate(threads C.size_t) unsafe.Pointer {
+	defer lockThread()()
 	count := int(min(threads, math.MaxInt32))
 	if wantsGoEngine() || cpthreadpool.Load() != nil {
 		return createGoPool(count)

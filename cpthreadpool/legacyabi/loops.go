@@ -12,6 +12,7 @@ import "C"
 
 import (
 	"math"
+	"runtime"
 	"unsafe" // a handle is an opaque C pointer
 
 	"github.com/pthreadpool/pthreadpool"
@@ -23,6 +24,13 @@ import (
 )
 
 // legacy.c calls these functions for the handle of a Go pool. Those for a real pool are in library.go.
+
+// lockThread keeps Go from creating threads from the one that C has called it on. They would inherit
+// whatever C has set there, such as an affinity or traps for floating-point exceptions.
+func lockThread() (unlock func()) {
+	runtime.LockOSThread()
+	return runtime.UnlockOSThread
+}
 
 // createGoPool starts a pool on the Go engine for C code to own. It returns its handle, or nil on
 // failure.
@@ -38,6 +46,7 @@ func createGoPool(threads int) unsafe.Pointer {
 
 //export legacyabiDestroyHandle
 func legacyabiDestroyHandle(handle unsafe.Pointer) {
+	defer lockThread()()
 	e := find(handle)
 	if e != nil && e.owned.Load() {
 		_ = e.base.Value().Close() // it has no hook or callback that could fail
@@ -68,6 +77,7 @@ func watchForks() { C.legacyabi_prepare() }
 //
 //export legacyabiRun
 func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags, floatMode C.uint32_t, inRealPool C.bool) {
+	defer lockThread()()
 	view := viewOf(handle)
 	if view == nil {
 		return
@@ -92,7 +102,6 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 		job.Tiles = int(min(tiles-body.offset, math.MaxInt))
 		_, _ = pool.Run(view, &body, &job) // the body returns no error, and C asks legacy_pthreadpool_stopped about contexts
 	}
-	view.AfterLoop()
 	turn.End() // a panic in a tile ends the program, so this needs no defer
 }
 
@@ -132,9 +141,9 @@ func (b cLoop) runFrom(tile int, block *sched.Block) int {
 }
 
 // Describe implements pool.Body.
-func (b cLoop) Describe(int) pool.Description {
+func (b cLoop) Describe(int) sched.Description {
 	loop := C.legacyabi_describe(b.loop)
-	d := pool.Description{Kernel: uintptr(loop.function), InC: true, Form: [...]string{"1D", "2D", "3D", "4D"}[loop.rank-1]}
+	d := sched.Description{Kernel: uintptr(loop.function), InC: true, Form: [...]string{"1D", "2D", "3D", "4D"}[loop.rank-1]}
 	for n := range loop.rank {
 		d.Axes[n] = shape.Axis{Range: int(min(loop.ranges[n], math.MaxInt)), Tile: int(min(loop.tiles[n], math.MaxInt))}
 	}

@@ -80,7 +80,8 @@ func cancellersOf(view *pool.Pool) (cancellers []context.Context) {
 // cancellerOf returns the ancestor that ctx has its Done channel from, or else ctx itself. A request's
 // context may be the program's with some values added, and a handle must not keep those values.
 //
-// Package context finds that ancestor by a call of Value, whenever it makes a child of a context.
+// Package context finds that ancestor by a call of Value, whenever it makes a child of a context. So this
+// makes a child, only to see the result of that call.
 func cancellerOf(ctx context.Context) context.Context {
 	finder := &cancellerFinder{Context: ctx, found: ctx}
 	_, cancel := context.WithCancel(finder)

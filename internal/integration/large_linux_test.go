@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/race"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
@@ -14,7 +15,7 @@ import (
 // if the C threads hold each other up as they enter Go.
 func TestTheLargestPoolGetsAllItsThreads(t *testing.T) {
 	testenv.NeedHost(t, "thousands of threads take too long")
-	if testing.Short() || testenv.Race {
+	if testing.Short() || race.Enabled {
 		t.Skip("needs 4,096 threads")
 	}
 	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strconv"
 	"sync"
 	"syscall"
 	"testing"
@@ -128,4 +129,23 @@ func TestAPinnedMainThreadDoesNotHideTheOtherCPUs(t *testing.T) {
 		pool := engine.New(2, pp.WithAffinity([]int{last}))
 		assert.Equal(t, []int{last}, cpusOf(t, testenv.WorkerThreads(pool)[0]))
 	})
+}
+
+func TestOpenMPsBindingDoesNotHideTheOtherCPUs(t *testing.T) {
+	testenv.NeedCgo(t)
+	testenv.NeedHost(t, "LD_PRELOAD would reach the emulator")
+	if testenv.ChildTest() == "" {
+		_, last := twoCPUs(t)
+		t.Setenv("LAST_CPU", strconv.Itoa(last))
+	}
+	if !testenv.Isolated(t, "LD_PRELOAD=libgomp.so.1", "OMP_PROC_BIND=true", "GOMAXPROCS=2") {
+		return
+	}
+	last, err := strconv.Atoi(os.Getenv("LAST_CPU"))
+	require.NoError(t, err)
+	if runtime.NumCPU() > 1 {
+		t.Skip("GNU OpenMP is not installed")
+	}
+	pool := testenv.Engine{T: t}.New(2, pp.WithAffinity([]int{last}))
+	assert.Equal(t, []int{last}, cpusOf(t, testenv.WorkerThreads(pool)[0]))
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/race"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
@@ -121,7 +122,7 @@ func TestMoreThanFourBillionTiles(t *testing.T) {
 		assert.Equal(t, total*total, squares.Load())
 
 		// Calling the kernel for every tile takes seconds, or minutes with the race detector.
-		if !testing.Short() && !testenv.Race {
+		if !testing.Short() && !race.Enabled {
 			const every = 1 << 16
 			var sampled atomic.Uint64
 			pool.Compute1D(tiles, func(i int) {

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/race"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
@@ -157,7 +158,7 @@ func TestLoopsUnderExecSignalsProfilingAndTracing(t *testing.T) {
 }
 
 func TestRaceDetectorSeesOverlappingTiles(t *testing.T) {
-	if !testenv.Race {
+	if !race.Enabled {
 		t.Skip("needs -race, under which every other test shows that disjoint tiles are silent")
 	}
 	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {

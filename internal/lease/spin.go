@@ -3,7 +3,7 @@ package lease
 import (
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/internal/sched"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 // SpinUntil spins briefly until left is closed, and reports whether it was. Workers that were
@@ -17,5 +17,5 @@ func SpinUntil(left <-chan struct{}) bool {
 			return true
 		}
 	}
-	return sched.SpinWhile(stillOpen, 20*time.Microsecond)
+	return policy.SpinWhile(stillOpen, 20*time.Microsecond)
 }

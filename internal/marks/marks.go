@@ -40,6 +40,8 @@ type Mark struct {
 	Record int
 	// Waited, in a Turn mark, is how long the goroutine waited for the turn.
 	Waited time.Duration
+	// GiveWayAfter, in a Turn mark, asks the goroutine to yield its processor once it has given up the turn.
+	GiveWayAfter bool
 
 	kind  Kind
 	slots Slots // in a Loan mark, the slots that the loan holds
@@ -77,6 +79,9 @@ func EnterFor(other *Mark) *Mark {
 	m.Outer = other
 	return m
 }
+
+// Is reports whether m, which may be nil, is of the given kind.
+func (m *Mark) Is(kind Kind) bool { return m != nil && m.kind == kind }
 
 // Leave ends m, which must be the calling goroutine's innermost mark.
 func (m *Mark) Leave() {

@@ -9,17 +9,22 @@ import (
 	"unsafe" // prctl takes the address of a name
 
 	"golang.org/x/sys/unix"
+
+	"github.com/pthreadpool/pthreadpool/internal/clib/cthread"
 )
 
 // NameLength is the most bytes of a thread's name that the system keeps.
 const NameLength = 15
 
-// AllowedCPUs lists the CPUs that any thread of the process may run on. No one thread's mask will do:
-// OpenMP pins the main thread, and the calling thread may be a pinned worker.
+// AllowedCPUs lists the CPUs that any thread of the process may run on, or that OpenMP has set aside
+// for its own. No one thread's mask will do: OpenMP pins the main thread, and the caller may be a pinned worker.
 func AllowedCPUs() ([]int, error) {
 	all, err := affinityOf(callingThread)
 	if err != nil {
 		return nil, fmt.Errorf("reading the affinity mask: %w", err)
+	}
+	for _, cpu := range cthread.OpenMPCPUs() {
+		all.Set(cpu)
 	}
 	for mask := range masksOfThreads {
 		for word := range all {
@@ -58,7 +63,7 @@ func affinityOf(thread int) (unix.CPUSetDynamic, error) {
 // Pin confines the calling thread to the given CPUs. The goroutine must be locked to its thread.
 //
 // Undo gives the thread its old CPUs, unless the process has been moved meanwhile, as by taskset -a.
-// Then the thread is no longer on the given CPUs, or else all the others are there too.
+// Two signs show such a move: this thread's mask has changed, or every other thread now has the same.
 func Pin(cpus []int) (undo func() error, err error) {
 	pinned := maskOf(cpus)
 	own, err := affinityOf(callingThread)

@@ -6,7 +6,6 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
-	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
 // Every loop reaches the scheduler through Run or RunFunc. Packages pooltest and profile intercept
@@ -15,16 +14,7 @@ import (
 // Body is a sched.Body that can also describe its loop.
 type Body interface {
 	sched.Body
-	// Describe returns the kernel and shape of the loop, which has the given number of tiles.
-	Describe(tiles int) Description
-}
-
-// Description is a loop's kernel and shape. A profile has one row for each distinct value.
-type Description struct {
-	Kernel uintptr                   // the address of the kernel's code
-	InC    bool                      // the kernel is a C function
-	Form   string                    // the kind of loop, such as "2D" or "Range"
-	Axes   [shape.MaxRank]shape.Axis // the loop's axes come first, and the others have a Range of 0
+	sched.Describer
 }
 
 // An Interceptor receives each of a pool's loops in place of the scheduler, except loops without tiles.

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
-	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
@@ -28,15 +27,6 @@ func (p *Pool) FillJob(job *sched.Job, ctx context.Context) { //nolint:revive //
 		return
 	}
 	job.CanEnd = hasContexts && job.Contexts.CanEnd()
-}
-
-// AfterLoop lets a loop's caller yield to Go's scheduler, if a yield is due. A caller that has the turn
-// does not, since other callers may be waiting for that. Turn.End calls AfterLoop again.
-func (p *Pool) AfterLoop() {
-	s := p.Scheduler()
-	if s != nil && s.YieldDue() && !bubble.Inside() && !marks.Inside(marks.Turn, &p.Base().identity) {
-		s.YieldAsCaller()
-	}
 }
 
 // Stats returns the scheduler's counters, or zeros for a pool that has no scheduler.

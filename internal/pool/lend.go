@@ -9,7 +9,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 	"github.com/pthreadpool/pthreadpool/internal/lease"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
-	"github.com/pthreadpool/pthreadpool/internal/sched"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 var (
@@ -33,9 +33,6 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		return errLendInside
 	}
 	inBubble := bubble.Inside()
-	if !inBubble {
-		c.scheduler.BeforeC()
-	}
 	slot := p.takeSlot(inBubble)
 	defer slot.giveBack()
 	if err := p.contexts.Err(); err != nil {
@@ -65,7 +62,7 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 			// A goroutine waits for the executor's pipe through Go's network poller. If the poller has
 			// just woken the calling goroutine, no thread may be polling now, and the C loop's tasks
 			// would go unseen. An idle processor that is woken starts polling again.
-			sched.WakeIdleProcessor()
+			policy.HastenWakeUp()
 		}
 	}
 	c.everLent.Do(c.cleanup.Stop)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 // Turn is the right to run one Legacy loop on a pool. A loop that goes ahead without the turn has the
@@ -58,7 +59,7 @@ func (p *Pool) takeTurn() Turn {
 		return Turn{}
 	}
 	mark := marks.Enter(marks.Turn, &base.identity)
-	mark.Waited = waited
+	mark.Waited, mark.GiveWayAfter = waited, false
 	return Turn{pool: base, mark: mark}
 }
 
@@ -86,12 +87,16 @@ func (p *Pool) awaitTurn() (taken bool) {
 
 // End gives up the turn. It must be called on the goroutine that took the turn.
 func (t Turn) End() {
+	giveWay := false
 	if t.pool != nil {
+		giveWay = t.mark.GiveWayAfter
 		t.mark.Leave()
 		t.pool.turn.unlock()
 	}
 	if t.leaveQueue != nil {
 		t.leaveQueue()
 	}
-	t.pool.AfterLoop()
+	if giveWay {
+		policy.GiveWayAsCaller()
+	}
 }

@@ -1,6 +1,10 @@
 package sched
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/pthreadpool/pthreadpool/internal/policy"
+)
 
 // This file is how a caller waits for a helper that is in its last block.
 
@@ -21,11 +25,11 @@ func (l *loop) awaitHelper(place int, helpInner bool) {
 		}
 		return inner.loop == nil
 	}
-	stillWaiting := mustWait() && !SpinWhile(mustWait, idleAfter)
+	stillWaiting := mustWait() && !policy.SpinWhile(mustWait, idleAfter)
 	if stillWaiting {
 		l.reportIdle()
 	}
-	if stillWaiting && !s.idle.spinAsCaller(mustWait) {
+	if stillWaiting && !s.policy.SpinAsCaller(mustWait) {
 		s.listSleepingCaller(l)
 		searched = s.alerts.Load() - 1 // search once more, since an inner loop that was already queued raised no alert
 		l.caller.sleepWhile(place, mustWait)

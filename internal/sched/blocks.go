@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 // This file decides the sizes of shares and blocks.
@@ -60,7 +62,7 @@ func (p *partition) set(job *Job, places int) {
 	}
 	p.minBlock, p.maxBlock = int32(least), int32(most)
 	p.timed = kind == Tiled && most > 1 || kind == Foreign && tiles > places
-	// A loop with a context needs short blocks, since only between blocks can it stop or yield.
+	// A loop with a context needs short blocks, since only between blocks can it stop.
 	p.timedMerged = kind.Merged() && job.CanEnd && most > usualMergedBlock(p.unitBits)
 }
 
@@ -78,16 +80,18 @@ func (p *partition) tracksEmptyShares() bool { return p.places > 2 }
 
 func (p *partition) units() uint32 { return uint32((p.tiles-1)>>p.unitBits + 1) }
 
-// share gives the units of one place. If they do not divide evenly, the first places get one more.
-func (p *partition) share(place int) (first, end int32) {
+// share gives one place's part of the units from firstUnit on. If they do not divide evenly, the first
+// places get one more.
+func (p *partition) share(place int, firstUnit int32) (first, end int32) {
 	if p.allInFirstShare {
 		if place > 0 {
 			return 0, 0
 		}
-		return 0, int32(p.units())
+		return firstUnit, int32(p.units())
 	}
-	size, larger := int(p.units()/uint32(p.places)), int(p.units()%uint32(p.places))
-	return int32(place*size + min(place, larger)), int32((place+1)*size + min(place+1, larger))
+	units := p.units() - uint32(firstUnit)
+	size, larger := int(units/uint32(p.places)), int(units%uint32(p.places))
+	return firstUnit + int32(place*size+min(place, larger)), firstUnit + int32((place+1)*size+min(place+1, larger))
 }
 
 func (p *partition) tilesOf(firstUnit, endUnit int32) (first, end int) {
@@ -148,7 +152,7 @@ type blockSizer struct {
 }
 
 // untimedQuota is the quota of a loop whose blocks are not sized by time. Such a loop reads the
-// clock only to know when to yield, so a small one never does.
+// clock only to know when to give way, so a small one never does.
 const untimedQuota = 128
 
 func (s *blockSizer) begin(p *partition) {
@@ -159,7 +163,7 @@ func (s *blockSizer) begin(p *partition) {
 func (s *blockSizer) restart(p *partition) {
 	s.most, s.tiles, s.quota, s.since = p.firstLimit(), 0, untimedQuota, 0
 	if p.timed || p.timedMerged {
-		s.quota, s.since = 1, now()
+		s.quota, s.since = 1, policy.Now()
 	}
 }
 
@@ -181,6 +185,10 @@ func (s *blockSizer) measure(p *partition, clock time.Duration) {
 	}
 	if p.timedMerged {
 		s.most = int32(min(max(mergedBlockFactor*units, 1), float32(p.maxBlock)))
+	}
+	if !p.timed && !p.timedMerged { // a thread can give way only between blocks
+		most := max(float32(policy.GiveWayAfter/blockTime)*units, float32(usualMergedBlock(p.unitBits)))
+		s.most = int32(min(most, float32(p.maxBlock)))
 	}
 	quota := min(max(units, 1), float32(max(4*p.maxBlock, 64))) // capped, since later tiles may be slower
 	s.quota, s.tiles, s.since = int(quota)<<p.unitBits, 0, clock

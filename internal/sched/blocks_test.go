@@ -22,7 +22,7 @@ func TestAShareOfFastTilesTakesFewClaims(t *testing.T) {
 		kind          Kind
 	}{{16, 8, Tiled}, {128, 18, Tiled}, {100_000, 107, Tiled}, {192, 2, Merged}, {100_000, 34, Merged}} {
 		p, claims := planOf(c.tiles, 2, c.kind), 0
-		l.deal(p)
+		l.deal(p, 0, 0)
 		for {
 			first, end := l.shares[1].claim(p.partition.minBlock, p.partition.maxBlock, true)
 			if first == end {
@@ -50,7 +50,7 @@ func TestRacingThievesLeaveAShareItsFirstTileAlone(t *testing.T) {
 	}
 	const rounds = 50_000
 	p := planOf(64, 2, Tiled)
-	l.deal(p)
+	l.deal(p, 0, 0)
 	var thieves sync.WaitGroup
 	for thief := range 2 {
 		thieves.Go(func() {
@@ -64,7 +64,7 @@ func TestRacingThievesLeaveAShareItsFirstTileAlone(t *testing.T) {
 				}
 				meet(2*round + 2)
 				if thief == 0 {
-					l.deal(p)
+					l.deal(p, 0, 0)
 				}
 			}
 		})

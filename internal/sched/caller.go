@@ -4,6 +4,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 // Job is what the scheduler must know of a loop besides its Body.
@@ -15,9 +16,12 @@ type Job struct {
 	CanEnd   bool // one of the contexts may end
 	Kind     Kind
 
-	// FloatMode is added to the calling thread's. A caller in C passes its own here, since it has called
-	// Go in the default mode.
+	// FloatMode is for a caller in C, which enters Go in the default mode and passes its own here. Run ORs
+	// in the calling thread's mode, which is then either the default or the same.
 	FloatMode cpu.FloatMode
+
+	// LargestTile is the tile that the caller starts on if each thread has one, since a worker may come late.
+	LargestTile int
 
 	// CutIfSerial cuts a loop of merged tiles into blocks even on one thread, so that it can stop.
 	CutIfSerial bool
@@ -60,7 +64,7 @@ func (s *Scheduler) placesFor(job *Job) int {
 	if s == nil || job.Tiles < 2 || job.Limit == 1 || s.serialOnly.Load() {
 		return 1
 	}
-	if s.FollowGOMAXPROCS && !s.awakeBelow(s.Threads) {
+	if s.FollowGOMAXPROCS && s.mayNeedGOMAXPROCS() {
 		s.readGOMAXPROCS()
 	}
 	places := min(job.Tiles, s.usable())
@@ -80,6 +84,7 @@ func (s *Scheduler) enterLoop() *loop {
 	mark.Loop = l
 	if l.mark != mark { // a needless write would take this cache line from the helpers
 		l.mark = mark
+		l.policy.NoteNewGoroutine()
 	}
 	if mark.Outer != nil {
 		l.linkToOuter()
@@ -94,29 +99,53 @@ func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *
 	if !job.Contexts.Empty() {
 		l.contexts, p.hasContexts = job.Contexts, true
 	}
-	l.deal(&p)
-	l.recruit(places)
+	help := l.askForHelp(&p)
+	if help != policy.HelpIfSlow {
+		l.start(&p, job, 0, help)
+	}
 	if job.HoldsThread {
 		l.scheduler.starting.leave()
 	}
-	l.scheduler.idle.noteFlags(job.Flags)
 
-	finished := false
+	hadHelp, finished := false, false
 	defer func() {
 		if !finished { // a kernel called runtime.Goexit
 			l.stop()
 			l.awaitHelpers(places, false)
 		}
 		emptyBox()
-		panicked, err = l.end(&p)
+		panicked, err = l.end(&p, hadHelp)
 	}()
-	l.workAsCaller(&p)
+	if help == policy.HelpIfSlow {
+		hadHelp = l.workAloneWhileQuick(&p, job)
+	} else {
+		hadHelp = l.workAsCaller(&p, job.Tiles)
+	}
+	if !hadHelp {
+		l.counters.alone.Add(1)
+	}
 	finished = true
 	return nil, nil
 }
 
-// workAsCaller returns once every tile has ended, or the loop has stopped and has no helper.
-func (l *loop) workAsCaller(p *plan) {
+// start offers the tiles from firstTile on, and has helpers come as soon as the policy says.
+func (l *loop) start(p *plan, job *Job, firstTile int, help policy.Help) {
+	l.deal(p, firstTile, job.LargestTile)
+	places := int32(p.partition.places)
+	if l.places.Load() != places {
+		l.places.Swap(places)
+	}
+	if help == policy.HelpNow {
+		l.recruit()
+	} else {
+		l.helpDue.Store(int64(l.policy.HelpDue()))
+		l.putOff(l.policy.HelpDue())
+	}
+	l.scheduler.policy.NoteYieldWorkers(job.Flags&YieldWorkers != 0)
+}
+
+// workAsCaller returns once all the dealt tiles have ended, or the loop has stopped and has no helper.
+func (l *loop) workAsCaller(p *plan, dealt int) (hadHelp bool) {
 	r, places := &l.runner, int(p.partition.places)
 	r.begin(l, 0, p)
 	tiles := r.work(p, l.counters)
@@ -128,10 +157,8 @@ func (l *loop) workAsCaller(p *plan) {
 		tiles += r.work(p, l.counters)
 		l.withdrawOffers(places)
 	}
-	ranAlone := tiles == p.partition.tiles || untaken == places-1 && l.stopped()
-	if ranAlone {
-		l.counters.alone.Add(1)
-	}
+	ranAlone := tiles == dealt || untaken == places-1 && l.stopped()
+	return !ranAlone
 }
 
 // withdrawOffers ends the offers that no helper has taken, and counts them.
@@ -161,15 +188,22 @@ func (l *loop) awaitHelpers(places int, helpInner bool) (done bool) {
 }
 
 // end makes the record fit for the next loop, and releases it.
-func (l *loop) end(p *plan) (panicked *fault.PanicError, err error) {
+func (l *loop) end(p *plan, hadHelp bool) (panicked *fault.PanicError, err error) {
 	if l.signal.Load() != 0 && l.signal.Swap(0)&stopBit != 0 {
 		panicked, err = l.takeFailure()
 	}
 	if p.hasContexts {
 		l.contexts = Contexts{}
 	}
+	s, outer := l.scheduler, l.mark.Outer
+	giveWay := l.policy.EndLoop(hadHelp)
 	l.unlink()
 	l.mark.Leave()
-	l.scheduler.records.release(l)
+	s.records.release(l)
+	if giveWay && outer.Is(marks.Turn) {
+		outer.GiveWayAfter = true // other callers may be waiting for the turn
+	} else if giveWay {
+		policy.GiveWayAsCaller()
+	}
 	return panicked, err
 }

@@ -40,5 +40,7 @@ func (scope floatScope) leave() {
 	if scope.locked {
 		runtime.UnlockOSThread()
 	}
-	lockedCallers.release(scope.slot)
+	if scope.slot != 0 {
+		lockedCallers.release(scope.slot)
+	}
 }

@@ -3,6 +3,8 @@ package sched
 import (
 	"sync/atomic"
 	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 // A block is sized by the tiles before it, so it may turn out to hold many slow ones. A thread
@@ -27,7 +29,7 @@ func (w *worker) reportIdle(idle time.Duration) {
 	w.mayReportIdle = false
 	uses := l.uses.Load()
 	running := func() bool { return uses%2 == 1 && l.uses.Load() == uses }
-	if running() && (idle >= idleAfter || !SpinWhile(running, idleAfter-idle)) {
+	if running() && (idle >= idleAfter || !policy.SpinWhile(running, idleAfter-idle)) {
 		l.reportIdle()
 	}
 }
@@ -113,5 +115,5 @@ func (l *loop) offerAgain(p *plan) {
 			l.shares[place].offer(p, 0, 0)
 		}
 	}
-	l.recruit(places)
+	l.recruit()
 }

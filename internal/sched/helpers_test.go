@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 type blockFunc func(block Block, place int)
@@ -25,7 +26,9 @@ func (f blockFunc) Run(block Block, place int) (int, error) {
 }
 
 func newScheduler(threads int, spin time.Duration) *Scheduler {
-	return New(Config{Threads: threads, Spin: spin, Owner: new(marks.Owner)})
+	s := New(Config{Threads: threads, Spin: spin, Owner: new(marks.Owner)})
+	s.fixedHelp = new(policy.Help) // HelpNow
+	return s
 }
 
 // serveAll starts the workers, which end with the test.
@@ -66,7 +69,7 @@ func await(done func() bool) {
 func needOneSpinner(t *testing.T) {
 	before := runtime.GOMAXPROCS(2)
 	t.Cleanup(func() { runtime.GOMAXPROCS(before) })
-	if spinnerBudget() != 1 {
+	if runtime.NumCPU() < 2 {
 		t.Skip("needs two CPUs")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 // loop is a record: the state of one running loop, which its caller shares with the helpers.
@@ -35,10 +36,12 @@ type loop struct {
 	// Only the caller writes these fields.
 	uses     atomic.Uint64 // goes up as a loop begins and again as it ends, so it is odd in between
 	places   atomic.Int32  // how many the latest loop had
+	helpDue  atomic.Int64  // when the latest loop that was put off must be announced
 	spare    bool          // the record is not a kept one, and goes back to a sync.Pool
 	counters *counters
 	runner   runner
 	boxes    boxes
+	policy   policy.Caller
 	_        [cpu.LineSize]byte
 }
 
@@ -54,6 +57,7 @@ func newLoop(s *Scheduler) *loop {
 	for place := 1; place < s.Threads; place++ {
 		l.vacant.add(place)
 	}
+	l.policy.Pool = &s.policy
 	l.caller.wakeUp = make(chan struct{}, 1)
 	return l
 }

@@ -21,7 +21,6 @@ type counts struct{ wakeUps, waves, claims, steals int }
 // step, except that each tile of the first share takes heaviness steps.
 func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 	s := newScheduler(threads, 0)
-	s.yields.nextRound.Store(int64(Forever)) // these workers would not come back from a yield
 	for id := 1; id < threads; id++ {
 		s.asleep.add(id)
 	}
@@ -34,7 +33,6 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 			w := &s.workers[id]
 			if len(w.wakeUp) > 0 {
 				<-w.wakeUp
-				ownRunnable.Add(-1)
 				wave = append(wave, w)
 			}
 		}
@@ -43,6 +41,8 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 			workers.Go(func() {
 				w.mark, w.deadline = marks.Enter(marks.Worker, s.Owner), Forever
 				defer w.mark.Leave()
+				w.policy.NoteRunning(Forever) // it would not come back from giving way
+				defer w.policy.NoteStopping()
 				w.afterWakeUp()
 				w.poll()
 			})
@@ -52,6 +52,9 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 	}
 	run(t, s, tiles, func(block Block, _ int) {
 		if claims.Add(1) == 1 {
+			for range 2 { // a caller that gave way would fall out of step
+				firstRecord(s).policy.MustGiveWay(Forever)
+			}
 			for wakeWave() > 0 {
 				c.waves++
 			}

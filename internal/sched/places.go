@@ -1,5 +1,7 @@
 package sched
 
+import "github.com/pthreadpool/pthreadpool/internal/policy"
+
 // This file is how helpers take places and give them up. A worker keeps its place from one loop
 // to the next, so back-to-back loops run only the first lines of recruit.
 
@@ -17,12 +19,21 @@ func (p position) abandon() {
 	p.loop.caller.wakeIfAwaiting(p.place)
 }
 
-// recruit is called after a loop's offers. It makes sure that helpers come to the vacant places.
-func (l *loop) recruit(places int) {
-	if int(l.places.Load()) != places {
-		l.places.Swap(int32(places))
+// askForHelp asks the policy when workers should come to the loop, unless it has them all already.
+func (l *loop) askForHelp(p *plan) policy.Help {
+	if !l.vacant.anyBelow(int(p.partition.places)) {
+		return policy.HelpNow
 	}
-	if l.vacant.anyBelow(places) && !l.willBeFound() {
+	help := l.policy.BeginLoop(identify(p.body, p.partition.tiles))
+	if l.scheduler.fixedHelp != nil {
+		return *l.scheduler.fixedHelp
+	}
+	return help
+}
+
+// recruit makes sure that helpers come to the vacant places now.
+func (l *loop) recruit() {
+	if l.vacant.anyBelow(int(l.places.Load())) && !l.willBeFound() {
 		l.announce()
 	}
 }
@@ -51,13 +62,18 @@ func (l *loop) announce() {
 // vacate gives up a place. It frees the place and then looks for an offer, while a caller makes
 // its offer and then looks for vacant places. So at least one of the two announces the loop.
 func (p position) vacate() {
-	if p.loop == nil {
-		return
-	}
-	p.loop.vacant.add(p.place)
-	if p.share().offered() {
+	if p.free() {
 		p.loop.announce()
 	}
+}
+
+// free frees the place, if p is one, and reports whether it has an offer.
+func (p position) free() (offered bool) {
+	if p.loop == nil {
+		return false
+	}
+	p.loop.vacant.add(p.place)
+	return p.share().offered()
 }
 
 // vacancy returns a vacant place that has an offer, the preferred one if it can, or else 0.

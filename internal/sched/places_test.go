@@ -18,6 +18,8 @@ func playWorker(t *testing.T, s *Scheduler, id int) *worker {
 	w := &s.workers[id]
 	w.mark, w.deadline = marks.Enter(marks.Worker, s.Owner), Forever
 	t.Cleanup(w.mark.Leave)
+	w.policy.NoteRunning(Forever) // so that it never gives way
+	t.Cleanup(w.policy.NoteStopping)
 	return w
 }
 
@@ -148,7 +150,9 @@ func TestASectionWakesAWorkerBeforeItsFirstLoop(t *testing.T) {
 	s := newScheduler(4, time.Microsecond)
 	serveAll(t, s)
 	await(func() bool { return s.asleep.countBelow(4) == 3 })
-	s.Section(func() { assert.EqualValues(t, 1, s.Stats().WakeUps, "only one may spin") })
+	for s.Stats().WakeUps == 0 { // earlier tests may have left the processors looking taken
+		s.Section(func() { assert.LessOrEqual(t, s.Stats().WakeUps, uint64(1), "only one may spin") })
+	}
 }
 
 // The second worker leaves a record that stays in the queue, so the record's next loop is not announced.

@@ -117,3 +117,13 @@ func (r *records) count() (begun uint64, running int) {
 	}
 	return begun, int(begun - ended)
 }
+
+// countCallers counts the running loops that did not begin inside another, leaving out those with spare records.
+func (r *records) countCallers() (count int) {
+	for l := range r.allKept() {
+		if l.uses.Load()%2 == 1 && l.outer.Load() == nil {
+			count++
+		}
+	}
+	return count
+}

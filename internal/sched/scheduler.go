@@ -11,6 +11,7 @@ import (
 
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 // Flags change how one loop runs. The values are those of the C library.
@@ -62,6 +63,8 @@ type Scheduler struct {
 	workers []worker // indexed by worker id; entry 0 is unused
 	records records
 
+	fixedHelp *policy.Help // a test's answer in place of the policy's, which depends on the clock
+
 	// Every loop reads these fields, and they seldom change.
 	limit      atomic.Int32 // as SetLimit left it
 	processors atomic.Int32 // GOMAXPROCS with FollowGOMAXPROCS, and otherwise Threads
@@ -70,8 +73,8 @@ type Scheduler struct {
 	serving    atomic.Int32 // the threads that are in Serve
 	dismissals atomic.Uint64
 	asleep     bitset // the ids of the sleeping workers; it changes under mu
-	idle       idlePolicy
-	yields     yields
+	watchdog   watchdog
+	policy     policy.Pool
 	_          [cpu.LineSize]byte
 
 	// alerts goes up whenever a worker may have a reason to leave the loop that it is in, or a
@@ -101,13 +104,14 @@ func New(config Config) *Scheduler {
 		asleep:  newBitset(config.Threads),
 	}
 	s.records.init(s)
-	s.idle.init(s)
+	s.policy.Init(s.Spin, s.records.countCallers)
+	s.watchdog.due.Store(int64(Forever))
 	s.limit.Store(int32(s.Threads))
 	s.processors.Store(int32(s.Threads))
 	for id := range s.workers {
 		w := &s.workers[id]
 		w.scheduler, w.id, w.wakeUp = s, id, make(chan struct{}, 1)
-		w.runner.worker = w
+		w.runner.worker, w.policy.Pool = w, &s.policy
 	}
 	return s
 }
@@ -143,8 +147,13 @@ func (s *Scheduler) ThreadsFor(job Job) int {
 // Awake reports whether a loop that began now would find workers for that many places awake.
 func (s *Scheduler) Awake(places int) bool { return s.awakeBelow(places) }
 
-// readGOMAXPROCS takes a lock in the runtime, so a loop calls it only if a worker is asleep or
-// away. A fall is still noticed: workers that lack processors soon try to sleep, and call it then.
+// mayNeedGOMAXPROCS spares most loops the runtime's lock, which reading GOMAXPROCS takes. A fall is still
+// noticed before a worker helps: workers read it as they try to sleep, and so does the watchdog.
+func (s *Scheduler) mayNeedGOMAXPROCS() bool {
+	isLowered := int(s.processors.Load()) < s.Threads
+	return isLowered || !policy.Saturated() && !s.awakeBelow(s.Threads)
+}
+
 func (s *Scheduler) readGOMAXPROCS() {
 	if !s.FollowGOMAXPROCS {
 		return
@@ -154,6 +163,9 @@ func (s *Scheduler) readGOMAXPROCS() {
 		s.setUsable(&s.processors, processors)
 	}
 }
+
+// SpinNow is how long an idle worker stays awake at present.
+func (s *Scheduler) SpinNow() time.Duration { return s.policy.Spin() }
 
 // RunSerially makes all later loops run on their callers.
 func (s *Scheduler) RunSerially() { s.serialOnly.Store(true) }

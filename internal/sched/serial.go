@@ -4,6 +4,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 func runSerial[B Body](s *Scheduler, body *B, job *Job) (panicked *fault.PanicError, err error) {
@@ -67,7 +68,7 @@ func (s *serialSizes) next() int {
 		return s.size
 	}
 	if s.sizer.tiles > 0 {
-		s.sizer.measure(&s.partition, now())
+		s.sizer.measure(&s.partition, policy.Now())
 	}
 	s.sizer.tiles = s.sizer.quota
 	return s.sizer.quota

@@ -50,25 +50,34 @@ func hasTiles(word uint64) bool {
 	return first < end
 }
 
-// deal gives the caller its first block, and offers a share to each other place.
-func (l *loop) deal(p *plan) {
+// deal gives the caller its first block, and offers a share to each other place. The tiles before
+// firstTile have run already. If each place gets one tile, the caller gets largestTile.
+func (l *loop) deal(p *plan, firstTile, largestTile int) {
 	c := &p.partition
 	c.allInFirstShare = l.scheduler.reserved.Load() > 0 // so a loop that no worker joins runs in order
-	_, end := c.share(0)
-	taken := blockSize(end, c.minBlock, c.firstLimit())
+	firstUnit, callersShare := int32(firstTile>>c.unitBits), 0
+	if c.tiles == int(c.places) && firstTile == 0 && !c.allInFirstShare {
+		callersShare = largestTile
+	}
+	start, end := c.share(callersShare, firstUnit)
+	taken := start + blockSize(end-start, c.minBlock, c.firstLimit())
 	c.firstShareTaken = taken == end
 	l.shares[0].word = pack(taken, end) // no other thread is in the loop before the first offer
 	if c.tracksEmptyShares() {
 		l.emptied.clear()
 	}
 	for place := 1; place < int(c.places); place++ {
-		first, end := c.share(place)
+		share := place
+		if place == callersShare {
+			share = 0
+		}
+		first, end := c.share(share, firstUnit)
 		l.shares[place].offer(p, first, end)
 	}
 	if c.tracksEmptyShares() {
 		l.emptied.clear() // again, since a quick helper may have found a share that was not yet dealt
 	}
-	l.runner.first, l.runner.end = c.tilesOf(0, taken)
+	l.runner.first, l.runner.end = c.tilesOf(start, taken)
 }
 
 // offer is called by the caller, on a share that has no offer.

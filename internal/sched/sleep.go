@@ -1,5 +1,7 @@
 package sched
 
+import "github.com/pthreadpool/pthreadpool/internal/policy"
+
 // This file is how workers sleep and are woken. A worker looks for work and falls asleep under
 // the scheduler's lock, and whoever brings work wakes it under the same lock.
 
@@ -17,8 +19,8 @@ const wakeFanOut = 8
 // sleep blocks until the worker is woken. It returns at once if a last look finds work.
 func (w *worker) sleep() {
 	s := w.scheduler
-	w.spinPermit.release()
-	w.moveTo(position{})
+	w.policy.StopSpinning()
+	w.leavePlaceToSleep()
 	s.readGOMAXPROCS() // callers read it only when they find a sleeper, which under steady load they may never do
 	asleep, last := w.tryToFallAsleep()
 	if !asleep {
@@ -27,13 +29,23 @@ func (w *worker) sleep() {
 	if last {
 		s.Source.AllAsleep()
 	}
-	s.idle.noteSleep()
-	w.sleeping.start(now())
+	w.sleeping.start(policy.Now())
 	<-w.wakeUp
-	ownRunnable.Add(-1)
-	w.sleeping.stop(now())
-	w.yieldRound = s.yields.round.Load() // a sleep serves as well as a yield
+	clock := policy.Now()
+	w.sleeping.stop(clock)
+	w.policy.NoteRunning(clock)
 	w.afterWakeUp()
+}
+
+// leavePlaceToSleep gives up the worker's place. Back-to-back loops always have an offer there, which
+// would keep the worker awake. So if the program needs its processor, it puts that loop off.
+func (w *worker) leavePlaceToSleep() {
+	if !policy.Saturated() {
+		w.position.vacate()
+	} else if w.position.free() {
+		w.position.loop.putOff(w.clock + policy.HelpDelay)
+	}
+	w.position = position{}
 }
 
 func (w *worker) tryToFallAsleep() (asleep, last bool) {
@@ -48,6 +60,7 @@ func (w *worker) tryToFallAsleep() (asleep, last bool) {
 		return false, false
 	}
 	s.asleep.add(w.id)
+	w.policy.NoteStopping()
 	return true, s.asleep.countBelow(s.Threads) == s.Threads-1
 }
 
@@ -76,7 +89,6 @@ func (s *Scheduler) wakeWorkers(most int) {
 		}
 		u.forSection = max(u.forSection-1, 0)
 		w.counters.wakeUps.Add(1)
-		s.idle.claimPermits()
 	}
 }
 
@@ -100,6 +112,7 @@ func (s *Scheduler) wakeLowest(limit int) *worker {
 	}
 	w, u := &s.workers[id], &s.wakeUps
 	s.asleep.remove(id)
+	s.policy.NoteWaking()
 	u.coming++
 	w.nextToWake, u.toWake = u.toWake, w
 	return w
@@ -116,36 +129,21 @@ func (s *Scheduler) unlockAndWake() {
 	for next != nil {
 		w := next
 		next = w.nextToWake
-		ownRunnable.Add(1)
 		w.wakeUp <- struct{}{}
 	}
-	WakeIdleProcessor()
-}
-
-// WakeIdleProcessor gets a goroutine that was just woken onto an idle processor sooner. Go reserves
-// the goroutine that was woken last for the waker's own processor, and lets an idle processor take it
-// only after 60 µs or more. So this starts an empty goroutine, which takes over that reservation.
-func WakeIdleProcessor() {
-	ownRunnable.Add(1)
-	go func() { ownRunnable.Add(-1) }()
+	policy.HastenWakeUp()
 }
 
 // Section keeps idle workers awake while body runs. It first wakes as many as may spin, so that
 // they come while the caller prepares its first loop.
 func (s *Scheduler) Section(body func()) {
-	s.idle.sections.Add(1)
-	defer s.idle.sections.Add(-1)
-	if s.asleep.anyBelow(s.usable()) {
-		s.wakeForSection()
+	toWake := s.policy.BeginSection(s.usable() - 1)
+	defer s.policy.EndSection()
+	if toWake > 0 {
+		s.mu.Lock()
+		s.wakeUps.forSection = toWake
+		s.wakeWorkers(1)
+		s.unlockAndWake()
 	}
 	body()
-}
-
-func (s *Scheduler) wakeForSection() {
-	wanted := min(s.usable()-1, spinnerBudget())
-	s.mu.Lock()
-	awake := int(s.serving.Load()) - s.asleep.countBelow(s.Threads)
-	s.wakeUps.forSection = max(wanted-awake, 0)
-	s.wakeWorkers(1)
-	s.unlockAndWake()
 }

@@ -3,6 +3,8 @@ package sched
 import (
 	"sync/atomic"
 	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 // counters belong to one worker or record, and are added to once a loop, not once a tile.
@@ -39,7 +41,7 @@ func (s *stopwatch) stop(clock time.Duration)  { s.word.Add(2*int64(clock) - 1) 
 
 func (s *stopwatch) read() time.Duration {
 	word := s.word.Load()
-	return time.Duration(word>>1) + time.Duration(word&1)*now()
+	return time.Duration(word>>1) + time.Duration(word&1)*policy.Now()
 }
 
 // maximum is the highest value that Stats has reported for a total of stopwatches. They are not all

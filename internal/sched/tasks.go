@@ -5,6 +5,7 @@ import (
 
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 // tasks is the work that a C pool has posted, if the workers are its executor. A worker runs a task
@@ -55,10 +56,10 @@ func (w *worker) runTask() bool {
 	}
 	defer s.tasks.unfinished.Add(-1)
 	w.moveTo(position{})
-	w.spinPermit.release()
-	w.serving.stop(now()) // Stats leave out the time in C
+	w.policy.StopSpinning()
+	w.serving.stop(policy.Now()) // Stats leave out the time in C
 	runInC(task)
-	w.clock = now()
+	w.clock = policy.Now()
 	w.serving.start(w.clock)
 	return true
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
+	"github.com/pthreadpool/pthreadpool/internal/race"
 )
 
 // A goroutine that is locked to its thread keeps it while it is preempted or blocked, and Go ends a
@@ -16,9 +18,11 @@ import (
 // The holders' kernels may be waiting for a caller that has no slot. So if no slot is released for a
 // while, a few holders are excused: they go on, but no longer count. The number of threads then grows
 // slowly, and only while every holder is blocked or in a long loop.
+//
+// The slots order nothing that kernels may rely on, so the race detector is not shown their atomics.
 
 const (
-	stallTime       = 10 * time.Millisecond
+	minStallTime    = 10 * time.Millisecond
 	excusedPerStall = 8
 )
 
@@ -34,25 +38,28 @@ type threadSlots struct {
 	stalls  atomic.Uint64
 	waiters atomic.Int32 // while there are any, only the first of them takes a slot
 
-	first      chan struct{} // a waiter becomes the first by sending to this
-	released   chan struct{} // tells the first waiter to try again
-	stallTimer *time.Timer   // belongs to the first waiter
-	_          [cpu.LineSize]byte
+	first    chan struct{} // a waiter becomes the first by sending to this
+	released chan struct{} // tells the first waiter to try again
+
+	// These belong to the first waiter.
+	stallTimer  *time.Timer
+	lastRelease time.Duration // or else when the queue began
+	stallTime   time.Duration // twice the longest recent wait for a release, so that slow loops are no stall
+	_           [cpu.LineSize]byte
 }
 
-// threadSlot is one more than the number of stalls before the slot was taken, or 0 for no slot.
+// threadSlot is one more than the number of stalls before the slot was taken, or 0 for no slot. It keeps a
+// caller that came after a stall from using up the excuse of one that is still blocked.
 type threadSlot uint64
 
 func newThreadSlots(limit int) *threadSlots {
-	timer := time.NewTimer(Forever)
-	timer.Stop()
-	return &threadSlots{limit: int32(limit), first: make(chan struct{}, 1), released: make(chan struct{}, 1), stallTimer: timer}
+	return &threadSlots{limit: int32(limit), first: make(chan struct{}, 1), released: make(chan struct{}, 1)}
 }
 
 // take returns no slot if a context ends first, or in a synctest bubble, whose clock may stand still.
 func (t *threadSlots) take(contexts *Contexts) (slot threadSlot) {
 	if t.waiters.Load() == 0 {
-		slot = t.tryTake()
+		race.Unseen(func() { slot = t.tryTake() })
 	}
 	if slot == 0 && !bubble.Inside() {
 		contexts.Await(func(done <-chan struct{}) { slot = t.await(done) })
@@ -77,7 +84,7 @@ func (t *threadSlots) latest() threadSlot { return threadSlot(t.stalls.Load() + 
 // await misses no release: it counts itself and then looks for a slot, while release frees a slot and
 // then looks for waiters.
 func (t *threadSlots) await(done <-chan struct{}) threadSlot {
-	t.waiters.Add(1)
+	onlyWaiter := t.waiters.Add(1) == 1
 	defer t.waiters.Add(-1)
 	select {
 	case t.first <- struct{}{}:
@@ -85,16 +92,26 @@ func (t *threadSlots) await(done <-chan struct{}) threadSlot {
 		return 0
 	}
 	defer func() { <-t.first }()
+	if t.stallTimer == nil {
+		t.stallTimer = time.NewTimer(minStallTime)
+	}
 	defer t.stallTimer.Stop()
+	if onlyWaiter {
+		t.stallTime, t.lastRelease = 0, policy.Now()
+	}
 	for {
 		slot := t.tryTake()
 		if slot != 0 {
 			return slot
 		}
-		t.stallTimer.Reset(stallTime)
+		t.stallTimer.Reset(max(t.stallTime, minStallTime))
 		select {
 		case <-t.released:
+			clock := policy.Now()
+			t.stallTime = max(t.stallTime, 2*(clock-t.lastRelease))
+			t.lastRelease = clock
 		case <-t.stallTimer.C:
+			t.stallTime /= 2
 			t.excuseHolders()
 		case <-done:
 			return 0
@@ -113,10 +130,11 @@ func (t *threadSlots) excuseHolders() {
 
 // release treats the first holders from before a stall that come here as the excused ones.
 func (t *threadSlots) release(slot threadSlot) {
-	if slot == 0 || slot != t.latest() && t.tryUseExcuse() {
-		return
-	}
-	t.counted.Add(-1)
+	race.Unseen(func() {
+		if slot == t.latest() || !t.tryUseExcuse() {
+			t.counted.Add(-1)
+		}
+	})
 	if t.waiters.Load() > 0 {
 		select {
 		case t.released <- struct{}{}:

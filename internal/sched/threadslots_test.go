@@ -2,7 +2,10 @@ package sched
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 )
@@ -34,4 +37,25 @@ func TestAWaitForASlotEndsWithTheContext(t *testing.T) {
 	slots.first <- struct{}{} // as if another caller were waiting
 	assert.Zero(t, slots.take(&Contexts{first: ctx}))
 	assert.Zero(t, slots.waiters.Load())
+}
+
+func TestSlowButSteadyHoldersAreNoStall(t *testing.T) {
+	const callers, limit = 200, 16
+	slots := newThreadSlots(limit)
+	var slow sync.Mutex
+	var done sync.WaitGroup
+	var holders, ended atomic.Int32
+	for range callers {
+		done.Go(func() {
+			defer slots.release(slots.take(nil))
+			holders.Add(1)
+			slow.Lock()
+			defer slow.Unlock()
+			if ended.Add(1) <= 20 {
+				time.Sleep(2 * minStallTime)
+				assert.Less(t, holders.Load(), int32(callers*3/4), "with a stall for each loop, all would have started")
+			}
+		})
+	}
+	done.Wait()
 }

@@ -6,27 +6,28 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 // runner is one thread's progress through a loop. Only that thread uses it.
 type runner struct {
 	worker *worker // nil for a caller
 
-	loop        *loop
-	place       int
-	partition   partition
-	hasContexts bool
-	sizer       blockSizer
-	from        int // the share that it claims from, or -1 once it has found all empty
-	first, end  int // the tiles of the block that it claimed last
-	steals      int
+	loop       *loop
+	place      int
+	partition  partition
+	sizer      blockSizer
+	from       int // the share that it claims from, or -1 once it has found all empty
+	first, end int // the tiles of the block that it claimed last
+	steals     int
 
-	interrupted bool // the Body has returned from the middle of a block, to respond to a signal
+	blockAlone  int32 // in workAlone, the units of a block; otherwise 0
+	interrupted bool  // the Body has returned from the middle of a block, to respond to a signal
 }
 
 func (r *runner) begin(l *loop, place int, p *plan) {
 	r.loop, r.place, r.partition = l, place, p.partition
-	r.from, r.steals, r.hasContexts = place, 0, p.hasContexts
+	r.from, r.steals, r.blockAlone = place, 0, 0
 	r.sizer.begin(&r.partition)
 }
 
@@ -76,7 +77,7 @@ func (r *runner) mustReturnFor(signal uint32, next int) bool {
 	if signal&stopBit != 0 {
 		return true
 	}
-	if r.mustRespond(signal, next) {
+	if r.blockAlone == 0 && r.mustRespond(signal, next) {
 		r.first, r.interrupted = next, true
 	}
 	return r.interrupted
@@ -84,18 +85,34 @@ func (r *runner) mustReturnFor(signal uint32, next int) bool {
 
 // claim is called at the end of a block. It takes the next block, and reports whether there was one.
 func (r *runner) claim() bool {
-	if r.sizer.due(r.end - r.first) {
-		r.readClock()
+	if r.blockAlone != 0 {
+		return r.claimAlone()
 	}
-	if r.worker == nil {
-		if r.loop.scheduler.YieldDue() {
-			r.yieldBetweenBlocks()
+	due := r.sizer.due(r.end - r.first)
+	if r.worker != nil {
+		if due {
+			r.worker.readClock()
 		}
-	} else if r.worker.shouldLeave() {
-		r.first = r.end
-		return false
+		if r.worker.shouldLeave() {
+			r.first = r.end
+			return false
+		}
+	} else if due {
+		r.readClockAsCaller()
 	}
 	return r.take()
+}
+
+// readClockAsCaller is called between blocks, about once in each blockTime. A caller that helps an inner
+// loop is not at place 0, and may not use that loop's policy.
+func (r *runner) readClockAsCaller() {
+	l, clock := r.loop, policy.Now()
+	r.sizer.measure(&r.partition, clock)
+	// A short loop gives way after its end, when it no longer holds up other Legacy loops.
+	isLong := clock-r.sizer.began >= policy.GiveWayAfter
+	if isLong && r.place == 0 && l.policy.MustGiveWay(clock) {
+		policy.GiveWayAsCaller()
+	}
 }
 
 // take claims a block from the thread's own share, or once that is empty from another's.

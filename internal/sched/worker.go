@@ -7,6 +7,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 // worker is the state of one of the pool's threads.
@@ -26,10 +27,7 @@ type worker struct {
 	leaving    bool          // it is leaving its loop early, and will give up its place
 	dismissals uint64        // Serve returns once the scheduler's count differs from this
 	deadline   time.Duration // or once the clock passes this
-	yieldRound uint32        // the latest round of yields that it has taken part in; see yields.go
-	mustPause  bool          // its next yield must wait until the network has been polled
-	wokeAt     time.Duration
-	spinPermit spinPermit
+	policy     policy.Worker
 
 	mayReportIdle bool // its latest loop may still have tiles for it, once others give them back
 
@@ -59,14 +57,15 @@ func (s *Scheduler) Dismiss() {
 // Dismissals differs from the given count. It also returns once the given length of time has
 // passed, but does not wake up for that. Only one thread at a time may serve as a given worker.
 func (s *Scheduler) Serve(id int, dismissals uint64, length time.Duration) {
-	w, start := &s.workers[id], now()
+	w, start := &s.workers[id], policy.Now()
 	w.dismissals, w.deadline = dismissals, Forever
 	if length != Forever {
 		w.deadline = start + length
 	}
 	w.serving.start(start)
 	s.serving.Add(1)
-	s.idle.claimPermits()
+	s.policy.NoteWaking()
+	w.policy.NoteRunning(start)
 	clearLabels() // the thread inherited the profiler labels of whoever made the pool
 	// The worker serves again after a kernel has called runtime.Goexit.
 	for goexited := true; goexited; {
@@ -74,8 +73,9 @@ func (s *Scheduler) Serve(id int, dismissals uint64, length time.Duration) {
 	}
 	s.serving.Add(-1)
 	w.moveTo(position{})
-	w.spinPermit.release()
-	w.serving.stop(now())
+	w.policy.StopSpinning()
+	w.policy.NoteStopping()
+	w.serving.stop(policy.Now())
 }
 
 // serve looks for work, and sleeps whenever it may not spin.
@@ -83,26 +83,25 @@ func (w *worker) serve() {
 	s := w.scheduler
 	w.mark = marks.Enter(marks.Worker, s.Owner)
 	defer w.mark.Leave()
-	w.clock = now()
-	var spin spinTimer
-	spin.restart(w.clock)
+	w.clock = policy.Now()
+	w.policy.NoteWork(w.clock)
 	for !w.dismissed() && w.clock < w.deadline {
 		if w.poll() {
-			spin.restart(w.clock)
+			w.policy.NoteWork(w.clock)
 		}
-		if w.mustYield() {
-			w.yield()
+		if w.policy.MustGiveWay(w.clock) {
+			w.policy.GiveWay()
+			w.clock = policy.Now()
 		}
-		idle := spin.elapsed(w.clock)
-		maySpin := w.id < s.usable() && s.idle.maySpin(&w.spinPermit, w.clock, idle)
+		maySpin, idle := w.policy.MaySpin(w.clock)
+		maySpin = maySpin && w.id < s.usable()
 		if w.mayReportIdle && (idle >= idleAfter || !maySpin) {
 			w.reportIdle(idle)
 		}
 		if !maySpin {
 			w.sleep()
-			w.clock = now()
-			w.wokeAt = w.clock
-			spin.restart(w.clock)
+			w.clock = policy.Now()
+			w.policy.NoteWork(w.clock)
 		}
 	}
 }
@@ -113,7 +112,7 @@ func (w *worker) dismissed() bool { return w.scheduler.dismissals.Load() != w.di
 // Either way it leaves a fresh reading in w.clock.
 func (w *worker) poll() bool {
 	s := w.scheduler
-	for range pollsPerClockRead {
+	for range policy.PollsPerClockRead {
 		if s.tasks.waiting() && w.runTask() {
 			return true
 		}
@@ -127,7 +126,7 @@ func (w *worker) poll() bool {
 		cpu.Pause()
 	}
 	s.Source.Poll()
-	w.clock = now()
+	w.clock = policy.Now()
 	return false
 }
 
@@ -146,7 +145,7 @@ func (w *worker) help() {
 // afterLoop does the bookkeeping. It comes after the worker has left, so the caller does not wait for it.
 func (w *worker) afterLoop() {
 	clearLabels() // the loop's profiler labels, and any that a kernel set
-	w.clock = now()
+	w.clock = policy.Now()
 	w.busy.stop(w.clock)
 	partition := &w.runner.partition
 	w.mayReportIdle = !w.leaving && (partition.timed || partition.tracksEmptyShares())
@@ -156,6 +155,13 @@ func (w *worker) afterLoop() {
 	}
 }
 
+// readClock is called between blocks, about once in each blockTime.
+func (w *worker) readClock() {
+	w.clock = policy.Now()
+	w.runner.sizer.measure(&w.runner.partition, w.clock)
+	w.leaving = w.policy.MustGiveWay(w.clock)
+}
+
 // shouldLeave reports, between two blocks, whether the worker should leave its loop.
 func (w *worker) shouldLeave() bool {
 	s := w.scheduler
@@ -163,7 +169,7 @@ func (w *worker) shouldLeave() bool {
 	if w.alerts != s.alerts.Load() && w.hasReasonToLeave() {
 		w.leaving = true
 	}
-	if w.deadline != Forever && now() >= w.deadline {
+	if w.deadline != Forever && policy.Now() >= w.deadline {
 		w.leaving = true
 	}
 	return w.leaving

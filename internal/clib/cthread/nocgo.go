@@ -21,3 +21,6 @@ func Initializing() bool { return false }
 
 // RestorePreemption does nothing in this build.
 func RestorePreemption() {}
+
+// OpenMPCPUs is empty in this build.
+func OpenMPCPUs() []int { return nil }

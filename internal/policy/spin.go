@@ -1,4 +1,4 @@
-package sched
+package policy
 
 import (
 	"time"
@@ -6,23 +6,38 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-const pollsPerClockRead = 8
+// PollsPerClockRead is how often a spinning thread looks for what it awaits between two readings of the clock.
+const PollsPerClockRead = 8
+
+// A thread that has spun for this long offers its CPU to other threads each time round. The thread
+// that it is waiting for may be waiting for that CPU.
+const offerCPUAfter = 5 * time.Microsecond
+
+func offerCPU(spun time.Duration) {
+	if spun >= offerCPUAfter {
+		yieldCPU()
+	}
+}
 
 // SpinWhile spins while mustWait holds. It gives up after the given time, and then reports false.
 func SpinWhile(mustWait func() bool, spin time.Duration) bool {
 	var timer spinTimer
 	for started := false; ; started = true {
-		for range pollsPerClockRead {
+		for range PollsPerClockRead {
 			cpu.Pause()
 			if !mustWait() {
 				return true
 			}
 		}
 		if !started { // most waits are over by now, and never read the clock
-			timer.restart(now())
-		} else if timer.elapsed(now()) >= spin {
+			timer.restart(Now())
+			continue
+		}
+		spun := timer.elapsed(Now())
+		if spun >= spin {
 			return false
 		}
+		offerCPU(spun)
 	}
 }
 
@@ -48,9 +63,9 @@ func (t *spinTimer) elapsed(clock time.Duration) time.Duration {
 
 var clockStart = time.Now()
 
-// now reads the clock. It is never inlined, so that every spin loop makes a call at which Go can
+// Now reads the clock. It is never inlined, so that every spin loop makes a call at which Go can
 // preempt it. The garbage collector can then stop a spinner even on a C thread that gets no
 // preemption signals.
 //
 //go:noinline
-func now() time.Duration { return time.Since(clockStart) }
+func Now() time.Duration { return time.Since(clockStart) }

@@ -1,4 +1,4 @@
-package sched
+package policy
 
 import (
 	"runtime"
@@ -10,25 +10,30 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// A spinning worker holds one of Go's processors, so all pools together leave at
-// least one to the rest of the program.
+// A spinning worker holds one of Go's processors, so the workers of all pools together spin only on
+// those that the rest of the program leaves free.
 var spinners = struct {
 	_       [cpu.LineSize]byte
 	count   atomic.Int32  // len(holders), for reading without the lock
-	claimer atomic.Uint64 // the id of the idlePolicy whose pool last woke a worker
+	claimer atomic.Uint64 // the id of the pool that last woke a worker
 	_       [cpu.LineSize]byte
 	mu      sync.Mutex
 	holders []*spinPermit
 }{holders: make([]*spinPermit, 0, runtime.NumCPU())}
 
-func spinnerBudget() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) - 1 }
+// claimPermits asks the idle workers of other pools to make room, if no permit is left.
+func claimPermits(id uint64) {
+	if spinners.claimer.Load() != id {
+		spinners.claimer.Store(id)
+	}
+}
 
 // spinPermit is a worker's right to spin. The worker keeps it until it sleeps, so that
 // back-to-back loops write no global state. Another worker may take a permit that has not been
 // used for a while, as happens when its holder is blocked in a tile.
 type spinPermit struct {
 	used   atomic.Int64  // roughly the time of its last use, plus 1; 0 if it is not held
-	expiry time.Duration // when it must be acquired again, in case GOMAXPROCS has changed
+	expiry time.Duration // when it must be acquired again, in case fewer processors are free
 	budget int32         // how many permits there were when it was acquired
 }
 
@@ -51,7 +56,7 @@ func (p *spinPermit) hold(id uint64, clock time.Duration) bool {
 }
 
 func (p *spinPermit) acquire(clock time.Duration) bool {
-	budget := spinnerBudget()
+	budget := load.freeProcessors()
 	spinners.mu.Lock()
 	defer spinners.mu.Unlock()
 	p.revoke()

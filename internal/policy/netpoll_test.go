@@ -1,6 +1,6 @@
 //go:build unix
 
-package sched
+package policy
 
 import (
 	"errors"
@@ -15,6 +15,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
+
+func await(done func() bool) {
+	for !done() {
+		runtime.Gosched()
+	}
+}
 
 // With runtime.Gosched in its place, the reader would wait for 10 ms, or thousands of yields.
 func TestPollingTheNetworkWakesAWaitingReader(t *testing.T) {
@@ -37,7 +43,7 @@ func TestPollingTheNetworkWakesAWaitingReader(t *testing.T) {
 	require.NoError(t, err)
 	for polls := 0; !received.Load(); polls++ {
 		require.Less(t, polls, 100)
-		pollNetwork()
+		require.True(t, pollNetwork())
 	}
 }
 
@@ -63,5 +69,5 @@ func TestManyGoroutinesMayPollTheNetworkAtOnce(t *testing.T) {
 		})
 	}
 	pollers.Wait()
-	assert.Zero(t, testing.AllocsPerRun(100, pollNetwork))
+	assert.Zero(t, testing.AllocsPerRun(100, func() { pollNetwork() }))
 }

@@ -1,22 +1,21 @@
-package sched
+package policy
 
 import (
 	"os"
-	"runtime"
 	"sync"
 	"syscall"
 	"time"
 )
 
 // Go polls the network only when a processor has no goroutine to run, so runtime.Gosched does not
-// make it poll. Sleeping does, but leaves the CPU idle, and waking from that is slow. So a worker
+// make it poll. Sleeping does, but leaves the CPU idle, and waking from that is slow. So a goroutine
 // waits for a pipe that it has just written to. Its processor runs the other goroutines, polls the
-// network, finds the pipe ready, and runs the worker again. Other goroutines that the poll wakes may
-// have to wait for the worker's next pause.
+// network, finds the pipe ready, and runs the goroutine again. Others that the poll wakes may have to
+// wait until some thread next gives way.
 
 // selfPipe is that pipe.
 type selfPipe struct {
-	mu             sync.Mutex // held by the worker that is waiting
+	mu             sync.Mutex // held by the goroutine that is waiting
 	reader, writer *os.File
 	raw            syscall.RawConn
 	written        bool
@@ -25,28 +24,25 @@ type selfPipe struct {
 	releasePoller  *time.Timer
 }
 
-// An idle thread of Go's that sees a worker waiting may block in the poller with no deadline. If another
+// An idle thread of Go's that sees a goroutine waiting may block in the poller with no deadline. If another
 // thread then takes the pipe's event, the first stays there, and Go reports no deadlock while it does.
 // A timer that is set after each wait wakes that thread, unless the thread stalls for longer than this
-// delay on its way into the poller. The delay is far longer than pauseInterval, so the timer does not
+// delay on its way into the poller. The delay is far longer than GiveWayAfter, so the timer does not
 // fire while the waits go on.
 const releasePollerDelay = 50 * time.Millisecond
 
-// processPipe is opened when a worker first needs it, and is never closed.
+// processPipe is opened when it is first needed, and is never closed.
 var processPipe selfPipe
 
-// pollNetwork blocks until Go has polled the network. It only yields if another pool's worker is
+// pollNetwork blocks until Go has polled the network. It reports false at once if another goroutine is
 // waiting for that already, or if the pipe fails, as it does on Windows.
-func pollNetwork() {
+func pollNetwork() (polled bool) {
 	p := &processPipe
-	polled := false
-	if p.mu.TryLock() {
-		polled = p.open() == nil && p.awaitOwnWrite() == nil
-		p.mu.Unlock()
+	if !p.mu.TryLock() {
+		return false
 	}
-	if !polled {
-		runtime.Gosched()
-	}
+	defer p.mu.Unlock()
+	return p.open() == nil && p.awaitOwnWrite() == nil
 }
 
 func (p *selfPipe) open() (err error) {
@@ -64,7 +60,7 @@ func (p *selfPipe) open() (err error) {
 func (p *selfPipe) awaitOwnWrite() error {
 	// When a goroutine that is locked to its thread blocks, Go may leave its processor idle without
 	// polling. If the processor has a goroutine to run, Go finds it a thread, which then polls.
-	WakeIdleProcessor()
+	wakeIdleProcessor()
 	p.written = false
 	err := p.raw.Read(p.onReadable)
 	if p.written { // empty the pipe, since the poller may not report a write to one that has data

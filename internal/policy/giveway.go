@@ -1,0 +1,94 @@
+package policy
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
+)
+
+// Go runs a processor's timers only when it schedules a goroutine there, and polls the network only when
+// a processor has nothing to run. So a thread that has been busy for a while gives way: it enters Go's
+// scheduler, and may wait there until the network has been polled.
+
+const (
+	// GiveWayAfter is how long a caller may be busy before it gives way.
+	GiveWayAfter = time.Millisecond
+
+	// Giving way is costly for a goroutine that is locked to its thread, since it takes two switches of
+	// threads. Workers count as locked, and callers if giving way last took longer than costlyGiveWay.
+	costlyGiveWay      = 30 * time.Microsecond
+	costlyGiveWayAfter = 2 * time.Millisecond
+
+	// A caller polls the network only if nobody has for this long. So it mostly leaves that to the
+	// workers, whose absence holds up no loop.
+	callerPollsAfter = 1500 * time.Microsecond
+
+	// A caller that takes longer than this to give way has waited for busy goroutines. A shorter delay is
+	// usually the operating system's.
+	slowGiveWay = 5 * time.Millisecond
+
+	// A goroutine that C has called keeps its thread while it waits for a processor, so thousands of callers
+	// that gave way together would need thousands of threads.
+	maxCallersAway = 8
+)
+
+// givingWay is the state that all pools share.
+var givingWay struct {
+	_                   [cpu.LineSize]byte
+	costlyForCallers    atomic.Bool
+	_                   [cpu.LineSize]byte
+	lastPoll            atomic.Int64
+	callersAway         atomic.Int32
+	callersExcusedUntil atomic.Int64
+	_                   [cpu.LineSize]byte
+}
+
+func callersGiveWayAfter() time.Duration {
+	if givingWay.costlyForCallers.Load() {
+		return costlyGiveWayAfter
+	}
+	return GiveWayAfter
+}
+
+// GiveWayAsCaller lets the rest of the program use the calling goroutine's processor for a moment.
+func GiveWayAsCaller() {
+	g, start := &givingWay, Now()
+	if int64(start) < g.callersExcusedUntil.Load() || load.hasIdleProcessor() {
+		return
+	}
+	defer g.callersAway.Add(-1)
+	if g.callersAway.Add(1) > maxCallersAway {
+		return
+	}
+	if start-time.Duration(g.lastPoll.Load()) >= callerPollsAfter {
+		pollOrYield(start)
+	} else {
+		runtime.Gosched()
+	}
+	took := Now() - start
+	g.costlyForCallers.Store(took > costlyGiveWay)
+	if took > slowGiveWay {
+		// Among busy goroutines, a caller that gave way each millisecond would wait for ten or more each time.
+		g.callersExcusedUntil.Store(int64(start + 5*took))
+	}
+}
+
+func pollOrYield(clock time.Duration) {
+	givingWay.lastPoll.Store(int64(clock))
+	if !pollNetwork() {
+		runtime.Gosched()
+	}
+}
+
+// coarseClock lets the callers of short loops know the time without reading it. Workers keep it up to date.
+type coarseClock struct{ reading atomic.Int64 }
+
+func (c *coarseClock) now() time.Duration { return time.Duration(c.reading.Load()) }
+
+func (c *coarseClock) update(clock time.Duration) {
+	if clock-c.now() >= GiveWayAfter/4 { // a write takes the cache line from every caller
+		c.reading.Store(int64(clock))
+	}
+}

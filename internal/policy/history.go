@@ -1,0 +1,25 @@
+package policy
+
+// shortStreak is how often in a row something must have been short to be expected so again.
+const shortStreak = 4
+
+// history remembers which loops, and which bursts, were short. It is a hash table in which a newcomer
+// replaces whatever had its slot.
+type history [64]struct{ key, streak uint32 }
+
+func (h *history) isShort(key uint32) bool {
+	slot := &h[key>>26]
+	return slot.key == key && slot.streak >= shortStreak
+}
+
+func (h *history) note(key uint32, short bool) {
+	slot := &h[key>>26]
+	switch {
+	case short && slot.key == key:
+		slot.streak = min(slot.streak+1, shortStreak)
+	case short:
+		slot.key, slot.streak = key, 1
+	case slot.key == key:
+		slot.streak = 0
+	}
+}

@@ -1,0 +1,129 @@
+package policy
+
+import (
+	"runtime"
+	"runtime/metrics"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
+)
+
+// This file estimates how many of Go's processors the program uses for anything but workers.
+
+const (
+	// A caller takes a reading for each readingInterval that it has spent in loops that lacked a worker.
+	// A reading takes about 2 µs.
+	readingInterval = 300 * time.Microsecond
+
+	// The estimate is the highest of this many readings. It must rise at once: a worker that holds a
+	// processor keeps other goroutines from starting, and so hides the load from most readings.
+	keptReadings = 3
+
+	// For this long after a worker was woken or gave way, Go may count a processor as running that is only
+	// fetching the worker.
+	handoverTime = 250 * time.Microsecond
+
+	// An estimate that has had no reading for this long says nothing about the present.
+	staleAfter = 5 * time.Millisecond
+)
+
+// load serves all pools.
+var load loadEstimate
+
+type loadEstimate struct {
+	_         [cpu.LineSize]byte
+	taken     atomic.Int32 // the estimate, which counts the callers
+	saturated atomic.Bool  // taken leaves no processor for a worker
+
+	_              [cpu.LineSize]byte
+	nextReading    atomic.Int64 // the earliest time for it
+	lastHandover   atomic.Int64
+	runningWorkers atomic.Int32 // of all pools; not those that sleep, give way or have yet to come
+
+	mu       sync.Mutex // guards the rest
+	readings [keptReadings]int32
+	samples  [2]metrics.Sample
+	_        [cpu.LineSize]byte
+}
+
+// Saturated reports whether the program keeps all its processors busy without any worker.
+func Saturated() bool { return load.saturated.Load() }
+
+// freeProcessors is how many processors the workers of all pools may spin on.
+func (l *loadEstimate) freeProcessors() int {
+	return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) - max(int(l.taken.Load()), 1)
+}
+
+// hasIdleProcessor reports whether some processor is free to run the timers and poll the network.
+func (l *loadEstimate) hasIdleProcessor() bool {
+	return max(int(l.taken.Load()), 1)+int(l.runningWorkers.Load()) < runtime.GOMAXPROCS(0)
+}
+
+func (l *loadEstimate) noteHandover(clock time.Duration) { l.lastHandover.Store(int64(clock)) }
+
+// warmUp takes a reading and drops it. A process's first reading allocates, which a loop must not.
+func (l *loadEstimate) warmUp() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.read(0)
+}
+
+// update takes a reading, unless another caller has just done so.
+func (l *loadEstimate) update(clock time.Duration, p *Pool) {
+	if int64(clock) < l.nextReading.Load() || !l.mu.TryLock() {
+		return
+	}
+	defer l.mu.Unlock()
+	reading := p.countCallers()
+	if clock-time.Duration(l.lastHandover.Load()) >= handoverTime {
+		reading = l.read(reading)
+	}
+	copy(l.readings[1:], l.readings[:])
+	l.readings[0] = int32(reading)
+	l.publish()
+	// A reading holds the Go scheduler's lock while it visits every processor, so readings are kept to 2% of
+	// the time. One that seems to take very long was preempted.
+	took := Now() - clock
+	l.nextReading.Store(int64(clock + min(max(50*took, readingInterval/2), time.Millisecond)))
+}
+
+func (l *loadEstimate) forgetIfStale(clock time.Duration) {
+	isStale := l.taken.Load() > 1 && clock-time.Duration(l.nextReading.Load()) > staleAfter
+	if isStale && l.mu.TryLock() {
+		defer l.mu.Unlock()
+		clear(l.readings[:])
+		l.publish()
+	}
+}
+
+// publish writes only what has changed, since spinning workers keep reading that cache line.
+func (l *loadEstimate) publish() {
+	taken := slices.Max(l.readings[:])
+	saturated := int(taken) >= runtime.GOMAXPROCS(0)
+	if taken != l.taken.Load() || saturated != l.saturated.Load() {
+		l.taken.Store(taken)
+		l.saturated.Store(saturated)
+	}
+}
+
+// read counts the processors that run anything but a worker. It leaves out the goroutines that are only
+// runnable: most of those have a few microseconds of work, such as the one that net/http starts for each request.
+func (l *loadEstimate) read(callersInLoops int) int {
+	running, outsideGo := &l.samples[0], &l.samples[1]
+	running.Name = "/sched/goroutines/running:goroutines"
+	outsideGo.Name = "/sched/goroutines/not-in-go:goroutines"
+	metrics.Read(l.samples[:])
+	if running.Value.Kind() != metrics.KindUint64 { // Go 1.25 does not tell
+		return callersInLoops
+	}
+	return processorsTaken(int(running.Value.Uint64())-int(l.runningWorkers.Load()), int(outsideGo.Value.Uint64()), callersInLoops)
+}
+
+// processorsTaken allows for goroutines that compute in C, which Go does not tell from those that are blocked
+// in a system call. The callers of loops are taken to compute.
+func processorsTaken(inGo, outsideGo, callersInLoops int) int {
+	return max(inGo, min(inGo+outsideGo, callersInLoops))
+}

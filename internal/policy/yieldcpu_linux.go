@@ -1,0 +1,7 @@
+package policy
+
+import "golang.org/x/sys/unix"
+
+// yieldCPU lets another thread have the CPU, if one is waiting for it. The call is raw, so that Go's
+// monitor thread does not take the goroutine's processor meanwhile.
+func yieldCPU() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }

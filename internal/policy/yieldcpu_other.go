@@ -1,0 +1,6 @@
+//go:build !linux
+
+package policy
+
+// yieldCPU does nothing here, where Go has no call for it.
+func yieldCPU() {}

@@ -1,0 +1,48 @@
+package sched
+
+import "github.com/pthreadpool/pthreadpool/internal/policy"
+
+// A loop that the policy expects to be short begins with no offers. Its caller runs a few large blocks
+// in order, and deals what is left only if those take long.
+
+// workAloneWhileQuick is workAsCaller for such a loop.
+func (l *loop) workAloneWhileQuick(p *plan, job *Job) (hadHelp bool) {
+	next := l.workAlone(p, job.Kind)
+	if next == job.Tiles || l.stopped() {
+		return false
+	}
+	l.start(p, job, next, policy.HelpForLongLoop())
+	return l.workAsCaller(p, job.Tiles-next)
+}
+
+// workAlone returns the first tile that it did not claim.
+func (l *loop) workAlone(p *plan, kind Kind) (next int) {
+	r, c := &l.runner, &p.partition
+	first, later := c.blocksAlone(kind)
+	r.loop, r.place, r.partition = l, 0, *c
+	r.from, r.steals, r.blockAlone = -1, 0, later
+	r.first, r.end = c.tilesOf(0, first)
+	r.work(p, l.counters)
+	return r.end
+}
+
+// blocksAlone returns the units in the first block, and in each later one. The first is small, since it
+// shows whether the kernel is as quick as it was. Merged blocks are few, since each slows the kernel.
+func (p *partition) blocksAlone(kind Kind) (first, later int32) {
+	units := int32(p.units())
+	if kind.Merged() {
+		return (units + 3) / 4, units
+	}
+	return 1, (units + 2) / 3
+}
+
+// claimAlone is claim for workAlone.
+func (r *runner) claimAlone() bool {
+	r.first = r.end
+	if r.end == r.partition.tiles || r.loop.policy.IsSlow(policy.Now()) {
+		return false
+	}
+	first := int32(r.end >> r.partition.unitBits)
+	r.first, r.end = r.partition.tilesOf(first, min(first+r.blockAlone, int32(r.partition.units())))
+	return true
+}

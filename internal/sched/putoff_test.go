@@ -1,0 +1,85 @@
+package sched
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pthreadpool/pthreadpool/internal/policy"
+)
+
+func TestTheWatchdogBringsEveryWorkerToALoopThatWasPutOff(t *testing.T) {
+	s := newScheduler(4, 0)
+	*s.fixedHelp = policy.HelpLater
+	serveAll(t, s)
+	for range 20 {
+		await(func() bool { return s.asleep.countBelow(4) == 3 })
+		var arrived sync.WaitGroup
+		arrived.Add(4)
+		run(t, s, 4, func(Block, int) {
+			arrived.Done()
+			arrived.Wait()
+		})
+	}
+	assert.EqualValues(t, 20*3, s.Stats().WakeUps)
+	await(func() bool { return s.watchdog.due.Load() == int64(Forever) }) // an idle pool has no timer set
+}
+
+func TestALoopThatIsPutOffLeavesTheQueue(t *testing.T) {
+	s := newScheduler(2, 0)
+	during(t, s, 2, func() { assert.True(t, s.Wanted()) })
+	*s.fixedHelp = policy.HelpLater
+	s.watchdog.due.Store(0) // as if it were set, so that it never fires
+	during(t, s, 2, func() { assert.False(t, s.Wanted()) })
+}
+
+func TestALoopWithASpareRecordIsNeverPutOff(t *testing.T) {
+	s := newScheduler(2, 0)
+	*s.fixedHelp = policy.HelpLater
+	s.watchdog.due.Store(0)
+	s.records.kept = s.records.kept[:0]
+	during(t, s, 2, func() { assert.True(t, s.Wanted()) })
+}
+
+func TestALoopThatBeginsAloneRunsEachTileOnceWhereverItTurnsSlow(t *testing.T) {
+	s := newScheduler(3, 0)
+	*s.fixedHelp = policy.HelpIfSlow
+	serveAll(t, s)
+	for _, kind := range []Kind{Tiled, Merged, Aligned} {
+		for _, tiles := range []int{2, 3, 7, 1000} {
+			for _, slow := range []int{-1, 0, 1, tiles / 2, tiles - 1} {
+				runs := make([]atomic.Int32, tiles)
+				body := blockFunc(func(block Block, _ int) {
+					for tile := block.First; tile < block.End; tile++ {
+						runs[tile].Add(1)
+					}
+					if block.First <= slow && slow < block.End {
+						time.Sleep(200 * time.Microsecond)
+					}
+				})
+				firstRecord(s).reportIdle() // a late report about an earlier loop
+				_, err := Run(s, &body, &Job{Tiles: tiles, Kind: kind})
+				require.NoError(t, err)
+				for tile := range runs {
+					require.EqualValues(t, 1, runs[tile].Load(), "kind %d, tile %d of %d, slow %d", kind, tile, tiles, slow)
+				}
+			}
+		}
+	}
+}
+
+func TestSlowMergedBlocksShrinkSoThatThreadsCanGiveWay(t *testing.T) {
+	p := &planOf(1<<20, 2, Aligned).partition
+	var s blockSizer
+	s.begin(p)
+	blockTiles := int(s.most) << p.unitBits
+	for clock, want := range []int32{p.maxBlock, p.maxBlock / 8} {
+		s.due(blockTiles)
+		s.measure(p, time.Duration(clock+1)*8*time.Millisecond)
+		assert.InDelta(t, want, s.most, 1)
+	}
+}
