@@ -1,5 +1,5 @@
 # docs/development.md describes each target.
-.PHONY: test test-all bench bench-long deps stress model platforms installs releases lint
+.PHONY: test test-all bench bench-long bench-nnpack deps stress model platforms installs lint
 
 LOOPS ?= 3000000
 SEED ?= 1
@@ -16,6 +16,9 @@ bench: deps
 bench-long: deps
 	@build/bench.sh -long -rounds 21 $(BENCHFLAGS)
 
+bench-nnpack: deps
+	@build/bench-nnpack.sh "$(NNPACK)" $(BENCHFLAGS)
+
 deps:
 	@build/deps.sh
 
@@ -30,9 +33,6 @@ platforms: deps
 
 installs: deps
 	@build/installs.sh all
-
-releases: deps
-	@build/releases.sh
 
 lint:
 	@build/lint.sh

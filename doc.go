@@ -71,7 +71,7 @@
 //
 // No worker is woken where that would not pay: for a loop that keeps ending before one could come, or
 // while other goroutines keep every processor busy. A loop that then lasts longer gets its help after about
-// a millisecond, or else after its first tile. Busy threads give way to the program's timers and network
+// a millisecond. One that has been quick, and now is not, gets it between two blocks of tiles. Busy threads give way to the program's timers and network
 // reads every millisecond or two, between tiles.
 //
 // Go allocates a kernel closure that captures variables: make it once, or pass an

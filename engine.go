@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"strings"
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib/binding"
-	"github.com/pthreadpool/pthreadpool/internal/clib/cthread"
 	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 	"github.com/pthreadpool/pthreadpool/internal/clib/sharing"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
@@ -30,7 +28,7 @@ const (
 	// EngineNative runs kernels on the same threads as a C pool, which [Pool.Lend]
 	// hands to C libraries. It never falls back. It needs a build of the
 	// library that owns its threads, so neither the serial shim nor the one on Grand
-	// Central Dispatch, and in a static program a linked copy.
+	// Central Dispatch, and in a static program a linked copy. It cannot take [WithThreadHooks].
 	EngineNative
 	// EngineGo runs kernels on goroutines, and needs neither cgo nor the library.
 	EngineGo
@@ -66,6 +64,9 @@ func (c *config) wantedEngine() (Engine, error) {
 	return 0, fmt.Errorf("pthreadpool: PTHREADPOOL_ENGINE is %q: set it to native or go, or unset it", setting)
 }
 
+var errNativeHooks = errors.New("pthreadpool: the native engine runs on the C library's threads, so it cannot take thread hooks: " +
+	"leave the engine at EngineAuto, and share the pool with C by legacyabi.ConcurrentHandle")
+
 func (c *config) usesHooks() bool { return c.hooks.Create != nil && c.threads > 1 }
 
 func (c *config) start() (p *pool.Pool, err error) {
@@ -83,24 +84,16 @@ func (c *config) startOn(engine Engine) (*pool.Pool, error) {
 			return p, err
 		}
 	}
-	return pool.OnGroup(c.forScheduler(), c.hooks, c.setup, false)
+	return pool.OnGroup(c.forScheduler(), c.hooks, c.setup)
 }
 
 // startNative also reports whether it failed for want of a C library that fits c.
 func (c *config) startNative() (p *pool.Pool, unfit bool, err error) {
+	if c.usesHooks() {
+		return nil, true, errNativeHooks
+	}
 	if err := loader.Load(); err != nil {
 		return nil, !errors.Is(err, loader.ErrBadSetting), err
-	}
-	if c.usesHooks() {
-		if err := sharing.CheckExecutor(); err != nil {
-			return nil, true, err
-		}
-		p, err = pool.OnGroup(c.forScheduler(), c.hooks, c.setup, true)
-		return p, false, err
-	}
-	if c.executor && c.suitsExecutor() {
-		p, err = pool.OnExecutor(c.forScheduler(), c.setup)
-		return p, false, err
 	}
 	cPool, err := sharing.Create(c.threads, new(marks.Owner))
 	if err != nil {
@@ -108,14 +101,6 @@ func (c *config) startNative() (p *pool.Pool, unfit bool, err error) {
 	}
 	p, err = pool.OnCPool(c.forScheduler(), cPool, c.setup, false)
 	return p, false, err
-}
-
-// suitsExecutor reports whether WithExecutor can be honoured. On an executor, C loops need one
-// of Go's processors for each worker, and get no help until packages are initialised. Outside
-// Linux, the library's default build cannot use an executor, and finding that out takes seconds.
-func (c *config) suitsExecutor() bool {
-	return runtime.GOOS == "linux" && sharing.HasExecutor() && c.threads > 1 && c.threads <= runtime.GOMAXPROCS(0) &&
-		!cthread.Initializing() && sharing.CheckExecutor() == nil
 }
 
 func (c *config) forScheduler() sched.Config {

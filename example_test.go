@@ -253,32 +253,6 @@ func ExamplePool_Lend() {
 	// Output: true
 }
 
-// WithExecutor suits a network whose layers alternate between Go and C, as these loops do.
-func ExampleWithExecutor() {
-	pool, err := pthreadpool.New(pthreadpool.WithExecutor())
-	if err != nil {
-		log.Fatal(err)
-	}
-	x := make([]int, 4)
-	increment := func(i int) { x[i]++ }
-	for range 3 {
-		pool.Compute1D(len(x), increment)
-		// The C loop inside Lend stands in for a call of a C library such as XNNPACK.
-		err := pool.Lend(func(handle unsafe.Pointer) {
-			if err := cpthreadpool.FromHandle(handle).Compute1D(len(x), increment); err != nil {
-				log.Fatal(err)
-			}
-		})
-		if errors.Is(err, errors.ErrUnsupported) { // there is no C library
-			pool.Compute1D(len(x), increment)
-		} else if err != nil {
-			log.Fatal(err)
-		}
-	}
-	fmt.Println(x, pool.Close())
-	// Output: [6 6 6 6] <nil>
-}
-
 func ExampleWrap() {
 	// Without the C library, pool stays nil, and a nil pool runs its loops serially.
 	var pool *pthreadpool.Pool

@@ -15,13 +15,12 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
-// Lend calls use with the pool's handle, a pthreadpool_t on which C libraries such as XNNPACK
-// can run their loops. The workers finish the tiles that they have claimed before they join a C
-// loop, and go back to their Go loops afterwards. A Go loop that starts meanwhile runs in order
-// on its caller, and workers join it once every Lend has ended.
+// Lend calls use with a real pthreadpool_t that has the pool's threads. It is for a C library that package
+// cpthreadpool/dropin cannot serve: one with a hidden copy of pthreadpool, or on another system than Linux.
 //
-// Moving the workers to C and back takes tens of microseconds, so put a run of C calls in one
-// Lend. [WithExecutor] makes Lend much cheaper.
+// The workers finish the tiles that they have claimed before they join a C loop, and go back to their Go
+// loops afterwards. A Go loop that starts meanwhile runs in order on its caller, and workers join it once
+// every Lend has ended. Moving the workers takes tens of microseconds, so put a run of C calls in one Lend.
 //
 // Lend fails on a closed pool, and with an error that wraps [errors.ErrUnsupported] unless the
 // engine is [EngineNative]. It also fails where it would wait for itself: inside this pool's own
@@ -48,8 +47,8 @@ import (
 //
 // A C loop outside Lend works, but may be late. It waits until the workers are idle, or for about
 // 10 ms if they are busy with Go loops. It waits longer if their tiles are slow, or if they
-// themselves wait for Go's processors. With WithExecutor it starts at once, but may run as long
-// without their help. Lend may have to wait for such a loop, so its tiles must not call Lend or
+// themselves wait for Go's processors. Lend
+// may have to wait for such a loop, so its tiles must not call Lend or
 // Close, nor wait for a goroutine that does.
 func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	if use == nil {
@@ -67,7 +66,7 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 // never destroys it. For Lend and Close, all pools that share a handle count as one pool.
 //
 // The pool uses the handle until Close. So if the handle has an executor, C code must
-// not call pthreadpool_release_executor_threads before then; see [WithExecutor].
+// not call pthreadpool_release_executor_threads before then: it takes no lock, and corrupts a running loop.
 //
 // During a loop of few items, Google's fork reports too few threads. So on the fork, Wrap waits
 // for the owner's loop to end before it counts them. It cannot wait inside a call from C, which
@@ -107,8 +106,8 @@ func configureWrapped(threads int, options []Option) (*config, error) {
 		return nil, err
 	case c.engine == EngineGo:
 		return nil, errors.New("pthreadpool: Wrap runs on the C pool's threads, so it cannot take EngineGo")
-	case c.executor || c.hooks.Create != nil || !c.setup.Empty():
-		return nil, errors.New("pthreadpool: Wrap takes no executor, and no thread hooks, callbacks, names or affinity: " +
+	case c.hooks.Create != nil || !c.setup.Empty():
+		return nil, errors.New("pthreadpool: Wrap takes no thread hooks, callbacks, names or affinity: " +
 			"the threads belong to the handle's owner")
 	case c.threads != threads:
 		return nil, fmt.Errorf("pthreadpool: WithThreads(%d) differs from the handle's %d threads; use SetActiveThreads",

@@ -22,7 +22,6 @@ type config struct {
 	threads           int
 	followsGOMAXPROCS bool
 	engine            Engine
-	executor          bool
 	spin              time.Duration
 	flags             sched.Flags
 	hooks             threads.Hooks
@@ -76,24 +75,6 @@ func WithEngine(e Engine) Option {
 	}
 }
 
-// WithExecutor makes [Pool.Lend] cheap, for programs that run Go loops and C loops in
-// turn. The workers then run both kinds of loop without moving between Go and C. Today a pool
-// that has been lent holds two file descriptors for that.
-//
-// In return, C code must not call pthreadpool_release_executor_threads while another thread
-// uses the handle: the library takes no lock there, and may crash. XNNPACK calls it after a
-// run, if its runtime was made with XNN_FLAG_DONT_SPIN_WORKERS or XNN_FLAG_YIELD_WORKERS.
-// Calls of Lend take turns, so this matters only if C code also uses the handle outside Lend.
-//
-// It needs Linux, [EngineNative] on Google's fork of the library, at most GOMAXPROCS threads,
-// and a pool made after package initialisation. Otherwise it changes nothing.
-func WithExecutor() Option {
-	return func(c *config) error {
-		c.executor = true
-		return nil
-	}
-}
-
 // WithSpin sets how long an idle worker waits for the next loop before it sleeps. The default is
 // 100 µs today. With 0 a worker sleeps at once, and must be woken for each loop outside a
 // [Pool.Section]. A caller waits as long for the last tiles of its loop before it sleeps.
@@ -133,9 +114,8 @@ type ThreadHooks struct {
 // WithThreadHooks runs kernels only on threads from h, and on the caller. It adds
 // nothing to the cost of a loop.
 //
-// The Google fork of the C library runs its loops on them too, so the warning at
-// [WithExecutor] applies. Older releases cannot: there [EngineAuto] means [EngineGo], and
-// [EngineNative] is an error.
+// Such a pool runs [EngineGo], and so cannot be lent. C code shares its threads by a handle from package
+// cpthreadpool/legacyabi.
 func WithThreadHooks(h ThreadHooks) Option {
 	return func(c *config) error {
 		c.hooks = threads.Hooks(h)

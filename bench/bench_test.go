@@ -102,7 +102,7 @@ func requireSerialWork(t *testing.T, c *benchCase) {
 
 func TestEveryGoContenderDoesTheSerialWork(t *testing.T) {
 	for _, name := range []string{"decoder in cache", "replay squeezenet", "half-ported, 100 µs layers", "uneven tiles", "nested loops",
-		"streaming Winograd in C", "pooling layer in C", "many callers", "quicksort of 100,000", "Section: decoder in cache", "Go and C in turn, 16 × 1 µs each",
+		"half-ported, 16 µs layers", "8 callers of a small MobileNet", "many callers", "quicksort of 100,000", "Section: decoder in cache", "Go and C in turn, 16 × 1 µs each",
 		"8 heavy of 200", "Go and C in turn, 100 µs each"} {
 		c := named(name)
 		c.contenders = append([]string{"serial"}, c.contenders...)

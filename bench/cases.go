@@ -98,9 +98,9 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		products = slices.Concat(ours, cuts, goPeers, runtimes, bothForms("c-bookworm", newestC))
 		replays  = slices.Concat(tiles, []string{"ours/legacy", "ours/for", "ours/go/for", "ours/handle", "ours/go/handle",
 			"ours/recorded", "ours/go/recorded", "ours/handle/recorded", "ours/go/handle/recorded",
-			"ours/handle/alternate", "ours/lend/alternate", "ours/lend/lease/alternate"})
-		halfPorted = slices.Concat(ours[:2], goPeers, []string{"waitgroup/dynamic/serial-c", "spinpark/dynamic/serial-c", "cpool", "ours/lease"})
-		layersInC  = []string{"serial", "ours/handle", "ours/go/handle", "c-bookworm", newestC}
+			"ours/handle/alternate", "ours/lend/alternate"})
+		halfPorted = slices.Concat(ours, goPeers, []string{"waitgroup/dynamic/serial-c", "spinpark/dynamic/serial-c", "cpool", "ours/lend"})
+		inXNNPACK  = slices.Concat(ours, []string{"cpool", "ours/lend"})
 		disturbed  = slices.Concat(ours, cuts, goPeers, []string{"fixed"})
 		strips     = slices.Concat(ours, split, []string{"waitgroup/static", "errgroup/static", "conc/static", "channel/static", "spinpark/static", "fixed"})
 		heavy      = slices.Concat(ours, []string{"ours/handle", "ours/go/handle", "ours/handle/spare", newestC})
@@ -118,10 +118,10 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "decoder beyond cache", Job: one(large), contenders: products},
 		{name: "decoder, 300 µs after idle", Job: one(m.Lasting(300*us, small)), idle: pause, contenders: products},
 		{name: "convolution", Job: one(convolution), contenders: tiles},
-		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: append(slices.Clone(replays), "crossing")},
+		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: slices.Concat(replays, handles, []string{"crossing"})},
 		{name: "replay alexnet", Job: one(m.Replay("alexnet")), contenders: replays},
 		{name: "replay vgg-a", Job: one(m.Replay("vgg-a")), contenders: replays},
-		{name: "pooling layer in C", Job: one(m.Pooling(80, 64)), contenders: layersInC},
+		{name: "MobileNet in XNNPACK", Job: one(work.AllInXNNPACK(m.MobileNet(224, 2))), contenders: inXNNPACK},
 		{name: "half-ported MobileNet", Job: one(m.MobileNet(256, 2)), contenders: halfPorted},
 		{name: "half-ported, 100 µs layers", Job: one(m.MobileNet(128, 1)), contenders: halfPorted},
 		{name: "uneven tiles", Job: one(m.Skewed(1032, 261, 293, 10*us)), contenders: tiles},
@@ -133,7 +133,8 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		c.table = summaryTable
 	}
 	cases = append(cases, []*benchCase{
-		{name: "streaming Winograd in C", Job: one(m.Winograd(18, 48, 192)), contenders: slices.Concat(layersInC, handles)},
+		{name: "half-ported, 16 µs layers", Job: one(m.Blocks(8, 28, 32)), contenders: halfPorted},
+		{name: "8 callers of a small MobileNet", Job: many(8, contend.Callers, work.AllInXNNPACK(m.MobileNet(128, 1))), Measure: meanTime, contenders: inXNNPACK},
 		{name: "one tiny loop, 16 × 1 µs", Job: one(tiny), contenders: append(slices.Clone(tiles), "ours/legacy")},
 		{name: "decoder, 30 µs after idle", Job: one(m.Lasting(30*us, small)), idle: pause, contenders: products},
 		{name: "decoder, 90 µs after idle", Job: one(m.Lasting(90*us, small)), idle: pause, contenders: products},
@@ -157,9 +158,9 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "16 × 10 µs, GOMAXPROCS=1", Job: one(medium), processors: 1, contenders: inGo},
 
 		{name: "Go and C in turn, 16 × 1 µs each", table: otherTable, Job: one(slices.Repeat(tiny, 2)),
-			contenders: []string{"cpool", "ours/lend/alternate", "ours/lend/lease/alternate", "ours/handle/alternate", "ours/handle"}},
+			contenders: []string{"cpool", "ours/lend/alternate", "ours/handle/alternate", "ours/handle"}},
 		{name: "Go and C in turn, 100 µs each", table: otherTable, Job: one(slices.Repeat(m.Uniform(20*threads, 5*us), 2)), Measure: meanTime,
-			contenders: []string{"serial", "cpool", "ours/lend/alternate", "ours/lend/lease/alternate"}},
+			contenders: []string{"serial", "cpool", "ours/handle/alternate", "ours/go/handle/alternate", "ours/lend/alternate"}},
 		{name: "Section: decoder in cache", table: otherTable, Job: one(m.Lasting(1000*us, small)),
 			contenders: []string{"serial", "ours", "ours/no-spin", "ours/no-spin/section"}},
 		{name: "quicksort of 100,000", table: otherTable, Job: contend.Job{Sort: 100_000}, contenders: append(slices.Clone(ours), "waitgroup")},
@@ -167,7 +168,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 			Job:        contend.Job{Requests: [][]work.Loop{slices.Repeat(convolution, 8), m.Lasting(100*us, small)}},
 			contenders: slices.Concat(ours, []string{"ours/context", "ours/go/context", "ours/limit"}, bothForms("chunks"))},
 		{name: "CPU in 150 ms of rest", table: otherTable, Job: one(slices.Repeat(tiny, 2)), Measure: restingCPU, contenders: []string{
-			"ours", "ours/go", "ours/lend/alternate", "ours/lend/lease/alternate", "spinpark/static",
+			"ours", "ours/go", "ours/lend/alternate", "spinpark/static",
 			"fixed", "c-bookworm", newestC, "c-openmp/static", "c-tbb/dynamic"}},
 	}...)
 	cases = append(cases, loadedCases(m, threads)...)

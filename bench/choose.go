@@ -10,14 +10,14 @@ import (
 
 // choice is what the flags ask to run.
 type choice struct {
-	long, key         bool
+	long, key, nnpack bool
 	cases, contenders string // regular expressions
 }
 
 func (ch choice) filtered() bool { return ch.cases != "" || ch.contenders != "" }
 
 // summary reports whether only the table of make bench is wanted.
-func (ch choice) summary() bool { return !ch.long && !ch.key && !ch.filtered() }
+func (ch choice) summary() bool { return !ch.long && !ch.key && !ch.nnpack && !ch.filtered() }
 
 // from returns the chosen cases, and removes the unwanted contenders from each. A case always keeps
 // its first contender, because the outputs of the others are checked against it.

@@ -23,6 +23,7 @@ import (
 var (
 	longFlag     = flag.Bool("long", false, "run every case and peer, and print Markdown with intervals")
 	keyFlag      = flag.Bool("key", false, "run and print only the table of key ratios; -cases and -contenders pick its rows")
+	nnpackFlag   = flag.Bool("nnpack", false, "run the layers of the real NNPACK; make bench-nnpack builds with it")
 	timeFlag     = flag.Duration("time", 0, "add rounds to the summary's unclear rows until the run has lasted this long; make bench passes what the build left of 90s")
 	farFlag      = flag.Duration("far", 250*time.Nanosecond, "cores are far apart if a word's round trip between them takes this long")
 	roundsFlag   = flag.Int("rounds", 15, "slices that each contender gets in each case")
@@ -60,8 +61,14 @@ func compare() error {
 		newestC = "c-library"
 	}
 	maker := work.NewMaker()
-	wanted := choice{long: *longFlag, key: *keyFlag, cases: *casesFlag, contenders: *onlyFlag}
-	cases, err := wanted.from(allCases(maker, *cpusFlag, newestC))
+	wanted := choice{long: *longFlag, key: *keyFlag, nnpack: *nnpackFlag, cases: *casesFlag, contenders: *onlyFlag}
+	var all []*benchCase
+	if wanted.nnpack {
+		all = nnpackCases(maker, *cpusFlag)
+	} else {
+		all = allCases(maker, *cpusFlag, newestC)
+	}
+	cases, err := wanted.from(all)
 	if err != nil {
 		return err
 	}
@@ -110,6 +117,8 @@ func report(cases results, wanted choice) error {
 		fmt.Println("Plot:   ", shortPath(path))
 	}
 	switch {
+	case wanted.nnpack:
+		cases.printNNPACK(os.Stdout)
 	case wanted.key:
 		cases.printKeyRatios(os.Stdout)
 	case wanted.long:

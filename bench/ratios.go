@@ -29,7 +29,7 @@ const newestLibrary = "c-fork|c-library"
 var keyRatios = slices.Concat(
 	over("fixed", "^decoder in cache$", "ours ours/go ours/dynamic ours/go/dynamic ours/split ours/go/split"),
 	over(newestLibrary, "^one tiny loop|^replay", "ours ours/go"),
-	over(newestLibrary, "^replay| in C$", "ours/handle ours/go/handle"),
+	over(newestLibrary, "^replay", "ours/handle ours/go/handle"),
 	over("ours", "^replay", "ours/for ours/recorded"),
 	over("ours/go", "^replay", "ours/go/for ours/go/recorded"),
 	over("ours/handle", "^replay", "ours/handle/recorded"),
@@ -37,9 +37,10 @@ var keyRatios = slices.Concat(
 	over("serial", "^many callers$|^decoder, 300 µs after idle$", "ours ours/go"),
 	over("serial", " heavy of ", "ours ours/go ours/handle ours/go/handle ours/handle/spare c-fork c-library"),
 	over(newestLibrary, "^slow tiles", "ours/handle ours/go/handle ours/handle/spare"),
-	over("cpool", "^Go and C in turn, 100 µs", "ours/lend/lease/alternate"),
-	over("ours/handle", "Winograd", "ours/handle/context ours/concurrent ours/concurrent/context"),
-	over("ours/go/handle", "Winograd", "ours/go/handle/context ours/go/concurrent ours/go/concurrent/context"),
+	over("cpool", "^Go and C in turn, 100 µs", "ours/handle/alternate ours/go/handle/alternate"),
+	over("cpool", "MobileNet|^half-ported", "ours ours/go"),
+	over("ours/handle", "squeezenet", "ours/handle/context ours/concurrent ours/concurrent/context"),
+	over("ours/go/handle", "squeezenet", "ours/go/handle/context ours/go/concurrent ours/go/concurrent/context"),
 )
 
 // furtherRatios are the other ratios that choices in the library's design depend on.
@@ -53,10 +54,10 @@ var furtherRatios = slices.Concat(
 	over(cRuntimes, "^replay", "ours ours/go"),
 	over("spinpark", "^100,000 empty", "ours ours/go"),
 	over(newestLibrary, "^2 empty|100 ns$|^p99", "ours ours/go"),
-	over("cpool", "^half-ported", "ours ours/lease"),
+	over("cpool", "MobileNet|^half-ported", "ours/lend"),
 	over("cpool", "^Go and C in turn", "ours/lend/alternate"),
-	over("cpool", "^Go and C in turn, 16", "ours/lend/lease/alternate ours/handle/alternate"),
-	over(newestLibrary, "^replay", "ours/handle/alternate ours/lend/alternate ours/lend/lease/alternate"),
+	over("cpool", "^Go and C in turn, 16", "ours/handle/alternate"),
+	over(newestLibrary, "^replay", "ours/handle/alternate ours/lend/alternate"),
 	over("ours", "^Section", "ours/no-spin ours/no-spin/section"),
 	over("chunks/static", "^long and short", "ours ours/context ours/go/context ours/limit"),
 	over("chunks/dynamic", "^long and short", "ours ours/context ours/go/context ours/limit"),

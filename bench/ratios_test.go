@@ -32,9 +32,9 @@ func TestTheKeyRunMeasuresEveryKeyRatioOnBothEngines(t *testing.T) {
 		}
 	}
 	rows := cases.ratioRows(keyRatios)[1:]
-	require.Len(t, rows, 68)
+	require.Len(t, rows, 75)
 	for _, row := range rows {
-		nativeOnly := strings.Contains(row[1], "lend") || strings.Contains(row[1], "spare")
+		nativeOnly := strings.Contains(row[1], "spare")
 		if !strings.Contains(row[1], "ours/go") && !nativeOnly {
 			onGoEngine := slices.Clone(row)
 			onGoEngine[1] = strings.ReplaceAll(row[1], "ours", "ours/go")
@@ -43,7 +43,7 @@ func TestTheKeyRunMeasuresEveryKeyRatioOnBothEngines(t *testing.T) {
 	}
 	var long strings.Builder
 	cases.printLong(&long)
-	assert.Regexp(t, `\| pooling layer in C +\| ours/go/handle ÷ c-fork +\| 1.000 `, long.String())
+	assert.Regexp(t, `\| replay alexnet +\| ours/go/handle ÷ c-fork +\| 1.000 `, long.String())
 }
 
 func TestOneKeyRatioRunsOnlyItsTwoSidesAndSerialCode(t *testing.T) {

@@ -80,22 +80,12 @@ func (s series) textWithCount() string {
 	return fmt.Sprintf("%s, n=%d", s.text(3), len(s))
 }
 
-// ourForm returns the contender that runs the case for a form of this library, such as "ours" or
-// "ours/go". If the case's kernels exist only in C, that is the form's variant with
-// legacyabi.Handle.
-func (c *benchCase) ourForm(name string) string {
-	if c.InC() && !slices.Contains(c.contenders, name) {
-		return name + "/handle"
-	}
-	return name
-}
-
 // best returns the contender named kinds, if there is one. Otherwise kinds is a regular expression,
 // and best returns the fastest contender whose kind matches it. A contender's kind is its name up
 // to the first slash. The result is "" if no such contender ran.
 func (c *benchCase) best(kinds string) (fastest string) {
 	if strings.HasPrefix(kinds, "ours") {
-		return c.ourForm(kinds)
+		return kinds
 	}
 	if c.readings[kinds] != nil {
 		return kinds

@@ -37,7 +37,7 @@ func (c *benchCase) summaryContenders() *regexp.Regexp {
 	for _, column := range c.summaryColumns()[1:] {
 		kinds = append(kinds, column.kinds)
 	}
-	return regexp.MustCompile("^" + c.ourForm("ours") + "$|^(" + strings.Join(kinds, "|") + ")")
+	return regexp.MustCompile("^ours$|^(" + strings.Join(kinds, "|") + ")")
 }
 
 // supported formats the median, with only as many decimals as its interval justifies.

@@ -76,6 +76,18 @@ if [ "$best" = native ]; then
 	expect "with the pthreadpool_link tag" native env -u PTHREADPOOL_LIBRARY LIBRARY_PATH="$PWD/lib" go run -tags pthreadpool_link .
 fi
 
+if [ -n "$(xnnpack_tag)" ]; then
+	mkdir xnnpack
+	for file in main.go network.go; do grep -v '^//go:build' "$root/examples/xnnpack/$file" >xnnpack/$file; done
+	for mode in mod vendor; do
+		[ $mode = mod ] || go mod vendor
+		go build -mod=$mode -o network ./xnnpack
+		./network | grep -F "with 3 loops of XNNPACK's on the Go pool" >/dev/null || { echo "FAIL install XNNPACK: $(./network)"; exit 1; }
+		echo "ok   install with XNNPACK on a handle, -mod=$mode"
+	done
+	rm -r xnnpack vendor
+fi
+
 (
 	export GOMODCACHE=$scratch/modules-from-git GONOPROXY=$module GIT_ALLOW_PROTOCOL=file GIT_CONFIG_COUNT=1
 	export GIT_CONFIG_KEY_0=url.file://$scratch/repository.insteadOf GIT_CONFIG_VALUE_0=https://$module

@@ -16,7 +16,7 @@ for module in . bench; do
 	step "go vet and golangci-lint in $module"
 	(cd $module && go mod tidy -diff && go vet -tags "$tag" ./... && "$linter" run --build-tags "$tag" && CGO_ENABLED=0 "$linter" run)
 done
-"$linter" run ./internal/clib/loader/testdata/static ./cpthreadpool/legacyabi/testdata/{client,cxx}
+"$linter" run ./internal/clib/loader/testdata/static ./cpthreadpool/legacyabi/testdata/{client,cxx} ./cpthreadpool/dropin/testdata/program
 
 step "C with -Wall -Wextra -Werror"
 strict=(-O2 -Wall -Wextra -Werror)
@@ -48,7 +48,7 @@ done
 
 step "the exported API"
 {
-	go run ./build/api . ./cpthreadpool ./cpthreadpool/legacyabi ./inference ./pooltest ./profile
+	go run ./build/api . ./cpthreadpool ./cpthreadpool/dropin ./cpthreadpool/legacyabi ./inference ./pooltest ./profile
 	sed -n 's/^\.PHONY: //p' Makefile | tr ' ' '\n' | sed 's/^/make /'
 } | LC_ALL=C sort >"$scratch/api.txt"
 gone=$(LC_ALL=C comm -23 api.txt "$scratch/api.txt")

@@ -8,13 +8,11 @@ package contend
 #include <stdlib.h>
 #include "legacy_pthreadpool.h"
 #include "kernels.h"
-#include "layers.h"
 #include "cpool.h"
 
 // run_legacy plays a network that has not been ported: it calls only the loop functions of caffe2
 // and NNPACK.
 static void run_legacy(legacy_pthreadpool_t pool, Loop *l, size_t count) {
-	const uint32_t disable_denormals = 1;
 	for (; count > 0; count--, l++) {
 		switch (l->shape) {
 		case ITEMS:
@@ -28,16 +26,6 @@ static void run_legacy(legacy_pthreadpool_t pool, Loop *l, size_t count) {
 			break;
 		case TILED_2D:
 			legacy_pthreadpool_compute_2d_tiled(pool, (legacy_pthreadpool_function_2d_tiled_t)tile, l, l->range_i, l->range_j, l->tile_i, l->tile_j);
-			break;
-		case KERNEL_TRANSFORM:
-		case INPUT_TRANSFORM:
-		case TUPLE_PRODUCT:
-		case OUTPUT_TRANSFORM:
-			legacy_pthreadpool_parallelize_2d_tile_2d(pool, (legacy_pthreadpool_function_2d_tiled_t)winograd_kernel(l), l,
-			                                          l->range_i, l->range_j, l->tile_i, l->tile_j, disable_denormals);
-			break;
-		case POOLING:
-			legacy_pthreadpool_parallelize_2d(pool, (legacy_pthreadpool_function_2d_t)pool_channel, l, l->range_i, l->range_j, disable_denormals);
 		}
 	}
 }
@@ -90,15 +78,7 @@ func findFunctions() error {
 	return nil
 }
 
-// serialInC runs the loops on their caller, as C does when its pool is NULL.
-func serialInC() (runner, error) {
-	return runner{close: func() {}, prepare: func(_ int, loops []work.Kernels) func() {
-		cLoops := inC(loops)
-		return func() { C.run_legacy(nil, &cLoops[0], C.size_t(len(cLoops))) }
-	}}, nil
-}
-
-// allInC runs the C versions of the kernels, and any XNNPACK operators, on a C pool of its own.
+// allInC runs the C versions of the kernels, and any operators, on a C pool of its own.
 func allInC(threads int, operators operators) (runner, error) {
 	pool, err := newCPool(threads)
 	if err != nil {
@@ -109,7 +89,7 @@ func allInC(threads int, operators operators) (runner, error) {
 		return func() {
 			for n := range loops {
 				k := &loops[n]
-				if k.Shape == work.Depthwise {
+				if k.IsOperator() {
 					operators[k](handle)
 				} else {
 					C.run_on_pool(handle, C.size_t(threads), false, &cLoops[n])

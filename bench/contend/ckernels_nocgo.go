@@ -15,8 +15,6 @@ func checksumInC(run func()) uint64 {
 	return 0
 }
 
-func serialInC() (runner, error) { return runner{}, errNoCgo }
-
 func allInC(int, operators) (runner, error) { return runner{}, errNoCgo }
 
 func withCKernels(r runner, _ *pp.Pool, _ nameParts) (runner, error) {

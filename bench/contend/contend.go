@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"unsafe" // a pthreadpool_t is a C pointer
 
 	"github.com/pthreadpool/pthreadpool/bench/work"
 )
@@ -23,9 +22,6 @@ type Job struct {
 	Sort     int // if not 0, the job is to sort this many values
 	Threads  int
 }
-
-// InC reports whether the job's kernels exist only in C.
-func (j Job) InC() bool { return len(j.Requests) > 0 && j.Requests[0][0].InC() }
 
 // Overlap says how a job's requests run together.
 type Overlap int
@@ -105,9 +101,6 @@ func newRunner(name nameParts, job Job, kernels []work.Kernels) (runner, error) 
 	}
 	switch name[0] {
 	case "serial":
-		if job.InC() {
-			return serialInC()
-		}
 		return serial(operators), nil
 	case "ours":
 		return ours(name, job, operators)
@@ -121,13 +114,9 @@ func newRunner(name nameParts, job Job, kernels []work.Kernels) (runner, error) 
 	return runner{}, fmt.Errorf("no contender is named %q", name[0])
 }
 
-// operators has the XNNPACK operator for each Depthwise loop. An operator runs on the given
-// pthreadpool_t, or serially if that is nil.
-type operators map[*work.Kernels]func(handle unsafe.Pointer)
-
 func serial(operators operators) runner {
 	return runner{close: func() {}, fork: func(left, right func()) { left(); right() }, prepare: each(func(k *work.Kernels) {
-		if k.Shape == work.Depthwise {
+		if k.IsOperator() {
 			operators[k](nil)
 		} else {
 			k.Run(0, k.Tiles())
@@ -160,7 +149,7 @@ func goEach(n int, call func(i int)) {
 
 // Output is what a job computed.
 type Output struct {
-	Checksum uint64  // the sum of the results of the kernels that only do arithmetic
+	Checksum uint64  // the sum of the results of the kernels that only do arithmetic, and a hash of NNPACK's outputs
 	Digest   float64 // a weighted sum of the outputs of the other kernels
 }
 
@@ -176,7 +165,7 @@ func (c Contender) Check() Output {
 	work.Checksum = &sum
 	inC := checksumInC(c.Run)
 	work.Checksum = nil
-	return Output{sum.Load() + inC, work.Digest(c.kernels)}
+	return Output{sum.Load() + inC + work.HashOfNNPACK(c.kernels), work.Digest(c.kernels)}
 }
 
 func check(err error) {

@@ -2,7 +2,7 @@
 // loop's shape.
 #include <dlfcn.h>
 
-#include "layers.h"
+#include "kernels.h"
 
 typedef void (*Task)(void);
 
@@ -48,15 +48,6 @@ static void run_on_pool(void *pool, size_t threads, bool dynamic, const Loop *l)
 		break;
 	case CONVOLUTION:
 		parallelize_2d(pool, (Task)convolve, l, l->range_i, l->range_j, 0);
-		break;
-	case KERNEL_TRANSFORM:
-	case INPUT_TRANSFORM:
-	case TUPLE_PRODUCT:
-	case OUTPUT_TRANSFORM:
-		parallelize_2d_tiled(pool, (Task)winograd_kernel(l), l, l->range_i, l->range_j, l->tile_i, l->tile_j, disable_denormals);
-		break;
-	case POOLING:
-		parallelize_2d(pool, (Task)pool_channel, l, l->range_i, l->range_j, disable_denormals);
 		break;
 	default:
 		parallelize_1d(pool, (Task)(l->shape == EMPTY ? nothing : item), l, l->range_i, 0);

@@ -8,6 +8,7 @@ import (
 
 	pp "github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/bench/work"
+	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/profile"
 )
@@ -26,15 +27,11 @@ func ours(name nameParts, job Job, operators operators) (runner, error) {
 			"handle": pp.WithDenormalsDisabled(), "concurrent": pp.WithDenormalsDisabled(), // to match the replays on a C pool
 		}[word])
 	}
-	lends := len(operators) > 0 || name.has("lend")
-	if lends && !name.has("lease") {
-		options = append(options, pp.WithExecutor())
-	}
 	pool, err := pp.New(options...)
 	if err != nil {
 		return runner{}, err
 	}
-	if lends && pool.Engine() != pp.EngineNative {
+	if name.has("lend") && pool.Engine() != pp.EngineNative {
 		check(pool.Close())
 		return runner{}, fmt.Errorf("%w the native engine", ErrLacking)
 	}
@@ -78,14 +75,20 @@ func ours(name nameParts, job Job, operators operators) (runner, error) {
 		}
 		return run
 	}
-	if name.has("handle") || name.has("concurrent") || name.has("lend") {
+	if len(operators) == 0 && (name.has("handle") || name.has("concurrent") || name.has("lend")) {
 		return withCKernels(r, view, name)
 	}
 	return r, nil
 }
 
 func ourLoop(ctx context.Context, pool *pp.Pool, name nameParts, k *work.Kernels, operators operators) func() {
+	operator := operators[k]
 	switch {
+	case operator != nil && name.has("lend"):
+		return func() { check(pool.Lend(operator)) }
+	case operator != nil:
+		handle := legacyabi.ConcurrentHandle(pool)
+		return func() { operator(handle) }
 	case name.has("legacy"):
 		return func() { byLegacy(pool, k) }
 	// This variant is only for replays. Its context can be cancelled, which costs For more than one
@@ -126,9 +129,6 @@ func ourLoop(ctx context.Context, pool *pp.Pool, name nameParts, k *work.Kernels
 		return func() { pool.Range(k.RangeI, k.Two) }
 	case work.Convolution:
 		return func() { pool.Compute2D(k.RangeI, k.RangeJ, k.Two) }
-	case work.Depthwise:
-		operator := operators[k]
-		return func() { check(pool.Lend(operator)) }
 	}
 	return func() { pool.Compute1D(k.RangeI, k.One) }
 }

@@ -93,7 +93,7 @@ func withOperators(issue func(*work.Kernels), operators operators, pool *cpthrea
 		return issue
 	}
 	return func(k *work.Kernels) {
-		if k.Shape == work.Depthwise {
+		if k.IsOperator() {
 			operators[k](pool.Handle())
 		} else {
 			issue(k)

@@ -15,13 +15,14 @@ const (
 	Product     // a matrix of RangeI rows times a vector; the kernel takes any block of rows
 	Columns     // a vector times an int8 matrix of Depth rows and RangeI columns; the kernel takes any strip of columns
 	Convolution // 2D, over the output's rows and its groups of 16 channels; NHWC, with ReLU
-	Depthwise   // XNNPACK's 3 × 3 convolution of each channel, with RangeI rows of output
 
-	KernelTransform // these four are the steps of a Winograd layer; each is a 2D tiled loop
-	InputTransform
-	TupleProduct // multiplies tuple number From
-	OutputTransform
-	Pooling // 2D, over images and channels
+	// The rest are operators of C libraries, which run their own loops.
+	Depthwise         // XNNPACK's 3 × 3 convolution of each channel, with RangeI rows of output
+	Pointwise         // XNNPACK's 1 × 1 convolution, to RangeJ channels
+	NNPACKConvolution // in these four, RangeI is the input's side, and RangeJ the output's channels
+	NNPACKFullyConnected
+	NNPACKPooling
+	NNPACKReLU
 )
 
 // Previous is the Input of a loop that reads the output of the loop before it. In
@@ -36,10 +37,17 @@ type Loop struct {
 	From, To int
 	Steps    uint64 // steps of spin for each item or unit of a tile's area, times 65536
 
-	Depth                 int // a vector's length, or an image's channels
-	Width, Window, Stride int // of a convolution; Width is the output's
-	Input, Weights        int // offsets in the Maker's constants; see Previous for negative values
+	Depth                 int  // a vector's length, or an image's channels
+	Width, Window, Stride int  // of a convolution; Width is the output's
+	Input, Weights        int  // offsets in the Maker's constants; see Previous for negative values
+	Precomputed           bool // NNPACK transforms a convolution's kernel only once
 }
+
+// IsOperator reports whether the loop is a layer of XNNPACK or NNPACK.
+func (l *Loop) IsOperator() bool { return l.Shape >= Depthwise }
+
+// IsNNPACK reports whether the loop is a layer of NNPACK.
+func (l *Loop) IsNNPACK() bool { return l.Shape >= NNPACKConvolution }
 
 func (l *Loop) columns() int { return (l.RangeJ + l.TileJ - 1) / l.TileJ }
 
@@ -60,14 +68,8 @@ func (l *Loop) Outputs() int {
 		return l.RangeI * l.Width * l.RangeJ * group
 	case Depthwise:
 		return l.RangeI * l.Width * l.Depth
-	case KernelTransform, InputTransform:
-		return l.RangeI * l.RangeJ * patchSide * patchSide
-	case TupleProduct:
-		return l.RangeI * l.RangeJ * patchSide
-	case OutputTransform:
-		return l.RangeI * l.Width * l.Width
-	case Pooling:
-		return l.RangeI * l.RangeJ * l.Width * l.Width
+	case Pointwise, NNPACKConvolution, NNPACKFullyConnected, NNPACKPooling, NNPACKReLU:
+		return l.Width * l.Width * l.RangeJ
 	}
 	return 0
 }

@@ -153,10 +153,38 @@ func (m *Maker) MobileNet(image, halves int) (loops []Loop) {
 			stride = 2
 		}
 		side /= stride
-		loops = append(loops,
-			Loop{Shape: Depthwise, RangeI: side, Width: side, Depth: channels, Stride: stride, Input: input, Weights: m.values(9*channels, 2.0/9)},
-			m.convolution(side, channels, outputs, 1, Previous))
+		loops = append(loops, m.block(input, side, stride, channels, outputs)...)
 		input, channels = Previous, outputs
 	}
 	return loops
+}
+
+// AllInXNNPACK returns a network with XNNPACK's operators in place of its 1 × 1 convolutions.
+func AllInXNNPACK(network []Loop) []Loop {
+	network = slices.Clone(network)
+	for n := range network {
+		l := &network[n]
+		if l.Shape == Convolution {
+			l.Shape, l.RangeJ, l.Stride = Pointwise, l.RangeJ*group, 1
+		}
+	}
+	return network
+}
+
+// Blocks is a series of MobileNet's blocks that keep the image's size.
+func (m *Maker) Blocks(count, side, channels int) (loops []Loop) {
+	input := m.values(side*side*channels, 1)
+	for range count {
+		loops = append(loops, m.block(input, side, 1, channels, channels)...)
+		input = Previous
+	}
+	return loops
+}
+
+// block is a block of MobileNet whose output has the given side.
+func (m *Maker) block(input, side, stride, inputs, outputs int) []Loop {
+	return []Loop{
+		{Shape: Depthwise, RangeI: side, Width: side, Depth: inputs, Stride: stride, Input: input, Weights: m.values(9*inputs, 2.0/9)},
+		m.convolution(side, inputs, outputs, 1, Previous),
+	}
 }

@@ -15,11 +15,3 @@ func Entries() int {
 	defer table.Unlock()
 	return table.entries
 }
-
-// Rewind makes the search for a free address start from the beginning of the range, as it does once
-// every address has been used.
-func Rewind() {
-	table.Lock()
-	defer table.Unlock()
-	addresses.next = [2]int{addressSpace - addressStep, addressSpace - addressStep}
-}

@@ -15,7 +15,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 )
 
-// legacy.c calls these functions for a real pool. They reach the C library through package
+// C calls these functions for a real pool. They reach the C library through package
 // cpthreadpool, so that a process loads only one copy of the library.
 
 //export legacyabiCreate

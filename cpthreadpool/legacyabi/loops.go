@@ -6,16 +6,18 @@ package legacyabi
 #cgo CFLAGS: -pthread
 #cgo LDFLAGS: -pthread
 
-#include "blocks.h"
+#include "run.h"
 */
 import "C"
 
 import (
 	"math"
 	"runtime"
+	"sync"
 	"unsafe" // a handle is an opaque C pointer
 
 	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/clib/handles"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
@@ -23,7 +25,7 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
-// legacy.c calls these functions for the handle of a Go pool. Those for a real pool are in library.go.
+// C calls these functions for the handle of a Go pool. Those for a real pool are in library.go.
 
 // lockThread keeps Go from creating threads from the one that C has called it on. They would inherit
 // whatever C has set there, such as an affinity or traps for floating-point exceptions.
@@ -55,7 +57,7 @@ func legacyabiDestroyHandle(handle unsafe.Pointer) {
 
 //export legacyabiHandleThreads
 func legacyabiHandleThreads(handle unsafe.Pointer) C.size_t {
-	threads := viewOf(handle).Threads()
+	threads := viewOf(handle, true).Threads()
 	e := find(handle)
 	if e != nil && e.limit > 0 {
 		threads = e.limit // after Close, viewOf returns the pool itself, which lacks the limit
@@ -65,41 +67,52 @@ func legacyabiHandleThreads(handle unsafe.Pointer) C.size_t {
 
 //export legacyabiStopped
 func legacyabiStopped(handle unsafe.Pointer) C.bool {
-	view := viewOf(handle)
+	view := viewOf(handle, true)
 	return view == nil || view.Contexts().Err() != nil
 }
 
-// watchForks must be called before C gets a handle. Go's own linker drops legacy.c's constructor.
-func watchForks() { C.legacyabi_prepare() }
+//export legacyabiFullThreads
+func legacyabiFullThreads(handle unsafe.Pointer) C.size_t {
+	e := find(handle)
+	if e != nil {
+		return C.size_t(e.threads)
+	}
+	return C.size_t(handles.TraitsOf(handle).Threads)
+}
 
-// legacyabiRun runs a C loop on the scheduler. FloatMode is that of the loop's caller. InRealPool says
-// that the calling thread is inside a tile of a real pool's loop.
+// tellCOfHandles must be called before C gets a handle.
+var tellCOfHandles = sync.OnceFunc(func() { C.legacyabi_set_handles(handles.Range(), handles.Size) })
+
+// legacyabiRun runs a C loop on the scheduler.
 //
 //export legacyabiRun
-func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags, floatMode C.uint32_t, inRealPool C.bool) {
+func legacyabiRun(handle unsafe.Pointer, c C.struct_legacyabi_job) {
 	defer lockThread()()
-	view := viewOf(handle)
+	view := viewOf(handle, bool(c.may_stop))
 	if view == nil {
 		return
 	}
-	concurrent := uintptr(handle)&concurrentBit != 0
-	job := sched.Job{Tiles: int(min(tiles, math.MaxInt)), Flags: sched.Flags(flags), Kind: sched.Foreign, FloatMode: cpu.FloatMode(floatMode)}
-	// Callers of a plain Handle also hold a thread, but they take turns, so few start at once.
-	job.HoldsThread = concurrent
+	job := sched.Job{
+		Tiles: int(min(c.tiles, math.MaxInt)), Flags: sched.Flags(c.flags), Kind: sched.Foreign,
+		FloatMode: cpu.FloatMode(c.float_mode), HoldsThread: true,
+	}
+	if c.dynamic {
+		job.Kind = sched.Merged
+	}
 	view.FillJob(&job, nil)
 	var turn pool.Turn
-	if inRealPool {
+	if c.in_real_pool {
 		// The loop takes no turn, because the goroutine that has the turn may be waiting in C for the
 		// real pool, and package marks cannot see that wait. It also takes no helpers, because a loop
 		// inside a helper's tile could wait for a turn in the same way.
 		job.Limit = 1
-	} else if !concurrent {
+	} else if !handles.TraitsOf(handle).Concurrent {
 		turn = view.TakeTurn()
 	}
-	body := cLoop{loop: loop}
+	body := cLoop{loop: c.loop}
 	// A size_t counts further than an int, so a huge loop runs as several jobs.
-	for ; body.offset < tiles; body.offset += C.size_t(job.Tiles) {
-		job.Tiles = int(min(tiles-body.offset, math.MaxInt))
+	for ; body.offset < c.tiles; body.offset += C.size_t(job.Tiles) {
+		job.Tiles = int(min(c.tiles-body.offset, math.MaxInt))
 		_, _ = pool.Run(view, &body, &job) // the body returns no error, and C asks legacy_pthreadpool_stopped about contexts
 	}
 	turn.End() // a panic in a tile ends the program, so this needs no defer
@@ -107,12 +120,12 @@ func legacyabiRun(handle unsafe.Pointer, loop C.uintptr_t, tiles C.size_t, flags
 
 // cLoop is the body of a loop whose shape and kernel are in C.
 type cLoop struct {
-	loop   C.uintptr_t // the address of a struct loop; not a pointer, which cgo would check in every call
+	loop   C.uintptr_t // the address of a struct gopool_loop
 	offset C.size_t    // the number that the job's tile 0 has in the whole C loop
 }
 
 // Run implements sched.Body.
-func (b cLoop) Run(block sched.Block, _ int) (int, error) {
+func (b cLoop) Run(block sched.Block, place int) (int, error) {
 	returned := false
 	defer func() {
 		if !returned {
@@ -121,7 +134,7 @@ func (b cLoop) Run(block sched.Block, _ int) (int, error) {
 	}()
 	tile := block.First
 	for over := false; !over; over = block.Over(tile) {
-		tile = b.runFrom(tile, &block)
+		tile = b.runFrom(tile, &block, place)
 	}
 	returned = true
 	return tile, nil
@@ -131,11 +144,11 @@ func (b cLoop) Run(block sched.Block, _ int) (int, error) {
 // are off here, because under -race they would move block to the heap.
 //
 //go:nocheckptr
-func (b cLoop) runFrom(tile int, block *sched.Block) int {
+func (b cLoop) runFrom(tile int, block *sched.Block, place int) int {
 	claims := block.Claims()
 	signal := (*C.uint32_t)(unsafe.Pointer(claims.Signal)) // C reads the atomic's only field
 	progress := C.legacyabi_run_blocks(b.loop, b.offset, C.struct_legacyabi_progress{C.size_t(tile), C.size_t(block.End)},
-		signal, (*C.uint64_t)(claims.Word), C.size_t(claims.Most), C.size_t(claims.Until))
+		signal, (*C.uint64_t)(claims.Word), C.size_t(claims.Most), C.size_t(claims.Until), C.size_t(place))
 	block.ExtendTo(int(progress.end))
 	return int(progress.next)
 }
@@ -143,7 +156,7 @@ func (b cLoop) runFrom(tile int, block *sched.Block) int {
 // Describe implements pool.Body.
 func (b cLoop) Describe(int) sched.Description {
 	loop := C.legacyabi_describe(b.loop)
-	d := sched.Description{Kernel: uintptr(loop.function), InC: true, Form: [...]string{"1D", "2D", "3D", "4D"}[loop.rank-1]}
+	d := sched.Description{Kernel: uintptr(loop.kernel), InC: true, Form: [...]string{"1D", "2D", "3D", "4D", "5D", "6D"}[loop.rank-1]}
 	for n := range loop.rank {
 		d.Axes[n] = shape.Axis{Range: int(min(loop.ranges[n], math.MaxInt)), Tile: int(min(loop.tiles[n], math.MaxInt))}
 	}

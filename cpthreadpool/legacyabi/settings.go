@@ -14,6 +14,7 @@ import (
 // viewSettings is everything but the pool that decides how the loops on a handle behave. It is
 // comparable, and a pool's views with equal settings share one handle.
 type viewSettings struct {
+	threads      int    // the pool's full count
 	limit        int    // from WithLimit; 0 for no limit
 	concurrent   bool   // the handle is from ConcurrentHandle
 	doneChannels any    // a doneList of the contexts that can end, or nil if none can
@@ -31,7 +32,7 @@ type doneList struct {
 const separator = "\x00\xff"
 
 func settingsOf(view *pool.Pool, concurrent bool) viewSettings {
-	s := viewSettings{limit: view.Limit(), concurrent: concurrent}
+	s := viewSettings{threads: view.Base().Threads(), limit: view.Limit(), concurrent: concurrent}
 	for ctx := range view.Contexts().All() {
 		done := ctx.Done()
 		if done != nil {

@@ -3,6 +3,7 @@
 package legacyabi
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"weak"
 
 	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/clib/handles"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 )
@@ -33,13 +35,20 @@ type entry struct {
 	viewSettings
 	base       weak.Pointer[pool.Pool]
 	cancellers []context.Context
-	view       atomic.Pointer[pool.Pool] // nil while the pool is closed but not yet collected
-	owned      atomic.Bool               // C code created the pool, so legacy_pthreadpool_destroy closes it
+	views      atomic.Pointer[views] // nil while the pool is closed but not yet collected
+	owned      atomic.Bool           // C code created the pool, so legacy_pthreadpool_destroy closes it
 
 	// The table's lock guards the rest.
 	listedIn     map[viewSettings]*entry // nil once the entry is removed
 	handles      []unsafe.Pointer        // only an entry of collected pools has several
 	stopWatching []func() bool           // one for each canceller
+}
+
+// views are what a handle's loops run on.
+type views struct{ stopping, withoutCancel *pool.Pool }
+
+func (e *entry) viewsOn(base *pool.Pool) *views {
+	return &views{stopping: e.newView(base, e.cancellers), withoutCancel: e.newView(base, nil)}
 }
 
 // poolEntries are the entries of one pool.
@@ -110,15 +119,25 @@ func entriesOf(base *pool.Pool) *poolEntries {
 func (entries *poolEntries) insert(from *pool.Pool, s viewSettings) *entry {
 	e := &entry{viewSettings: s, base: entries.base, cancellers: cancellersOf(from), listedIn: entries.bySettings}
 	if !entries.closed {
-		e.view.Store(s.newView(from.Base(), e.cancellers))
+		e.views.Store(e.viewsOn(from.Base()))
 	}
 	for _, ctx := range e.cancellers {
 		e.stopWatching = append(e.stopWatching, context.AfterFunc(ctx, e.onContextEnd))
 	}
-	e.addHandle(freeAddress(s.doneChannels != nil, s.concurrent))
+	e.addHandle(freeAddress(handles.Traits{HasContext: s.doneChannels != nil, Concurrent: s.concurrent, Threads: s.threads}))
 	e.listedIn[s] = e
 	table.entries++
 	return e
+}
+
+func freeAddress(traits handles.Traits) unsafe.Pointer {
+	tellCOfHandles()
+	for { // this ends, since memory for entries runs out long before the addresses do
+		handle := handles.Next(traits)
+		if find(handle) == nil {
+			return handle
+		}
+	}
 }
 
 func (e *entry) addHandle(handle unsafe.Pointer) {
@@ -135,7 +154,7 @@ func (e *entry) outlivePool() {
 		e.remove()
 		return
 	}
-	e.view.Store(e.newView(collectedPool, e.cancellers))
+	e.views.Store(e.viewsOn(collectedPool))
 	e.listedIn = table.ofCollected
 	e.listedIn[e.viewSettings] = e
 }
@@ -161,7 +180,7 @@ func (entries *poolEntries) onClose() {
 	defer table.Unlock()
 	entries.closed = true
 	for _, e := range entries.bySettings {
-		e.view.Store(nil)
+		e.views.Store(nil)
 	}
 }
 
@@ -190,29 +209,29 @@ func find(handle unsafe.Pointer) *entry {
 	return e
 }
 
-// viewOf returns the view that a handle's loops run on. It returns nil once the handle's entry has been
-// removed because a context ended.
-func viewOf(handle unsafe.Pointer) *pool.Pool {
+// viewOf returns the view that a loop on the handle runs on. For a loop that may stop, that is nil once
+// the handle's entry has been removed because a context ended.
+func viewOf(handle unsafe.Pointer, mayStop bool) *pool.Pool {
 	e := find(handle)
-	switch {
-	case e != nil:
-		return e.currentView()
-	case uintptr(handle)&contextBit != 0:
-		return nil
+	if e == nil {
+		if mayStop && handles.TraitsOf(handle).HasContext {
+			return nil
+		}
+		return collectedPool
 	}
-	return collectedPool
+	views := e.views.Load()
+	switch {
+	case views == nil:
+		return e.viewOfClosedPool(mayStop)
+	case mayStop:
+		return views.stopping
+	}
+	return views.withoutCancel
 }
 
-func (e *entry) currentView() *pool.Pool {
-	view := e.view.Load()
-	if view != nil {
-		return view
-	}
-	base := e.base.Value()
-	if base == nil {
-		base = collectedPool
-	}
-	if len(e.cancellers) == 0 { // a closed pool has no use for a limit or for labels
+func (e *entry) viewOfClosedPool(mayStop bool) *pool.Pool {
+	base := cmp.Or(e.base.Value(), collectedPool)
+	if !mayStop || len(e.cancellers) == 0 { // a closed pool has no use for a limit or for labels
 		return base
 	}
 	return e.newView(base, e.cancellers)

@@ -21,6 +21,7 @@ import (
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi/internal/cloops"
+	"github.com/pthreadpool/pthreadpool/internal/clib/handles"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
@@ -104,9 +105,9 @@ func TestCOwnsThePoolThatItCreatesWithoutTheLibrary(t *testing.T) {
 }
 
 func TestAnAddressInUseIsPassedOver(t *testing.T) {
-	legacyabi.Rewind()
+	handles.Rewind()
 	first := legacyabi.Handle(testenv.Engine{T: t}.New(2))
-	legacyabi.Rewind()
+	handles.Rewind()
 	second := legacyabi.Handle(testenv.Engine{T: t}.New(3))
 	assert.Equal(t, []int{2, 3}, []int{cloops.Threads(first), cloops.Threads(second)})
 }

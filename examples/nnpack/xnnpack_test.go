@@ -31,7 +31,7 @@ func compare(t *testing.T, port runFunc, theirs *xnn.Operator, in, out Shape) {
 	require.NoError(t, theirs.Run(nil))
 	require.NoError(t, tensor.Compare(tensor.Widen(theirs.Output), tensor.ToNHWC(output, tensor.Shape(out))))
 	for _, threads := range []int{2, 7} {
-		pool := testpool.Native(t, threads)
+		pool := testpool.New(t, pthreadpool.WithThreads(threads))
 		clear(output)
 		clear(theirs.Output)
 		require.NoError(t, port(pool, input, output))

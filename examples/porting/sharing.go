@@ -26,7 +26,7 @@ func showThePort(pool *pthreadpool.Pool, data, bias []float32, rows, columns int
 	addBias(pool, data, bias, rows, columns)
 	fmt.Println("its port, on the same pool:", data)
 
-	// Here add_bias stands for a library such as XNNPACK.
+	// Here add_bias stands for a library with a hidden copy of pthreadpool.
 	err := pool.Lend(func(lent unsafe.Pointer) { addBiasInC(lent, data, bias, rows, columns) })
 	if errors.Is(err, errors.ErrUnsupported) {
 		fmt.Println("without the C library there is nothing to lend")

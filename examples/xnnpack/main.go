@@ -17,9 +17,7 @@ import (
 )
 
 func main() {
-	// Lend needs the native engine. WithExecutor makes each change between Go loops and Lend
-	// cheaper, where the C library supports it.
-	pool, err := pthreadpool.New(pthreadpool.WithEngine(pthreadpool.EngineNative), pthreadpool.WithExecutor())
+	pool, err := pthreadpool.New()
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -40,8 +38,8 @@ func run(pool *pthreadpool.Pool) error {
 		return err
 	}
 	best := slices.Max(scores)
-	fmt.Printf("class %d has probability %.3f, from XNNPACK and Go on one pool of %d threads\n",
-		slices.Index(scores, best), best, pool.Threads())
+	fmt.Printf("class %d has probability %.3f, with %d loops of XNNPACK's on the Go pool\n",
+		slices.Index(scores, best), best, pool.Stats().Loops-goLoops)
 	return nil
 }
 

@@ -9,7 +9,6 @@ package main
 import "C"
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -17,9 +16,14 @@ import (
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
 	"github.com/pthreadpool/pthreadpool"
+	_ "github.com/pthreadpool/pthreadpool/cpthreadpool/dropin" // lets XNNPACK run on a handle
+	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 )
 
 const featureChannels, classes = 24, 40
+
+// goLoops is the number of layers that are Go kernels.
+const goLoops = 2
 
 // network is a classifier whose layers alternate between XNNPACK and Go: a 3 × 3
 // convolution, ReLU, 2 × 2 max pooling, a fully connected layer, and softmax.
@@ -89,9 +93,11 @@ func (n *network) run(pool *pthreadpool.Pool, image []float32) ([]float32, error
 	}
 	copy(n.image, image)
 
-	err := runLent(pool, n.convolution, func(threads C.pthreadpool_t) C.enum_xnn_status {
-		return C.xnn_setup_convolution2d_nhwc_f32(n.convolution, 1, n.height, n.width, pointer(n.image), pointer(n.maps), threads)
-	})
+	threads := C.pthreadpool_t(legacyabi.ConcurrentHandle(pool))
+
+	// An operator's setup chooses tile sizes for the pool's thread count. Repeating it for every run is cheap.
+	status := C.xnn_setup_convolution2d_nhwc_f32(n.convolution, 1, n.height, n.width, pointer(n.image), pointer(n.maps), threads)
+	err := runAfterSetup(status, n.convolution, threads)
 	if err != nil {
 		return nil, err
 	}
@@ -102,9 +108,8 @@ func (n *network) run(pool *pthreadpool.Pool, image []float32) ([]float32, error
 		}
 	})
 
-	err = runLent(pool, n.pooling, func(threads C.pthreadpool_t) C.enum_xnn_status {
-		return C.xnn_setup_max_pooling2d_nhwc_f32(n.pooling, 1, n.height, n.width, pointer(n.maps), pointer(n.pooled), threads)
-	})
+	status = C.xnn_setup_max_pooling2d_nhwc_f32(n.pooling, 1, n.height, n.width, pointer(n.maps), pointer(n.pooled), threads)
+	err = runAfterSetup(status, n.pooling, threads)
 	if err != nil {
 		return nil, err
 	}
@@ -117,23 +122,16 @@ func (n *network) run(pool *pthreadpool.Pool, image []float32) ([]float32, error
 		n.logits[class] = logit
 	})
 
-	return n.scores, runLent(pool, n.softmax, func(threads C.pthreadpool_t) C.enum_xnn_status {
-		return C.xnn_setup_softmax_nc_f32(n.softmax, 1, pointer(n.logits), pointer(n.scores), threads)
-	})
+	status = C.xnn_setup_softmax_nc_f32(n.softmax, 1, pointer(n.logits), pointer(n.scores), threads)
+	return n.scores, runAfterSetup(status, n.softmax, threads)
 }
 
-// runLent sets up an XNNPACK operator and runs it on the pool's threads. The setup chooses tile
-// sizes for the pool's thread count. Repeating it for every run is cheap.
-func runLent(pool *pthreadpool.Pool, operator C.xnn_operator_t, setup func(C.pthreadpool_t) C.enum_xnn_status) error {
-	var err error
-	lendErr := pool.Lend(func(handle unsafe.Pointer) {
-		threads := C.pthreadpool_t(handle)
-		err = failure("setup", setup(threads))
-		if err == nil {
-			err = failure("run", C.xnn_run_operator(operator, threads))
-		}
-	})
-	return cmp.Or(lendErr, err)
+// runAfterSetup runs an operator, unless its setup has failed.
+func runAfterSetup(setup C.enum_xnn_status, operator C.xnn_operator_t, threads C.pthreadpool_t) error {
+	if setup != C.xnn_status_success {
+		return failure("setup", setup)
+	}
+	return failure("run", C.xnn_run_operator(operator, threads))
 }
 
 // close frees XNNPACK's operators and unpins the buffers. Calling it again is harmless.

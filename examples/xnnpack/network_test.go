@@ -31,14 +31,24 @@ func TestNetworkMatchesFloat64(t *testing.T) {
 	n, err := newNetwork(in.Channels, in.Height, in.Width)
 	require.NoError(t, err)
 	defer n.close()
-	for seed, pool := range []*pthreadpool.Pool{
-		testpool.Native(t, 1), testpool.Native(t, 2), testpool.Native(t, 7), testpool.Native(t, 2, pthreadpool.WithExecutor()),
-	} {
-		image := tensor.Random(uint64(seed), in.Len(), 1)
+	seed := uint64(0)
+	testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
+		seed++
+		image := tensor.Random(seed, in.Len(), 1)
 		scores, err := n.run(pool, tensor.ToNHWC(image, in))
 		require.NoError(t, err)
 		require.NoError(t, tensor.Compare(referenceScores(n, image, in), scores))
-	}
+	})
+}
+
+func TestThePoolRunsXNNPACKsLoops(t *testing.T) {
+	pool := testpool.New(t, pthreadpool.WithThreads(2))
+	n, err := newNetwork(3, 32, 32)
+	require.NoError(t, err)
+	defer n.close()
+	_, err = n.run(pool, make([]float32, 3*32*32))
+	require.NoError(t, err)
+	require.EqualValues(t, goLoops+3, pool.Stats().Loops)
 }
 
 func TestMisuseIsAnError(t *testing.T) {
@@ -47,7 +57,7 @@ func TestMisuseIsAnError(t *testing.T) {
 	_, err = newNetwork(0, 2, 2)
 	require.ErrorContains(t, err, "creation failed")
 
-	pool := testpool.Native(t, 1)
+	pool := testpool.New(t)
 	n, err := newNetwork(2, 2, 2)
 	require.NoError(t, err)
 	_, err = n.run(pool, make([]float32, 7))

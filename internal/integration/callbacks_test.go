@@ -35,10 +35,10 @@ func TestPanicsInThreadCallbacksAreReported(t *testing.T) {
 }
 
 func TestCallbacksMayLockTheThreadAndUseThePool(t *testing.T) {
-	eachThreadSourceIsolated(t, func(t *testing.T, newPool poolMaker) {
+	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
 		var pool *pp.Pool
 		var ran atomic.Int64
-		pool = newPool(3, pp.WithThreadCallbacks(func(int) { runtime.LockOSThread() }, func(int) {
+		pool = engine.New(3, pp.WithThreadCallbacks(func(int) { runtime.LockOSThread() }, func(int) {
 			pp.LegacyCompute1D(pool, count, &ran, 5)
 			assert.NoError(t, pool.Close())
 		}))
@@ -53,8 +53,8 @@ func TestCallbacksMayLockTheThreadAndUseThePool(t *testing.T) {
 // kernels. For example, a deferred call runs while the frames of the kernel that panicked are still
 // on the stack.
 func TestCloseOfAnIdlePoolIsNotPutOff(t *testing.T) {
-	eachThreadSource(t, func(t *testing.T, newPool poolMaker) {
-		other := newPool(2)
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
+		other := engine.New(2)
 		for name, scenario := range map[string]func(pool *pp.Pool, closePool func()){
 			"after a panic": func(pool *pp.Pool, closePool func()) {
 				defer closePool()
@@ -76,7 +76,7 @@ func TestCloseOfAnIdlePoolIsNotPutOff(t *testing.T) {
 			},
 		} {
 			var exited, complete atomic.Bool
-			pool := newPool(2, pp.WithThreadCallbacks(nil, func(int) { exited.Store(true) }))
+			pool := engine.New(2, pp.WithThreadCallbacks(nil, func(int) { exited.Store(true) }))
 			testenv.Returns(func() {
 				_ = testenv.PanicOf(func() { scenario(pool, func() { complete.Store(pool.Close() == nil && exited.Load()) }) })
 			})

@@ -54,7 +54,7 @@ func TestPoolsThatCloseDuringACPUProfileLeaveNoThreads(t *testing.T) {
 	defer pprof.StopCPUProfile()
 	const pools = 50
 	for range pools {
-		pool := testenv.Leased(t, 3)
+		pool := testenv.Native(t).New(3)
 		testenv.RequireWorks(t, pool)
 		require.NoError(t, pool.Close())
 	}

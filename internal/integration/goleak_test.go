@@ -27,12 +27,11 @@ func TestTheGoleakRecipeIgnoresIdlePoolsAndNothingElse(t *testing.T) {
 		goleak.VerifyNone(t, recipe)
 
 		engine.New(8, pp.WithThreadName("named"))
-		if engine.Kind == pp.EngineGo || testenv.HasExecutor() {
+		if engine.Kind == pp.EngineGo {
 			engine.New(3, new(host).option())
 		}
 		if engine.Kind == pp.EngineNative {
 			require.NoError(t, pp.Default().Lend(func(unsafe.Pointer) {}))
-			require.NoError(t, engine.New(2, pp.WithExecutor()).Lend(func(unsafe.Pointer) {}))
 		}
 		goleak.VerifyNone(t, recipe)
 

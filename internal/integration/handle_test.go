@@ -77,7 +77,6 @@ func TestWrapErrors(t *testing.T) {
 	for message, option := range map[string]pp.Option{
 		"differs from the handle's 2 threads": pp.WithThreads(3),
 		"cannot take EngineGo":                pp.WithEngine(pp.EngineGo),
-		"takes no executor":                   pp.WithExecutor(),
 		"thread hooks":                        new(host).option(),
 		"belong to the handle's owner":        pp.WithThreadName("x"),
 	} {

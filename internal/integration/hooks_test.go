@@ -56,42 +56,27 @@ func (h *host) option() pp.Option {
 	})
 }
 
-// eachHookableEngine runs a subtest on each engine that accepts thread hooks. The native engine
-// does only if the C library has an executor.
-func eachHookableEngine(t *testing.T, test func(t *testing.T, engine testenv.Engine)) {
-	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
-		if engine.Kind == pp.EngineNative && !testenv.HasExecutor() {
-			t.Skip("this library has no executor")
-		}
-		test(t, engine)
-	})
-}
-
 func TestHooksAreCalledOnceEachInOrder(t *testing.T) {
-	eachHookableEngine(t, func(t *testing.T, engine testenv.Engine) {
-		for threads, workers := range map[int][]int{1: nil, 4: {1, 2, 3}} {
-			var h host
-			pool := engine.New(threads, h.option())
-			assert.Equal(t, workers, h.created)
-			assert.Equal(t, engine.Kind, pool.Engine())
-			testenv.RequireWorks(t, pool)
-			assert.Empty(t, h.joined)
-			require.NoError(t, pool.Close())
-			require.NoError(t, pool.Close())
-			assert.Equal(t, workers, h.joined)
-		}
-	})
+	engine := testenv.Engine{T: t, Kind: pp.EngineGo}
+	for threads, workers := range map[int][]int{1: nil, 4: {1, 2, 3}} {
+		var h host
+		pool := engine.New(threads, h.option())
+		assert.Equal(t, workers, h.created)
+		assert.Equal(t, engine.Kind, pool.Engine())
+		testenv.RequireWorks(t, pool)
+		assert.Empty(t, h.joined)
+		require.NoError(t, pool.Close())
+		require.NoError(t, pool.Close())
+		assert.Equal(t, workers, h.joined)
+	}
 }
 
-func TestHooksOnALibraryWithNoExecutor(t *testing.T) {
+func TestHooksChooseTheGoEngine(t *testing.T) {
 	testenv.NeedNative(t)
-	if testenv.HasExecutor() {
-		t.Skip("this library has an executor")
-	}
 	t.Setenv("PTHREADPOOL_ENGINE", "")
 	var h host
 	_, err := engineOf(t, pp.WithThreads(2), h.option(), pp.WithEngine(pp.EngineNative))
-	require.ErrorContains(t, err, "Google fork")
+	require.ErrorContains(t, err, "cannot take thread hooks")
 	assert.Empty(t, h.created)
 	engine, err := engineOf(t, pp.WithThreads(2), h.option())
 	require.NoError(t, err)
@@ -100,27 +85,26 @@ func TestHooksOnALibraryWithNoExecutor(t *testing.T) {
 }
 
 func TestAFailedCreateJoinsTheEarlierThreads(t *testing.T) {
-	eachHookableEngine(t, func(t *testing.T, engine testenv.Engine) {
-		for _, fail := range []func() error{
-			func() error { return io.EOF },
-			func() error { panic(io.EOF) },
-			func() error { runtime.Goexit(); return nil },
-		} {
-			h := host{beforeCreate: func(worker int) error {
-				if worker == 3 {
-					return fail()
-				}
-				return nil
-			}}
-			var err error
-			if testenv.Returns(func() { _, err = pp.New(pp.WithThreads(5), pp.WithEngine(engine.Kind), h.option()) }) {
-				require.ErrorIs(t, err, io.EOF)
-				require.ErrorContains(t, err, "Create hook failed for worker 3")
+	engine := testenv.Engine{T: t, Kind: pp.EngineGo}
+	for _, fail := range []func() error{
+		func() error { return io.EOF },
+		func() error { panic(io.EOF) },
+		func() error { runtime.Goexit(); return nil },
+	} {
+		h := host{beforeCreate: func(worker int) error {
+			if worker == 3 {
+				return fail()
 			}
-			assert.Equal(t, []int{1, 2}, h.joined)
-			assert.Zero(t, h.running.Load())
+			return nil
+		}}
+		var err error
+		if testenv.Returns(func() { _, err = pp.New(pp.WithThreads(5), pp.WithEngine(engine.Kind), h.option()) }) {
+			require.ErrorIs(t, err, io.EOF)
+			require.ErrorContains(t, err, "Create hook failed for worker 3")
 		}
-	})
+		assert.Equal(t, []int{1, 2}, h.joined)
+		assert.Zero(t, h.running.Load())
+	}
 }
 
 func TestACreateThatRunsTheWorkerItselfIsAnError(t *testing.T) {
@@ -143,18 +127,17 @@ func TestAPanicInJoinIsReportedAndTheRestAreJoined(t *testing.T) {
 }
 
 func TestGoexitInAKernelSparesTheHostsThread(t *testing.T) {
-	eachHookableEngine(t, func(t *testing.T, engine testenv.Engine) {
-		var h host
-		pool := engine.New(2, h.option())
-		require.Error(t, testenv.PanicOf(func() {
-			testenv.OnEveryThread(pool, func(thread int) {
-				if thread == 1 {
-					runtime.Goexit()
-				}
-			})
-		}))
-		testenv.RequireWorks(t, pool)
-		require.NoError(t, pool.Close())
-		assert.Zero(t, h.running.Load(), "run returned")
-	})
+	engine := testenv.Engine{T: t, Kind: pp.EngineGo}
+	var h host
+	pool := engine.New(2, h.option())
+	require.Error(t, testenv.PanicOf(func() {
+		testenv.OnEveryThread(pool, func(thread int) {
+			if thread == 1 {
+				runtime.Goexit()
+			}
+		})
+	}))
+	testenv.RequireWorks(t, pool)
+	require.NoError(t, pool.Close())
+	assert.Zero(t, h.running.Load(), "run returned")
 }

@@ -57,8 +57,7 @@ func useDuringInit(test string) *duringInit {
 	})
 	d.cycle(engine)
 	d.cycle(engine, callbacks)
-	d.cycle(engine, pp.WithExecutor())
-	d.cycle(callbacks, cThreads) // with EngineAuto, since not every library takes hooks
+	d.cycle(callbacks, cThreads) // with EngineAuto, since the native engine takes no hooks
 	d.cycle(callbacks, new(host).option())
 	testenv.Returns(func() { d.cycle(engine, callbacks) }) // runs on another goroutine, while init waits for it
 	d.lendToACThread(engine)
@@ -77,7 +76,7 @@ func (d *duringInit) cycle(options ...pp.Option) {
 // lendToACThread runs a C loop from a thread that C created, and waits for it. Such a thread cannot
 // call Go until initialisation has finished.
 func (d *duringInit) lendToACThread(engine pp.Option) {
-	pool := must(pp.New(pp.WithThreads(2), engine, pp.WithExecutor()))
+	pool := must(pp.New(pp.WithThreads(2), engine))
 	if pool.Engine() == pp.EngineNative {
 		must(0, pool.Lend(func(handle unsafe.Pointer) { d.cThreadsItems = testc.CountOnNewThread(handle, 50) }))
 	}

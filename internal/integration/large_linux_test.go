@@ -20,7 +20,7 @@ func TestTheLargestPoolGetsAllItsThreads(t *testing.T) {
 	}
 	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
 		threads := 4096
-		if engine.Kind == pp.EngineNative && !testenv.HasExecutor() {
+		if engine.Kind == pp.EngineNative && !testenv.IsFork() {
 			threads = 64 // older libraries spin for tens of ms on each thread that they create
 		}
 		pool := engine.New(threads)

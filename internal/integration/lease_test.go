@@ -43,30 +43,29 @@ func TestManyLendersHoldFewThreads(t *testing.T) {
 }
 
 func TestLendBeginsAtTheNextBlockAndTheWorkersComeBack(t *testing.T) {
-	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
-		var ran atomic.Int32
-		var lent, workerIsBack atomic.Bool
-		var lender sync.WaitGroup
-		require.NoError(t, pool.For(t.Context(), []pp.Dim{pp.Untiled(500)}, func(tile pp.Tile) error {
-			n := ran.Add(1)
-			switch {
-			case n == 30:
-				lender.Go(func() {
-					borrow(t, pool) // its C loop needs the worker
-					lent.Store(true)
-				})
-			case tile.Thread == 1 && lent.Load():
-				workerIsBack.Store(true)
-			case tile.Thread == 0 && n > 30:
-				testenv.Await(t, "the worker is back", workerIsBack.Load)
-			case n > 30:
-				time.Sleep(10 * time.Millisecond)
-			}
-			return nil
-		}))
-		lender.Wait()
-		assert.True(t, workerIsBack.Load())
-	})
+	pool := testenv.Native(t).New(2)
+	var ran atomic.Int32
+	var lent, workerIsBack atomic.Bool
+	var lender sync.WaitGroup
+	require.NoError(t, pool.For(t.Context(), []pp.Dim{pp.Untiled(500)}, func(tile pp.Tile) error {
+		n := ran.Add(1)
+		switch {
+		case n == 30:
+			lender.Go(func() {
+				borrow(t, pool) // its C loop needs the worker
+				lent.Store(true)
+			})
+		case tile.Thread == 1 && lent.Load():
+			workerIsBack.Store(true)
+		case tile.Thread == 0 && n > 30:
+			testenv.Await(t, "the worker is back", workerIsBack.Load)
+		case n > 30:
+			time.Sleep(10 * time.Millisecond)
+		}
+		return nil
+	}))
+	lender.Wait()
+	assert.True(t, workerIsBack.Load())
 }
 
 // This test measures how long a C loop outside Lend waits for the lease's term to end. It counts
@@ -74,7 +73,7 @@ func TestLendBeginsAtTheNextBlockAndTheWorkersComeBack(t *testing.T) {
 // takes at least a millisecond. A new term begins after each C loop, and the worker may start
 // blocks for the first 8 ms of it.
 func TestAKeptHandleGetsThePoolWithinATerm(t *testing.T) {
-	lent := testenv.Leased(t, 2, pp.WithSpin(time.Hour))
+	lent := testenv.Native(t).New(2, pp.WithSpin(time.Hour))
 	kept, _ := borrow(t, lent)
 	wrapper, owners := wrapped(t)
 	for pool, c := range map[*pp.Pool]*cpthreadpool.Pool{lent: kept, wrapper: owners} {
@@ -104,7 +103,7 @@ func TestAKeptHandleGetsThePoolWithinATerm(t *testing.T) {
 }
 
 func TestAKeptHandleGetsThePoolInTheMiddleOfAGoLoop(t *testing.T) {
-	pool := testenv.Leased(t, 3)
+	pool := testenv.Native(t).New(3)
 	c, threads := borrow(t, pool)
 	ctx, cancel := context.WithCancel(t.Context())
 	all := &latch{t: t, size: 4}
@@ -126,7 +125,7 @@ func TestAKeptHandleGetsThePoolInTheMiddleOfAGoLoop(t *testing.T) {
 }
 
 func TestAStalledTileKeepsNoOtherWorkerFromALentPool(t *testing.T) {
-	pool := testenv.Leased(t, 3)
+	pool := testenv.Native(t).New(3)
 	c, threads := borrow(t, pool)
 	testenv.OnEveryThread(pool, func(thread int) {
 		for n := 0; n < 5 && thread == 1; n++ {
@@ -139,10 +138,10 @@ func TestAStalledTileKeepsNoOtherWorkerFromALentPool(t *testing.T) {
 
 func TestGoLoopsGetBackTheThreadsThatABorrowerTook(t *testing.T) {
 	testenv.NeedNative(t)
-	if !testenv.HasExecutor() {
+	if !testenv.IsFork() {
 		t.Skip("this library has no pthreadpool_set_threads_count")
 	}
-	pool := testenv.Leased(t, 4)
+	pool := testenv.Native(t).New(4)
 	for _, threads := range []int{1, 2} {
 		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
 			testc.SetThreadsCount(handle, threads)
@@ -161,7 +160,7 @@ func TestWorkersStopSpinningSoonAfterLendWhileGoIsBusy(t *testing.T) {
 	if !testenv.Isolated(t, "GOMAXPROCS=1") {
 		return
 	}
-	pool := testenv.Leased(t, 2)
+	pool := testenv.Native(t).New(2)
 	var spins []time.Duration
 	for range 15 {
 		var before time.Duration
@@ -186,7 +185,7 @@ func cpuTimeOf(t *testing.T, thread int) time.Duration {
 }
 
 func TestAKeptHandleGetsThePoolAmongLongTilesThatNeverEndTogether(t *testing.T) {
-	pool := testenv.Leased(t, 6)
+	pool := testenv.Native(t).New(6)
 	c, threads := borrow(t, pool)
 	ctx, cancel := context.WithCancel(t.Context())
 	var callers sync.WaitGroup

@@ -30,13 +30,8 @@ func borrow(t *testing.T, pool *pp.Pool) (c *cpthreadpool.Pool, threads []int) {
 }
 
 func TestGoAndCKernelsRunOnTheSameThreads(t *testing.T) {
-	t.Run("leased", func(t *testing.T) { assertSameThreads(t, testenv.Leased) })
-	t.Run("executor", func(t *testing.T) { assertSameThreads(t, testenv.OnExecutor) })
-}
-
-func assertSameThreads(t *testing.T, newPool func(*testing.T, int, ...pp.Option) *pp.Pool) {
 	for _, threads := range []int{1, 2, 5} {
-		pool := newPool(t, threads)
+		pool := testenv.Native(t).New(threads)
 		goThreads := testenv.WorkerThreads(pool)
 		first, _ := borrow(t, pool)
 		assert.Equal(t, threads, first.ThreadsCount())
@@ -51,92 +46,75 @@ func assertSameThreads(t *testing.T, newPool func(*testing.T, int, ...pp.Option)
 	}
 }
 
-func TestCThreadsFromHooksRunGoAndCKernels(t *testing.T) {
-	eachHookableEngine(t, func(t *testing.T, engine testenv.Engine) {
-		const stackSize = 13 << 20
-		ids := make([]int, 3)
-		pool := engine.New(4, pp.WithThreadHooks(pp.ThreadHooks{
-			Create: func(worker int, run func()) (any, error) {
-				return testc.StartThread(stackSize, func() {
-					ids[worker-1] = unix.Gettid()
-					run()
-				})
-			},
-			Join: func(thread any) { thread.(*testc.Thread).Join() },
-		}))
-		for range 3 {
-			testenv.OnEveryThread(pool, func(thread int) {
-				if thread > 0 {
-					assert.Contains(t, ids, unix.Gettid())
-					assert.InDelta(t, stackSize, testc.StackSize(), 1<<20)
-				}
+func TestCThreadsFromHooksRunKernels(t *testing.T) {
+	engine := testenv.Engine{T: t, Kind: pp.EngineGo}
+	const stackSize = 13 << 20
+	ids := make([]int, 3)
+	pool := engine.New(4, pp.WithThreadHooks(pp.ThreadHooks{
+		Create: func(worker int, run func()) (any, error) {
+			return testc.StartThread(stackSize, func() {
+				ids[worker-1] = unix.Gettid()
+				run()
 			})
-			workers := testenv.WorkerThreads(pool)
-			assert.Equal(t, ids, workers)
-			if engine.Kind == pp.EngineNative {
-				_, cThreads := borrow(t, pool)
-				assert.ElementsMatch(t, ids, cThreads)
+		},
+		Join: func(thread any) { thread.(*testc.Thread).Join() },
+	}))
+	for range 3 {
+		testenv.OnEveryThread(pool, func(thread int) {
+			if thread > 0 {
+				assert.Contains(t, ids, unix.Gettid())
+				assert.InDelta(t, stackSize, testc.StackSize(), 1<<20)
 			}
-		}
-	})
-}
-
-// eachLendablePool runs a subtest for each source of a native pool's threads: the C library, this
-// module, and a host's hooks.
-func eachLendablePool(t *testing.T, test func(t *testing.T, pool *pp.Pool)) {
-	t.Run("leased", func(t *testing.T) { test(t, testenv.Leased(t, 2)) })
-	t.Run("executor", func(t *testing.T) { test(t, testenv.OnExecutor(t, 2)) })
-	t.Run("hooks", func(t *testing.T) { test(t, testenv.OnExecutor(t, 2, new(host).option())) })
+		})
+		workers := testenv.WorkerThreads(pool)
+		assert.Equal(t, ids, workers)
+	}
 }
 
 func TestLendErrors(t *testing.T) {
 	never := func(unsafe.Pointer) { t.Error("use was called") }
 	require.ErrorIs(t, testenv.Engine{T: t, Kind: pp.EngineGo}.New(2).Lend(never), errors.ErrUnsupported)
-	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
-		require.ErrorContains(t, pool.Lend(nil), "use is nil")
-		inKernel := func(int) { assert.ErrorContains(t, pool.Lend(never), "inside a kernel") }
-		testenv.OnEveryThread(pool, inKernel)
-		pool.Compute1D(1, inKernel)
-		require.NoError(t, pool.Close())
-		require.ErrorContains(t, pool.Lend(never), "closed")
-	})
+	pool := testenv.Native(t).New(2)
+	require.ErrorContains(t, pool.Lend(nil), "use is nil")
+	inKernel := func(int) { assert.ErrorContains(t, pool.Lend(never), "inside a kernel") }
+	testenv.OnEveryThread(pool, inKernel)
+	pool.Compute1D(1, inKernel)
+	require.NoError(t, pool.Close())
+	require.ErrorContains(t, pool.Lend(never), "closed")
 }
 
 func TestLendFailsAfterACloseThatFinishesLater(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // keeps the background part of Close from starting before the inner Lend
-	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
-		require.NoError(t, pool.Lend(func(unsafe.Pointer) {
-			require.NoError(t, pool.Close())
-			require.ErrorContains(t, pool.Lend(func(unsafe.Pointer) {}), "closed")
-		}))
-	})
+	pool := testenv.Native(t).New(2)
+	require.NoError(t, pool.Lend(func(unsafe.Pointer) {
+		require.NoError(t, pool.Close())
+		require.ErrorContains(t, pool.Lend(func(unsafe.Pointer) {}), "closed")
+	}))
 }
 
 func TestGoLoopsRunOnTheirCallersDuringLend(t *testing.T) {
-	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
-		require.NoError(t, pool.Lend(func(outer unsafe.Pointer) {
-			loop := func() { pool.Compute1D(20, func(int) { time.Sleep(100 * time.Microsecond) }) }
-			loop()
-			assert.True(t, testenv.Returns(loop))
-			nested, _ := borrow(t, pool)
-			assert.Equal(t, outer, nested.Handle())
-		}))
-		assert.Zero(t, pool.Stats().TilesByThread[1])
-		testenv.RequireWorks(t, pool)
-	})
+	pool := testenv.Native(t).New(2)
+	require.NoError(t, pool.Lend(func(outer unsafe.Pointer) {
+		loop := func() { pool.Compute1D(20, func(int) { time.Sleep(100 * time.Microsecond) }) }
+		loop()
+		assert.True(t, testenv.Returns(loop))
+		nested, _ := borrow(t, pool)
+		assert.Equal(t, outer, nested.Handle())
+	}))
+	assert.Zero(t, pool.Stats().TilesByThread[1])
+	testenv.RequireWorks(t, pool)
 }
 
 func TestALendEndsEvenIfItsFunctionPanicsExitsOrClosesThePool(t *testing.T) {
-	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
-		assert.PanicsWithValue(t, "use", func() { _ = pool.Lend(func(unsafe.Pointer) { panic("use") }) })
-		assert.False(t, testenv.Returns(func() { _ = pool.Lend(func(unsafe.Pointer) { runtime.Goexit() }) }))
-		testenv.RequireWorks(t, pool)
-		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
-			require.NoError(t, pool.Close())
-			time.Sleep(5 * time.Millisecond)
-			assert.Len(t, testc.ThreadsOf(cpthreadpool.FromHandle(handle)), 1, "the handle outlasts that Close")
-		}))
-	})
+	pool := testenv.Native(t).New(2)
+	assert.PanicsWithValue(t, "use", func() { _ = pool.Lend(func(unsafe.Pointer) { panic("use") }) })
+	assert.False(t, testenv.Returns(func() { _ = pool.Lend(func(unsafe.Pointer) { runtime.Goexit() }) }))
+	testenv.RequireWorks(t, pool)
+	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+		require.NoError(t, pool.Close())
+		time.Sleep(5 * time.Millisecond)
+		assert.Len(t, testc.ThreadsOf(cpthreadpool.FromHandle(handle)), 1, "the handle outlasts that Close")
+	}))
 }
 
 // The runtime loses a preemption signal that arrives after the thread has left Go for C. That
@@ -147,7 +125,7 @@ func TestPreemptionSurvivesASignalThatLandedInC(t *testing.T) {
 	if !testenv.Isolated(t, "GOMAXPROCS=2") {
 		return
 	}
-	pool := testenv.Leased(t, 2)
+	pool := testenv.Native(t).New(2)
 	testenv.OnEveryThread(pool, func(thread int) {
 		if thread == 1 {
 			testc.BlockPreemptionSignal()

@@ -152,8 +152,15 @@ func TestEveryKindOfLoopGivesWayToOtherGoroutines(t *testing.T) {
 			steps.Add(1)
 		}
 		for name, loop := range map[string]func(){
-			"short loops":   func() { pool.Compute1D(2, step) },
-			"Legacy loops":  func() { pp.LegacyCompute1D(pool, func(_, i int) { step(i) }, 0, 2) },
+			"short loops":  func() { pool.Compute1D(2, step) },
+			"Legacy loops": func() { pp.LegacyCompute1D(pool, func(_, i int) { step(i) }, 0, 2) },
+			"few long tiles": func() {
+				pool.Compute1D(16, func(i int) {
+					for range 10 {
+						step(i)
+					}
+				})
+			},
 			"one long loop": func() { pool.Compute1D(300, step) },
 		} {
 			t.Run(name, func(t *testing.T) {

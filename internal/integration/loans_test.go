@@ -19,27 +19,26 @@ import (
 )
 
 func TestLoansOverlapAsFarAsTheLibraryAllows(t *testing.T) {
-	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
-		overlap := testenv.NewOverlap(mostLoans())
-		var done sync.WaitGroup
-		for range 40 {
-			done.Go(func() {
-				assert.NoError(t, pool.Lend(func(unsafe.Pointer) {
-					overlap.Tile()
-					assert.NoError(t, pool.Lend(doNothing), "a nested one does not queue")
-				}))
-			})
-		}
-		done.Wait()
-		assert.Equal(t, mostLoans(), overlap.Most())
-	})
+	pool := testenv.Native(t).New(2)
+	overlap := testenv.NewOverlap(mostLoans())
+	var done sync.WaitGroup
+	for range 40 {
+		done.Go(func() {
+			assert.NoError(t, pool.Lend(func(unsafe.Pointer) {
+				overlap.Tile()
+				assert.NoError(t, pool.Lend(doNothing), "a nested one does not queue")
+			}))
+		})
+	}
+	done.Wait()
+	assert.Equal(t, mostLoans(), overlap.Most())
 }
 
 // XNNPACK sizes its workspace by the pool's thread count. Google's fork lowers that count during a
 // loop with fewer items than threads, so no borrower may see the pool during another borrower's
 // loop.
 func TestNoBorrowerSeesAThreadCountThatAnothersLoopHasLowered(t *testing.T) {
-	pool := testenv.Leased(t, 4)
+	pool := testenv.Native(t).New(4)
 	c, _ := borrow(t, pool)
 	lend := func(p *pp.Pool) {
 		for range 100 {
@@ -62,21 +61,20 @@ func TestNoBorrowerSeesAThreadCountThatAnothersLoopHasLowered(t *testing.T) {
 }
 
 func TestALendNestsInTheTilesOfAnother(t *testing.T) {
-	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
-		other := testenv.Native(t).New(2)
-		testenv.RequireWorks(t, pool)
-		require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
-			both := &latch{t: t, size: 2}
-			foreignLoop(handle, func(i int) {
-				assert.NoError(t, pool.Lend(func(unsafe.Pointer) { both.arriveAndWait(i) }))
-			})
-			testenv.OnEveryThread(other, func(int) { assert.NoError(t, pool.Lend(doNothing)) })
-		}))
-	})
+	pool := testenv.Native(t).New(2)
+	other := testenv.Native(t).New(2)
+	testenv.RequireWorks(t, pool)
+	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
+		both := &latch{t: t, size: 2}
+		foreignLoop(handle, func(i int) {
+			assert.NoError(t, pool.Lend(func(unsafe.Pointer) { both.arriveAndWait(i) }))
+		})
+		testenv.OnEveryThread(other, func(int) { assert.NoError(t, pool.Lend(doNothing)) })
+	}))
 }
 
 func TestAThreadThatTheBorrowerStartedAndWaitsForMayLendToo(t *testing.T) {
-	pool := testenv.Leased(t, 2)
+	pool := testenv.Native(t).New(2)
 	testenv.RequireWorks(t, pool)
 	var used bool
 	require.NoError(t, pool.Lend(func(unsafe.Pointer) {
@@ -89,26 +87,6 @@ func TestAThreadThatTheBorrowerStartedAndWaitsForMayLendToo(t *testing.T) {
 	assert.True(t, used)
 }
 
-func TestBorrowersMayEachReleaseTheExecutorsThreads(t *testing.T) {
-	if !testenv.Isolated(t) {
-		return
-	}
-	pool := testenv.OnExecutor(t, 4)
-	var done sync.WaitGroup
-	for range 4 {
-		done.Go(func() {
-			for range 200 {
-				assert.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
-					assert.Equal(t, 5000, testc.Count(handle, 5000))
-					testc.ReleaseExecutorThreads(handle)
-				}))
-			}
-		})
-	}
-	done.Wait()
-	testenv.RequireWorks(t, pool)
-}
-
 // Eight loans are in progress, and a kernel asks for a ninth. One of the eight borrowers is waiting
 // for that kernel. That is not a deadlock, because the other seven loans will end, so the ninth
 // must wait for one of them.
@@ -117,7 +95,7 @@ func TestANinthLoanWaitsIfAnyOfTheEightCanEnd(t *testing.T) {
 	if mostLoans() != 8 {
 		t.Skip("on this library loans take turns")
 	}
-	pool, other := testenv.Leased(t, 2), testenv.Leased(t, 2)
+	pool, other := testenv.Native(t).New(2), testenv.Native(t).New(2)
 	var lent, done sync.WaitGroup
 	var released atomic.Bool
 	inKernel, release := make(chan struct{}), make(chan struct{})
@@ -152,7 +130,7 @@ func TestANinthLoanWaitsIfAnyOfTheEightCanEnd(t *testing.T) {
 }
 
 func TestLoopsKeepTheirWorkersWhileALendWaitsForALongTile(t *testing.T) {
-	pool := testenv.Leased(t, 3)
+	pool := testenv.Native(t).New(3)
 	var lender sync.WaitGroup
 	var lent atomic.Bool
 	testenv.OnEveryThread(pool, func(thread int) {
@@ -171,23 +149,22 @@ func TestLoopsKeepTheirWorkersWhileALendWaitsForALongTile(t *testing.T) {
 }
 
 func TestWorkersJoinALoopThatBeganDuringALoan(t *testing.T) {
-	eachLendablePool(t, func(t *testing.T, pool *pp.Pool) {
-		both := &latch{t: t, size: 2}
-		var loop sync.WaitGroup
-		require.NoError(t, pool.Lend(func(unsafe.Pointer) {
-			loop.Go(func() { pool.Compute1D(2, both.arriveAndWait) })
-			testenv.Await(t, "the loop has begun", func() bool { return both.arrived.Load() > 0 })
-		}))
-		loop.Wait()
-		assert.EqualValues(t, 1, pool.Stats().TilesByThread[1])
-	})
+	pool := testenv.Native(t).New(2)
+	both := &latch{t: t, size: 2}
+	var loop sync.WaitGroup
+	require.NoError(t, pool.Lend(func(unsafe.Pointer) {
+		loop.Go(func() { pool.Compute1D(2, both.arriveAndWait) })
+		testenv.Await(t, "the loop has begun", func() bool { return both.arrived.Load() > 0 })
+	}))
+	loop.Wait()
+	assert.EqualValues(t, 1, pool.Stats().TilesByThread[1])
 }
 
 func TestCloseInAOneTileKernelWaitsForNoWorker(t *testing.T) {
-	eachThreadSource(t, func(t *testing.T, newPool poolMaker) {
+	testenv.EachEngine(t, func(t *testing.T, engine testenv.Engine) {
 		var held sync.Mutex
 		var exited atomic.Bool
-		pool := newPool(2, pp.WithThreadCallbacks(nil, func(int) {
+		pool := engine.New(2, pp.WithThreadCallbacks(nil, func(int) {
 			held.Lock() // like the tile of another loop that needs a lock which the closing kernel holds
 			defer held.Unlock()
 			exited.Store(true)

@@ -64,8 +64,8 @@ func onWorker(pool *pp.Pool, work func()) {
 
 func TestAFaultOnAWorkerCanBeRecoveredIfTheCallerAsked(t *testing.T) {
 	testenv.NeedHost(t, faultHasNoAddress)
-	eachThreadSourceIsolated(t, func(t *testing.T, newPool poolMaker) {
-		pool, fault := newPool(2), faultOnCutFile(t)
+	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
+		pool, fault := engine.New(2), faultOnCutFile(t)
 		debug.SetPanicOnFault(true)
 		var withAddress interface{ Addr() uintptr }
 		require.ErrorAs(t, testenv.PanicOf(func() { onWorker(pool, fault) }), &withAddress)

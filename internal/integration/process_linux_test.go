@@ -93,7 +93,7 @@ func TestNoThreadLeavesTheCPUsThatTheProcessWasMovedTo(t *testing.T) {
 			if !testenv.Isolated(t) {
 				return
 			}
-			lent := testenv.Leased(t, runtime.NumCPU())
+			lent := testenv.Native(t).New(runtime.NumCPU())
 			alternate := func() {
 				require.NoError(t, lent.Lend(func(unsafe.Pointer) {}))
 				testenv.RequireWorks(t, lent)

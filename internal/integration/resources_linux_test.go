@@ -41,10 +41,8 @@ func TestPoolsLeaveNothingBehind(t *testing.T) {
 			options := []pp.Option{pp.WithThreads(2 + round%13/11), pp.WithEngine(engine.Kind), nil}
 			if round%10 == 0 {
 				options[2] = pp.WithThreadName("short-lived")
-			} else if round%10 == 1 && (engine.Kind == pp.EngineGo || testenv.HasExecutor()) {
+			} else if round%10 == 1 && engine.Kind == pp.EngineGo {
 				options[2] = new(host).option()
-			} else if round%10 < 5 {
-				options[2] = pp.WithExecutor()
 			}
 			pool, err := pp.New(options...)
 			require.NoError(t, err)

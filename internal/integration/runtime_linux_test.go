@@ -74,8 +74,8 @@ func assertWorkerIsPreemptible(t *testing.T, pool *pp.Pool) {
 }
 
 func TestCollectionFinishesDuringACallFreeKernel(t *testing.T) {
-	eachThreadSourceIsolated(t, func(t *testing.T, newPool poolMaker) {
-		pool := newPool(2)
+	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
+		pool := engine.New(2)
 		stop := inBackground(runtime.GC)
 		for range 300 {
 			_ = pool.Lend(func(unsafe.Pointer) {})
@@ -87,9 +87,9 @@ func TestCollectionFinishesDuringACallFreeKernel(t *testing.T) {
 }
 
 func TestManyCallersNeedFewThreads(t *testing.T) {
-	eachThreadSourceIsolated(t, func(t *testing.T, newPool poolMaker) {
+	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
 		const callers, tiles = 20000, 16
-		pool := newPool(4)
+		pool := engine.New(4)
 		before := len(testenv.Threads(t))
 		var ran atomic.Int64
 		var done sync.WaitGroup
@@ -117,8 +117,8 @@ func TestManyCallersNeedFewThreads(t *testing.T) {
 func profiledKernel() { spinUntil(new(uint32), 1e6) }
 
 func TestLoopsUnderExecSignalsProfilingAndTracing(t *testing.T) {
-	eachThreadSourceIsolated(t, func(t *testing.T, newPool poolMaker) {
-		pool := newPool(2)
+	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
+		pool := engine.New(2)
 		signals := make(chan os.Signal, 1)
 		signal.Notify(signals, unix.SIGUSR1)
 		worker := testenv.WorkerThreads(pool)[0]

@@ -65,7 +65,7 @@ func TestAPoolMadeAndClosedInABubbleLeavesNothing(t *testing.T) {
 		var starts, exits atomic.Int32
 		callbacks := pp.WithThreadCallbacks(func(int) { starts.Add(1) }, func(int) { exits.Add(1) })
 		options := []pp.Option{nil, callbacks}
-		if engine.Kind == pp.EngineGo || testenv.HasExecutor() {
+		if engine.Kind == pp.EngineGo {
 			options = append(options, new(host).option())
 		}
 		for _, option := range options {

@@ -21,12 +21,11 @@ import (
 )
 
 func TestKernelsRunOnlyOnTheHostsThreads(t *testing.T) {
-	eachHookableEngine(t, func(t *testing.T, engine testenv.Engine) {
-		ids := make([]int, 3)
-		h := host{onThread: func(worker int) { ids[worker-1] = unix.Gettid() }}
-		workers := testenv.WorkerThreads(engine.New(4, h.option()))
-		assert.Equal(t, ids, workers)
-	})
+	engine := testenv.Engine{T: t, Kind: pp.EngineGo}
+	ids := make([]int, 3)
+	h := host{onThread: func(worker int) { ids[worker-1] = unix.Gettid() }}
+	workers := testenv.WorkerThreads(engine.New(4, h.option()))
+	assert.Equal(t, ids, workers)
 }
 
 func TestCallbacksRunOnceOnEachWorkersThread(t *testing.T) {
@@ -133,14 +132,14 @@ func TestAHostGetsItsThreadBackAsItWas(t *testing.T) {
 }
 
 func TestPinningDoesNotLeakToOtherThreads(t *testing.T) {
-	eachThreadSourceIsolated(t, func(t *testing.T, newPool poolMaker) {
+	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
 		all, _, last := allowedCPUs(t)
 		name := nameOf(t, os.Getpid())
 		check := func() {
 			assert.Equal(t, all, cpusOf(t, 0))
 			assert.Equal(t, name, nameOf(t, unix.Gettid()))
 		}
-		pool := newPool(2, pp.WithAffinity([]int{last}), pp.WithThreadName("pinned"))
+		pool := engine.New(2, pp.WithAffinity([]int{last}), pp.WithThreadName("pinned"))
 		for round := range 3 {
 			testenv.OnEveryThread(pool, func(thread int) {
 				if thread == 1 {

@@ -98,26 +98,25 @@ func onBothWorkers(t *testing.T, pools [2]*pp.Pool, do func(other *pp.Pool)) {
 }
 
 func TestAKernelMayLendAnotherPool(t *testing.T) {
-	eachLendablePool(t, func(t *testing.T, b *pp.Pool) {
-		for _, a := range []*pp.Pool{nil, testenv.Native(t).New(3), testenv.Engine{T: t, Kind: pp.EngineGo}.New(3)} {
-			testenv.OnEveryThread(a, func(int) {
-				assert.NoError(t, b.Lend(func(handle unsafe.Pointer) {
-					assert.Len(t, testc.Record(1, func(k cpthreadpool.CKernel) {
-						assert.NoError(t, cpthreadpool.FromHandle(handle).Compute1DC(50, k))
-					}), 50)
-				}))
-			})
-			testenv.OnEveryThread(b, func(thread int) {
-				if thread == 0 {
-					testenv.OnEveryThread(a, func(int) { assert.ErrorContains(t, b.Lend(doNothing), "inside a kernel") })
-				}
-			})
-		}
-	})
+	b := testenv.Native(t).New(2)
+	for _, a := range []*pp.Pool{nil, testenv.Native(t).New(3), testenv.Engine{T: t, Kind: pp.EngineGo}.New(3)} {
+		testenv.OnEveryThread(a, func(int) {
+			assert.NoError(t, b.Lend(func(handle unsafe.Pointer) {
+				assert.Len(t, testc.Record(1, func(k cpthreadpool.CKernel) {
+					assert.NoError(t, cpthreadpool.FromHandle(handle).Compute1DC(50, k))
+				}), 50)
+			}))
+		})
+		testenv.OnEveryThread(b, func(thread int) {
+			if thread == 0 {
+				testenv.OnEveryThread(a, func(int) { assert.ErrorContains(t, b.Lend(doNothing), "inside a kernel") })
+			}
+		})
+	}
 }
 
 func TestOneOfTwoWorkersThatLendEachOthersPoolFails(t *testing.T) {
-	pools := [2]*pp.Pool{testenv.Leased(t, 2), testenv.Leased(t, 2)}
+	pools := [2]*pp.Pool{testenv.Native(t).New(2), testenv.Native(t).New(2)}
 	for range 10 {
 		var failures atomic.Int32
 		onBothWorkers(t, pools, func(other *pp.Pool) {
@@ -226,13 +225,8 @@ func TestWrapInsideATileOfTheOwnersDoesNotWaitForIt(t *testing.T) {
 }
 
 func TestClosingAPoolWaitsForAWrapperThatClosesLater(t *testing.T) {
-	t.Run("leased", func(t *testing.T) { closeOwnersBeforeWrappers(t, testenv.Leased) })
-	t.Run("executor", func(t *testing.T) { closeOwnersBeforeWrappers(t, testenv.OnExecutor) })
-}
-
-func closeOwnersBeforeWrappers(t *testing.T, newOwner func(*testing.T, int, ...pp.Option) *pp.Pool) {
 	for range 20 {
-		owner := newOwner(t, 2)
+		owner := testenv.Native(t).New(2)
 		inTile := make(chan struct{})
 		var finished atomic.Bool
 		require.NoError(t, owner.Lend(func(handle unsafe.Pointer) {

@@ -42,7 +42,7 @@ func TestAViewKeepsItsPoolAliveAndNoLonger(t *testing.T) {
 
 // eachCPool runs a subtest on two native pools of 4 threads: one from New, and one from Wrap.
 func eachCPool(t *testing.T, test func(t *testing.T, pool *pp.Pool)) {
-	t.Run("own", func(t *testing.T) { test(t, testenv.Leased(t, 4)) })
+	t.Run("own", func(t *testing.T) { test(t, testenv.Native(t).New(4)) })
 	t.Run("wrapped", func(t *testing.T) {
 		testenv.NeedNative(t)
 		c, err := cpthreadpool.Create(4)

@@ -131,9 +131,6 @@ func (l *Lease) AllAsleep() {
 	}
 }
 
-// Poll implements sched.Source. A lease has no tasks.
-func (*Lease) Poll() {}
-
 // onTimer ends a term whose time is up, or else stops a wait in leavingGo that has lasted too long.
 func (l *Lease) onTimer() {
 	l.mu.Lock()

@@ -19,7 +19,6 @@ const (
 	Turn                      // a Legacy call that has the turn
 	Loan                      // a call of Lend
 	Hook                      // a thread hook or callback
-	CTask                     // an executor's task, which belongs to a C loop whose caller is unknown
 	Operator                  // an operator of an inference session
 )
 

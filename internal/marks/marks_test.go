@@ -85,20 +85,6 @@ func TestOnlyAWaitThatClosesACycleIsRefused(t *testing.T) {
 	assert.Empty(t, waits.edges)
 }
 
-func TestATaskOfACLoopIsInsideEveryLoan(t *testing.T) {
-	var lent, outer Owner
-	defer Enter(Turn, &outer).Leave()
-	defer EnterLoan(&lent, AllSlots).LeaveLoan()
-	var done sync.WaitGroup
-	done.Go(func() {
-		assert.True(t, Wait(Turn, &outer, func() {}))
-		defer Enter(CTask, nil).Leave()
-		assert.False(t, Wait(Turn, &outer, func() {}))
-		assert.False(t, Wait(Loan, &lent, func() {}))
-	})
-	done.Wait()
-}
-
 func TestABurstLeavesNoStackOrMarkThatIsNotKept(t *testing.T) {
 	var b bucket
 	var stacks []*stack

@@ -90,11 +90,10 @@ func wait(wanted resource, block func()) (waited bool) {
 // appendHeld appends the resources that the calling goroutine holds.
 //
 // C code can call Go from a tile of any C loop that runs in a Lend, and nothing tells which loop that
-// is. So a goroutine on a thread that C created, or in a C task, counts as inside every loan.
+// is. So a goroutine on a thread that C created counts as inside every loan.
 func appendHeld(held []resource) []resource {
 	held = appendChain(held, innermost())
-	isCTask := func(r resource) bool { return r.kinds&CTask != 0 }
-	if len(waits.loans) > 0 && (slices.ContainsFunc(held, isCTask) || OnCThread()) {
+	if len(waits.loans) > 0 && OnCThread() {
 		for _, loan := range waits.loans {
 			held = appendChain(held, loan)
 		}

@@ -35,10 +35,10 @@ type Caller struct {
 	loop      uint32        // identifies the present loop, if it is timed
 	loopStart time.Duration // 0 unless the present loop is timed
 	lastEnd   time.Duration // of the latest loop that was timed or had no help
-	unread    time.Duration // the time in such loops since the caller last read the load
+	unread    time.Duration // the time in loops of those two kinds since the caller last read the load
 
 	busySince time.Duration // when the burst began, or the caller last gave way
-	gaveWay   bool          // busySince is still to be set after that
+	gaveWay   bool          // the caller has given way, and has not read the clock since
 
 	burst        uint32        // identifies the burst, by its first loop
 	burstTime    time.Duration // of its loops so far, or notShort if any had a worker
@@ -52,6 +52,7 @@ func (c *Caller) NoteNewGoroutine() { c.busySince = max(c.lastEnd, c.Pool.clock.
 // BeginLoop is called for a loop that lacks a worker. The hash differs between kernels and shapes.
 func (c *Caller) BeginLoop(hash uint32) Help {
 	c.loop, c.loopStart = hash, Now()
+	c.resume(c.loopStart)
 	allAsleep := c.Pool.awake.Load() == 0
 	if allAsleep && c.loopStart-c.lastEnd > burstGap {
 		c.beginBurst()
@@ -107,7 +108,7 @@ func (c *Caller) EndLoop(hadHelp bool) (giveWay bool) {
 }
 
 func (c *Caller) noteTime(took time.Duration, hadHelp bool) {
-	if hadHelp { // the loop may have needed it, so it must never be left alone
+	if hadHelp { // then its time says nothing of how long it would take alone
 		took = notShort
 	}
 	c.history.note(c.loop, took < shortTime)
@@ -127,9 +128,20 @@ func (c *Caller) noteEnd(clock time.Duration) {
 
 // MustGiveWay reports whether the caller must call GiveWayAsCaller.
 func (c *Caller) MustGiveWay(clock time.Duration) bool {
-	if c.gaveWay {
-		c.busySince = clock
-	}
+	c.resume(clock)
 	c.gaveWay = clock-c.busySince >= callersGiveWayAfter()
+	if c.gaveWay && load.hasIdleProcessor() { // during a long loop, nothing else would correct that estimate
+		load.update(clock, c.Pool)
+	}
 	return c.gaveWay
 }
+
+// resume keeps the time for which the caller gave way from counting as busy.
+func (c *Caller) resume(clock time.Duration) {
+	if c.gaveWay {
+		c.busySince, c.gaveWay = clock, false
+	}
+}
+
+// LoopStart is when the present loop began, or 0 if it is not timed.
+func (c *Caller) LoopStart() time.Duration { return c.loopStart }

@@ -74,7 +74,7 @@ func TestNoLoopWakesAWorkerAtOnceWhileTheProcessorsAreTaken(t *testing.T) {
 
 func TestACallerGivesWayOnceItHasBeenBusyForLong(t *testing.T) {
 	givingWay.costlyForCallers.Store(false)
-	c := &Caller{}
+	c := &Caller{Pool: newPool(t, 0)}
 	assert.False(t, c.MustGiveWay(900*time.Microsecond))
 	assert.True(t, c.MustGiveWay(time.Millisecond))
 	assert.False(t, c.MustGiveWay(time.Second), "it was away until now")

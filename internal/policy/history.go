@@ -3,8 +3,8 @@ package policy
 // shortStreak is how often in a row something must have been short to be expected so again.
 const shortStreak = 4
 
-// history remembers which loops, and which bursts, were short. It is a hash table in which a newcomer
-// replaces whatever had its slot.
+// history remembers which loops, and which bursts, were short. It is a hash table in which a short
+// newcomer replaces whatever had its slot.
 type history [64]struct{ key, streak uint32 }
 
 func (h *history) isShort(key uint32) bool {

@@ -22,8 +22,8 @@ const (
 	// processor keeps other goroutines from starting, and so hides the load from most readings.
 	keptReadings = 3
 
-	// For this long after a worker was woken or gave way, Go may count a processor as running that is only
-	// fetching the worker.
+	// For this long after a worker was woken, gave way or fell asleep, Go may count a processor as running
+	// that is only fetching the worker or letting it go.
 	handoverTime = 250 * time.Microsecond
 
 	// An estimate that has had no reading for this long says nothing about the present.

@@ -20,6 +20,7 @@ func (w *Worker) NoteRunning(clock time.Duration) {
 
 // NoteStopping undoes NoteRunning and Pool.NoteWaking. It is called as the worker falls asleep or leaves.
 func (w *Worker) NoteStopping() {
+	load.noteHandover(Now())
 	load.runningWorkers.Add(-1)
 	w.Pool.awake.Add(-1)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 	"github.com/pthreadpool/pthreadpool/internal/lease"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
-	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 var (
@@ -52,19 +51,8 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 			return err
 		}
 	}
-	hadTasks, mayEndTasks := c.beginLoan(), false
-	defer func() { c.endLoan(mayEndTasks) }()
-	if c.executor != nil {
-		if err := c.executor.Open(); err != nil {
-			return err
-		}
-		if !inBubble {
-			// A goroutine waits for the executor's pipe through Go's network poller. If the poller has
-			// just woken the calling goroutine, no thread may be polling now, and the C loop's tasks
-			// would go unseen. An idle processor that is woken starts polling again.
-			policy.HastenWakeUp()
-		}
-	}
+	c.scheduler.Reserve()
+	defer c.scheduler.Unreserve()
 	c.everLent.Do(c.cleanup.Stop)
 	loader.WarnOfSecondCopy()
 	run := func() { use(c.cPool.Handle()) }
@@ -77,36 +65,7 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 		return nil
 	}
 	run()
-	// Ending the tasks takes a C loop, which would hang if the C pool were still locked. It may be
-	// locked if use panicked, which skips this line. It may also be locked if there were tasks
-	// before the loan, since this call may then be inside their C loop.
-	mayEndTasks = !hadTasks
 	return nil
-}
-
-// beginLoan keeps the workers out of Go loops until endLoan. It reports whether the executor already
-// had tasks of a C loop.
-func (w *workers) beginLoan() (hadTasks bool) {
-	w.ending.Lock()
-	defer w.ending.Unlock()
-	w.scheduler.Reserve()
-	return w.hasTasks()
-}
-
-// endLoan undoes beginLoan. An executor's tasks keep spinning after their C loop, and so keep the
-// workers from Go loops. The last loan therefore ends them, by running an empty C loop. No other loan
-// can begin meanwhile, so that loop never waits behind another borrower's.
-func (w *workers) endLoan(mayEndTasks bool) {
-	w.ending.Lock()
-	defer w.ending.Unlock()
-	last := w.scheduler.Unreserve()
-	if last && mayEndTasks && w.hasTasks() && !w.cPool.HasOtherUses() {
-		w.cPool.EndSpinning()
-	}
-}
-
-func (w *workers) hasTasks() bool {
-	return w.executor != nil && (w.executor.Pending() || w.scheduler.HasTasks())
 }
 
 // Loans counts the loans that have ended, and reports whether any is in progress.

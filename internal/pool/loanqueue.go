@@ -69,7 +69,7 @@ func (p *Pool) awaitSlot(loanSlots *sharing.LoanSlots, giveUp <-chan time.Time) 
 // onForeignThread reports whether the caller runs on a thread that C created and that is certainly not
 // one of the pool's. It is always false for a wrapped pool, whose threads this module does not know.
 func (w *workers) onForeignThread() bool {
-	if !marks.OnCThread() || marks.Inside(marks.CTask, nil) {
+	if !marks.OnCThread() {
 		return false
 	}
 	return w.cPool.Owned() && (w.lease == nil || w.lease.ExcludesCallingThread())

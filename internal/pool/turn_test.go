@@ -29,7 +29,7 @@ func (busyTiles) Run(block sched.Block, _ int) (int, error) {
 // With one processor, the observer runs only when the caller gives way or, far more seldom, is preempted.
 func TestALegacyLoopGivesWayOnlyAfterItsTurn(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	p, err := OnGroup(sched.Config{Threads: 2}, threads.Hooks{}, threads.Setup{}, false)
+	p, err := OnGroup(sched.Config{Threads: 2}, threads.Hooks{}, threads.Setup{})
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, p.Close()) }()
 	var free, taken atomic.Int32

@@ -7,7 +7,7 @@ import "github.com/pthreadpool/pthreadpool/internal/policy"
 
 // workAloneWhileQuick is workAsCaller for such a loop.
 func (l *loop) workAloneWhileQuick(p *plan, job *Job) (hadHelp bool) {
-	next := l.workAlone(p, job.Kind)
+	next := l.workAlone(p, job)
 	if next == job.Tiles || l.stopped() {
 		return false
 	}
@@ -16,9 +16,9 @@ func (l *loop) workAloneWhileQuick(p *plan, job *Job) (hadHelp bool) {
 }
 
 // workAlone returns the first tile that it did not claim.
-func (l *loop) workAlone(p *plan, kind Kind) (next int) {
+func (l *loop) workAlone(p *plan, job *Job) (next int) {
 	r, c := &l.runner, &p.partition
-	first, later := c.blocksAlone(kind)
+	first, later := c.blocksAlone(job)
 	r.loop, r.place, r.partition = l, 0, *c
 	r.from, r.steals, r.blockAlone = -1, 0, later
 	r.first, r.end = c.tilesOf(0, first)
@@ -28,12 +28,16 @@ func (l *loop) workAlone(p *plan, kind Kind) (next int) {
 
 // blocksAlone returns the units in the first block, and in each later one. The first is small, since it
 // shows whether the kernel is as quick as it was. Merged blocks are few, since each slows the kernel.
-func (p *partition) blocksAlone(kind Kind) (first, later int32) {
+func (p *partition) blocksAlone(job *Job) (first, later int32) {
 	units := int32(p.units())
-	if kind.Merged() {
-		return (units + 3) / 4, units
+	quarter := (units + 3) / 4
+	switch {
+	case !job.Kind.Merged():
+		return 1, (units + 7) / 8
+	case job.CanEnd: // it can stop only between blocks
+		return quarter, quarter
 	}
-	return 1, (units + 2) / 3
+	return quarter, units
 }
 
 // claimAlone is claim for workAlone.

@@ -30,7 +30,7 @@ func enterFloatScope(s *Scheduler, job *Job) (scope floatScope) {
 		// C may have set the mode and called Go without a lock, and waking a worker can create a thread.
 		runtime.LockOSThread()
 		scope.locked = true
-	} else if job.FloatMode != 0 && job.Kind != Foreign { // a caller in C has its thread already
+	} else if job.FloatMode != 0 && !job.HoldsThread {
 		scope.slot = lockedCallers.take(&job.Contexts)
 	}
 	return scope

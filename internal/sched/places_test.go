@@ -2,7 +2,6 @@ package sched
 
 import (
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 	"unsafe" // for Offsetof
@@ -116,33 +115,6 @@ func TestALoopIsWithinExactlyThoseThatItBeganInside(t *testing.T) {
 			require.False(t, inner.within(branch))
 		}
 	}
-}
-
-type postingSource struct {
-	Permanent
-	poll func()
-}
-
-func (p postingSource) Poll() { p.poll() }
-
-func TestAWorkerPollsItsSourceBetweenBlocks(t *testing.T) {
-	s := newScheduler(2, 0)
-	var workersBlocks, blocksBeforeTask atomic.Int32
-	post := sync.OnceFunc(func() { s.Post(func() { blocksBeforeTask.Store(workersBlocks.Load()) }) })
-	s.Source = postingSource{poll: func() {
-		if workersBlocks.Load() > 0 {
-			post()
-		}
-	}}
-	serveAll(t, s)
-	run(t, s, 1000, func(_ Block, place int) {
-		if place != 0 {
-			workersBlocks.Add(1)
-			return
-		}
-		await(func() bool { return blocksBeforeTask.Load() > 0 })
-	})
-	assert.EqualValues(t, 1, blocksBeforeTask.Load())
 }
 
 func TestASectionWakesAWorkerBeforeItsFirstLoop(t *testing.T) {

@@ -16,8 +16,11 @@ import (
 
 // watchdog is that timer.
 type watchdog struct {
-	due   atomic.Int64 // when it fires, or Forever if it is not set; it changes under the scheduler's lock
-	timer *time.Timer  // made when it is first set, since a timer that was ever set far ahead hides deadlocks from Go
+	due atomic.Int64 // when it fires, or Forever if it is not set; it changes under the scheduler's lock
+
+	// timer is made when it is first needed. One that was made to fire far ahead and then stopped would leave
+	// a thread of Go's waiting for that time, and Go reports no deadlock meanwhile.
+	timer *time.Timer
 }
 
 // putOff leaves a loop that has an offer at a vacant place without help, until the given time at the latest.
@@ -55,7 +58,7 @@ func (s *Scheduler) announceOverdue() {
 	s.mu.Unlock()
 	s.readGOMAXPROCS()
 	for l := range s.records.allKept() {
-		if l.queued.Load() || l.vacancy(0) == 0 {
+		if l.vacancy(0) == 0 { // it may be in the queue, and yet have woken nobody
 			continue
 		}
 		due := time.Duration(l.helpDue.Load())

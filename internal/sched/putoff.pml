@@ -85,7 +85,7 @@ endUnset:
 	do
 	:: watchdogSet ->
 		if :: HAS(unsetBeforeLook) -> atomic { !mu; watchdogSet = false } :: else fi;
-		if :: !queued -> vacancy() :: else fi;
+		vacancy();
 		if :: !HAS(unsetBeforeLook) -> watchdogSet = false :: else fi;
 		if
 		:: atomic { found && early; found = false; early = false };

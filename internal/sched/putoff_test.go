@@ -75,7 +75,7 @@ func TestALoopThatBeginsAloneRunsEachTileOnceWhereverItTurnsSlow(t *testing.T) {
 func TestSlowMergedBlocksShrinkSoThatThreadsCanGiveWay(t *testing.T) {
 	p := &planOf(1<<20, 2, Aligned).partition
 	var s blockSizer
-	s.begin(p)
+	s.begin(p, 0)
 	blockTiles := int(s.most) << p.unitBits
 	for clock, want := range []int32{p.maxBlock, p.maxBlock / 8} {
 		s.due(blockTiles)

@@ -83,7 +83,7 @@ func (q *queue) keep(l *loop) bool {
 	return false
 }
 
-// leaveQueue is called by the caller of a loop that has ended.
+// leaveQueue is for a loop that has ended, or is put off.
 func (l *loop) leaveQueue() {
 	if !l.queued.Load() {
 		return

@@ -39,11 +39,9 @@ type Source interface {
 	Recall()
 	// AllAsleep says that the last worker is about to sleep.
 	AllAsleep()
-	// Poll is called by workers as they spin and between blocks. It may call Post.
-	Poll()
 }
 
-// Permanent is the Source of workers that never leave and get no tasks.
+// Permanent is the Source of workers that never leave.
 type Permanent struct{}
 
 // Recall implements Source.
@@ -51,9 +49,6 @@ func (Permanent) Recall() {}
 
 // AllAsleep implements Source.
 func (Permanent) AllAsleep() {}
-
-// Poll implements Source.
-func (Permanent) Poll() {}
 
 // Scheduler is the state that one pool's callers and workers share.
 type Scheduler struct {
@@ -81,10 +76,9 @@ type Scheduler struct {
 	// waiting caller may have an inner loop to help.
 	alerts atomic.Uint32
 	queue  queue
-	tasks  tasks
 	_      [cpu.LineSize]byte
 
-	// mu is held to change the queue and the tasks, to take a place, to fall asleep and to wake
+	// mu is held to change the queue, to take a place, to fall asleep and to wake
 	// a worker. A loop whose places are all taken needs none of that.
 	mu      sync.Mutex
 	wakeUps wakeUps
@@ -173,18 +167,13 @@ func (s *Scheduler) RunSerially() { s.serialOnly.Store(true) }
 // Reserve keeps the workers for C, until a matching Unreserve. They join no loop meanwhile.
 func (s *Scheduler) Reserve() { s.reserved.Add(1) }
 
-// Unreserve undoes one Reserve, and reports whether that was the last. Then the loops that
-// began meanwhile get workers.
-func (s *Scheduler) Unreserve() (last bool) {
-	if s.reserved.Add(-1) > 0 {
-		return false
-	}
-	if !s.queue.empty() {
+// Unreserve undoes one Reserve. After the last, the loops that began meanwhile get workers.
+func (s *Scheduler) Unreserve() {
+	if s.reserved.Add(-1) == 0 && !s.queue.empty() {
 		s.mu.Lock()
 		s.wakeWorkers(1)
 		s.unlockAndWake()
 	}
-	return true
 }
 
 // mayHelp reports whether the worker may join a loop.

@@ -58,7 +58,7 @@ func newSerialSizes(job *Job) (s serialSizes) {
 		s.size = int(min(s.partition.maxBlock, half)) << s.partition.unitBits
 	case job.Kind == Foreign && job.CanEnd:
 		s.partition.set(job, 1)
-		s.sizer.begin(&s.partition)
+		s.sizer.begin(&s.partition, 0)
 	}
 	return s
 }

@@ -52,7 +52,7 @@ func (w *worker) tryToFallAsleep() (asleep, last bool) {
 	s := w.scheduler
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if w.dismissed() || s.tasks.waiting() {
+	if w.dismissed() {
 		return false, false
 	}
 	w.position = w.findPlace()

@@ -23,6 +23,7 @@ import (
 
 const (
 	minStallTime    = 10 * time.Millisecond
+	maxStallTime    = 500 * time.Millisecond
 	excusedPerStall = 8
 )
 
@@ -43,7 +44,7 @@ type threadSlots struct {
 
 	// These belong to the first waiter.
 	stallTimer  *time.Timer
-	lastRelease time.Duration // or else when the queue began
+	lastRelease time.Duration // the time of the latest release, or of the first wait if there has been none since
 	stallTime   time.Duration // twice the longest recent wait for a release, so that slow loops are no stall
 	_           [cpu.LineSize]byte
 }
@@ -108,7 +109,7 @@ func (t *threadSlots) await(done <-chan struct{}) threadSlot {
 		select {
 		case <-t.released:
 			clock := policy.Now()
-			t.stallTime = max(t.stallTime, 2*(clock-t.lastRelease))
+			t.stallTime = min(max(t.stallTime, 2*(clock-t.lastRelease)), maxStallTime)
 			t.lastRelease = clock
 		case <-t.stallTimer.C:
 			t.stallTime /= 2

@@ -2,6 +2,7 @@ package sched
 
 import (
 	"runtime/debug"
+	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
@@ -28,7 +29,13 @@ type runner struct {
 func (r *runner) begin(l *loop, place int, p *plan) {
 	r.loop, r.place, r.partition = l, place, p.partition
 	r.from, r.steals, r.blockAlone = place, 0, 0
-	r.sizer.begin(&r.partition)
+	var clock time.Duration
+	if r.worker != nil {
+		clock = r.worker.clock
+	} else if place == 0 {
+		clock = l.policy.LoopStart()
+	}
+	r.sizer.begin(&r.partition, clock)
 }
 
 // work runs the block that r holds, and then claims and runs further blocks until every share is

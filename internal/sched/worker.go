@@ -113,9 +113,6 @@ func (w *worker) dismissed() bool { return w.scheduler.dismissals.Load() != w.di
 func (w *worker) poll() bool {
 	s := w.scheduler
 	for range policy.PollsPerClockRead {
-		if s.tasks.waiting() && w.runTask() {
-			return true
-		}
 		if w.position.loop != nil && w.position.share().join() {
 			w.help()
 			return true
@@ -125,7 +122,6 @@ func (w *worker) poll() bool {
 		}
 		cpu.Pause()
 	}
-	s.Source.Poll()
 	w.clock = policy.Now()
 	return false
 }
@@ -165,7 +161,6 @@ func (w *worker) readClock() {
 // shouldLeave reports, between two blocks, whether the worker should leave its loop.
 func (w *worker) shouldLeave() bool {
 	s := w.scheduler
-	s.Source.Poll()
 	if w.alerts != s.alerts.Load() && w.hasReasonToLeave() {
 		w.leaving = true
 	}
@@ -175,11 +170,11 @@ func (w *worker) shouldLeave() bool {
 	return w.leaving
 }
 
-// hasReasonToLeave looks into an alert: a dismissal, a task, or a loop that needs the worker more.
+// hasReasonToLeave looks into an alert: a dismissal, or a loop that needs the worker more.
 func (w *worker) hasReasonToLeave() bool {
 	s := w.scheduler
 	alerts := s.alerts.Load()
-	if w.dismissed() || s.tasks.waiting() {
+	if w.dismissed() {
 		return true
 	}
 	needed, looked := w.neededMoreElsewhere()

@@ -106,8 +106,6 @@ func newMember(t *testing.T, random *rand.Rand) *member {
 			report(t, err)
 			m.kept.Store(m.wrapped)
 		}
-	case 4, 5:
-		options = append(options, pthreadpool.WithExecutor())
 	}
 	if m.wrapped != nil {
 		m.pool, err = pthreadpool.Wrap(m.wrapped.Handle(), options...)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"sync"
 	"testing"
 
@@ -16,7 +15,7 @@ import (
 	"github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/clib/keys"
-	"github.com/pthreadpool/pthreadpool/internal/clib/sharing"
+	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 )
 
 var announceSkip sync.Once
@@ -53,9 +52,8 @@ func NeedCgo(t testing.TB) {
 	}
 }
 
-// HasExecutor reports whether the C library can run its loops on threads that it did not create.
-// Only Google's fork can.
-func HasExecutor() bool { return sharing.HasExecutor() }
+// IsFork reports whether the C library is Google's fork.
+func IsFork() bool { return loader.IsFork() }
 
 // ValuesHeldForC counts the Go values that C code can reach.
 func ValuesHeldForC() int { return keys.InUse() }
@@ -81,30 +79,13 @@ func (e Engine) New(threads int, options ...pthreadpool.Option) *pthreadpool.Poo
 	return pool
 }
 
-// Leased makes a native pool whose threads the C library creates.
-func Leased(t *testing.T, threads int, options ...pthreadpool.Option) *pthreadpool.Pool {
-	return Native(t).New(threads, options...)
-}
-
-// OnExecutor makes a native pool WithExecutor. A pool with more threads than GOMAXPROCS would
-// ignore that option, so GOMAXPROCS is set to threads while the pool is made. It skips the test if
-// the C library has no executor.
-func OnExecutor(t *testing.T, threads int, options ...pthreadpool.Option) *pthreadpool.Pool {
-	NeedNative(t)
-	if !HasExecutor() {
-		t.Skip("this library has no executor")
-	}
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
-	return Native(t).New(threads, append(options, pthreadpool.WithExecutor())...)
-}
-
 // EachEngine runs a subtest on each engine.
 func EachEngine(t *testing.T, test func(t *testing.T, engine Engine)) {
 	t.Run("native", func(t *testing.T) { test(t, Native(t)) })
 	t.Run("go", func(t *testing.T) { test(t, Engine{t, pthreadpool.EngineGo}) })
 }
 
-// EachPool runs a subtest on the nil pool, on 1, 2 and 7 threads of each engine, and on the executor.
+// EachPool runs a subtest on the nil pool, and on 1, 2 and 7 threads of each engine.
 func EachPool(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
 	t.Run("nil", func(t *testing.T) { test(t, nil) })
 	EachEngine(t, func(t *testing.T, engine Engine) {
@@ -112,9 +93,6 @@ func EachPool(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
 			t.Run(fmt.Sprint(threads), func(t *testing.T) { test(t, Engine{t, engine.Kind}.New(threads)) })
 		}
 	})
-	if HasExecutor() {
-		t.Run("executor", func(t *testing.T) { test(t, OnExecutor(t, 3)) })
-	}
 }
 
 // OnEveryThread runs kernel once on each active thread of an otherwise idle

@@ -110,11 +110,11 @@ func (g *Group) create(worker int, serve func(worker int)) (err error) {
 	return nil
 }
 
-// Stop dismisses the workers and joins them in the order of their creation. If HeldBack is
+// Stop dismisses the workers and joins them in the order of their creation. If heldBack is
 // true, it joins them in the background.
 func (g *Group) Stop() error {
 	g.dismiss()
-	if g.HeldBack() {
+	if g.heldBack() {
 		go func() { _ = g.join() }() // Stop has returned by then, so any error is lost
 		return nil
 	}
@@ -131,10 +131,10 @@ func (g *Group) join() error {
 	return errors.Join(append(errs, g.preparer.TakeErrors())...)
 }
 
-// HeldBack reports whether some worker may be a C thread that cannot call Go until all packages
+// heldBack reports whether some worker may be a C thread that cannot call Go until all packages
 // are initialised. An init function that waited for that worker would deadlock. The loop
 // here is short: each thread soon either calls its run function or is seen to be held back.
-func (g *Group) HeldBack() bool {
+func (g *Group) heldBack() bool {
 	for g.hosted && int(g.running.Load()) < len(g.created) && cthread.Initializing() {
 		if cthread.CallsHeldBack() {
 			return true

@@ -20,12 +20,6 @@ func New(t *testing.T, options ...pthreadpool.Option) *pthreadpool.Pool {
 	return pool
 }
 
-// Native is like New, but the pool uses the native engine, so that Lend works on it.
-func Native(t *testing.T, threads int, options ...pthreadpool.Option) *pthreadpool.Pool {
-	t.Helper()
-	return New(t, append(options, pthreadpool.WithThreads(threads), pthreadpool.WithEngine(pthreadpool.EngineNative))...)
-}
-
 // Each runs test on a nil pool, on pools of 2 and 7 threads, and on a pool of the Go engine.
 func Each(t *testing.T, test func(t *testing.T, pool *pthreadpool.Pool)) {
 	t.Run("nil", func(t *testing.T) { test(t, nil) })

@@ -10,12 +10,13 @@ package xnn
 import "C"
 
 import (
-	"cmp"
 	"fmt"
 	"sync"
-	"unsafe" // for the pool's handle, and for slices of C memory
+	"unsafe" // for slices of C memory
 
 	"github.com/pthreadpool/pthreadpool"
+	_ "github.com/pthreadpool/pthreadpool/cpthreadpool/dropin" // lets XNNPACK run on a handle
+	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
 )
 
 // Operator is an XNNPACK operator with its buffers. It serves one Run at a time.
@@ -45,17 +46,9 @@ func newOperator(inputLen, outputLen int, create func(*C.xnn_operator_t) C.enum_
 }
 
 // Run computes Output from Input, serially on a nil pool.
-func (o *Operator) Run(pool *pthreadpool.Pool) (err error) {
-	if pool == nil {
-		return o.run(nil)
-	}
-	lendErr := pool.Lend(func(handle unsafe.Pointer) { err = o.run(handle) })
-	return cmp.Or(lendErr, err)
-}
-
-func (o *Operator) run(handle unsafe.Pointer) error {
+func (o *Operator) Run(goPool *pthreadpool.Pool) error {
 	// XNNPACK's setup chooses tile sizes for the pool's thread count. Repeating it is cheap.
-	pool := C.pthreadpool_t(handle)
+	pool := C.pthreadpool_t(legacyabi.ConcurrentHandle(goPool))
 	if err := check("setup", o.setup(o.op, floats(o.Input), floats(o.Output), pool)); err != nil {
 		return err
 	}

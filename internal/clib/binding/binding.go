@@ -5,6 +5,8 @@ package binding
 import (
 	"errors"
 	"unsafe" // a pthreadpool_t is an opaque C pointer
+
+	"github.com/pthreadpool/pthreadpool/internal/clib/handles"
 )
 
 // ErrNoThreads reports a build of the C library whose pools have no threads to share.
@@ -14,10 +16,9 @@ var ErrNoThreads = errors.New("pthreadpool: this build of the C library owns no 
 // its ranges and then its tile sizes. For a kernel they are its tile's starts and then its sizes.
 type Numbers [8]int
 
-// CheckHandle returns an error for a handle from legacyabi.Handle. Those are odd
-// addresses, which no real pthreadpool_t has.
+// CheckHandle returns an error for the handle of a Go pool, which has none of a real pool's threads.
 func CheckHandle(handle unsafe.Pointer) error {
-	if uintptr(handle)&1 != 0 {
+	if handles.Is(handle) {
 		return errors.New("pthreadpool: the handle is from legacyabi.Handle, and is not a pthreadpool_t; use one from Lend")
 	}
 	return nil

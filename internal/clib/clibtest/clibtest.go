@@ -30,10 +30,9 @@ func StandIn(t *testing.T, macros ...string) (path string) {
 	return path
 }
 
-// Isolated is testenv.Isolated with no library or engine chosen. It also sets GOMAXPROCS to 4,
-// since a pool with more threads than that ignores WithExecutor.
+// Isolated is testenv.Isolated with no library or engine chosen.
 func Isolated(t *testing.T) bool {
-	return testenv.Isolated(t, "PTHREADPOOL_ENGINE=", "PTHREADPOOL_LIBRARY=", "GOMAXPROCS=4")
+	return testenv.Isolated(t, "PTHREADPOOL_ENGINE=", "PTHREADPOOL_LIBRARY=")
 }
 
 // RequireLends checks that C loops run in several loans of pool.

@@ -8,11 +8,9 @@
 
 // threads.c. Each returns 0 or an errno.
 int gopool_check_room(size_t count);
-int gopool_start_thread(uintptr_t *started, uintptr_t key);
 int gopool_start_readiness_thread(void);
 
 static inline uintptr_t gopool_current_thread(void) { return (uintptr_t)pthread_self(); }
-static inline void gopool_join_thread(uintptr_t thread) { pthread_join((pthread_t)thread, NULL); }
 static inline void gopool_raise_preemption_signal(void) { pthread_kill(pthread_self(), SIGURG); }
 
 #endif

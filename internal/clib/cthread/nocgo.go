@@ -2,17 +2,6 @@
 
 package cthread
 
-import "errors"
-
-// Thread does not exist in this build.
-type Thread struct{}
-
-// Start always fails in this build.
-func Start(func()) (*Thread, error) { return nil, errors.ErrUnsupported }
-
-// Join is never called in this build.
-func (*Thread) Join() {}
-
 // CheckRoom cannot tell in this build, and so reports no error.
 func CheckRoom(int) error { return nil }
 

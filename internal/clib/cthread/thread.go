@@ -14,46 +14,7 @@ import (
 	"fmt"
 	"sync"
 	"syscall"
-
-	"github.com/pthreadpool/pthreadpool/internal/clib/keys"
 )
-
-// Thread is a C thread that spends its life in one call to Go.
-type Thread struct {
-	id  C.uintptr_t // a pthread_t
-	key keys.Key
-}
-
-var threadFunctions = keys.NewTable[func()]()
-
-// Start calls run on a new thread. Run must neither panic nor call runtime.Goexit.
-func Start(run func()) (*Thread, error) {
-	t := &Thread{key: threadFunctions.Insert(run)}
-	var id C.uintptr_t
-	var errno C.int
-	OnPlainThread(func() { errno = C.gopool_start_thread(&id, C.uintptr_t(t.key)) })
-	if errno != 0 {
-		threadFunctions.Remove(t.key)
-		return nil, Refused(1, syscall.Errno(errno))
-	}
-	t.id = id
-	return t, nil
-}
-
-//export gopoolRunThread
-func gopoolRunThread(key C.uintptr_t) {
-	run, ok := threadFunctions.Lookup(keys.Key(key))
-	if ok {
-		run()
-		BoundStall()
-	}
-}
-
-// Join waits until the thread has ended.
-func (t *Thread) Join() {
-	C.gopool_join_thread(t.id)
-	threadFunctions.Remove(t.key)
-}
 
 // Current returns the pthread_t of a goroutine that C has called, or that is locked to its thread.
 func Current() uintptr { return uintptr(C.gopool_current_thread()) }

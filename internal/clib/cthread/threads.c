@@ -1,6 +1,6 @@
 //go:build unix
 
-// Starts the threads of thread.go and ready.go.
+// Starts the threads of CheckRoom and of ready.go.
 #include "_cgo_export.h"
 #include "cthread.h"
 
@@ -36,18 +36,6 @@ int gopool_check_room(size_t count) {
 	}
 	pthread_mutex_destroy(&starting);
 	free(threads);
-	return error;
-}
-
-static void *run_thread(void *key) {
-	gopoolRunThread((uintptr_t)key);
-	return NULL;
-}
-
-int gopool_start_thread(uintptr_t *started, uintptr_t key) {
-	pthread_t thread;
-	int error = pthread_create(&thread, NULL, run_thread, (void *)key);
-	*started = error == 0 ? (uintptr_t)thread : 0;
 	return error;
 }
 

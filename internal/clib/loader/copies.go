@@ -41,7 +41,10 @@ func copiesInProcess() []functions {
 func globalCopy() functions {
 	linked := functions(C.gopool_linked).ofOneCopy()
 	visible := globalScope.functions()
-	if linked[Create] == nil {
+	if isDropIn(visible[Create]) {
+		visible = laterScope().functions()
+	}
+	if linked[Create] == nil || isDropIn(linked[Create]) {
 		return visible
 	}
 	if linked[Create] == visible[Create] {
@@ -53,6 +56,19 @@ func globalCopy() functions {
 	return linked
 }
 
+// isDropIn reports whether a function is that of package dropin, which is no copy of the library.
+func isDropIn(function unsafe.Pointer) bool {
+	return function != nil && C.gopool_linked_dropin != nil && inSameFile(function, C.gopool_linked_dropin)
+}
+
+// tellDropIn has package dropin pass real pools to the copy in use.
+func tellDropIn() {
+	if C.gopool_linked_dropin != nil {
+		own, _ := openIfLoaded(fileOf(loaded[Create]))
+		C.gopool_set_loaded_library(own.opened)
+	}
+}
+
 // exportedCopies lists the copies in all loaded libraries, even in those that were opened
 // with RTLD_LOCAL. It leaves their files open, so that the addresses stay valid.
 func exportedCopies() (copies []functions) {
@@ -62,7 +78,7 @@ func exportedCopies() (copies []functions) {
 			continue
 		}
 		create := library.address(Create.String())
-		if create == nil || hasCopy(copies, create) {
+		if create == nil || isDropIn(create) || hasCopy(copies, create) {
 			library.close()
 			continue
 		}

@@ -12,6 +12,8 @@ package loader
 #include <stdio.h>
 #include <stdlib.h>
 
+static void *next_scope(void) { return RTLD_NEXT; }
+
 static void *find_symbol(void *library, const char *name) { return dlsym(library ? library : RTLD_DEFAULT, name); }
 
 // dlopen is looked up at run time, which fails in a static program. There it would bring in
@@ -95,7 +97,11 @@ type library struct{ opened unsafe.Pointer }
 // globalScope stands for the symbols that every library in the process can see.
 var globalScope library
 
-func isStaticProgram() bool { return C.find_dlopen() == nil }
+// laterScope stands for those of them that the program's own symbols hide.
+func laterScope() library { return library{C.next_scope()} }
+
+// IsStaticProgram reports whether the program has no dynamic loader.
+func IsStaticProgram() bool { return C.find_dlopen() == nil }
 
 // dlopen opens a library with RTLD_LOCAL, and so adds nothing to the global scope.
 func dlopen(name string, onlyIfLoaded bool) (library, error) {
@@ -133,12 +139,13 @@ func (l library) functions() (found functions) {
 	return found.ofOneCopy()
 }
 
+func inSameFile(a, b unsafe.Pointer) bool { return C.base_of(a) == C.base_of(b) }
+
 // ofOneCopy drops the functions that are not in the same file as Create. A search that does not find a
 // function in the first copy of the library goes on to the next, whose pools have another layout.
 func (f functions) ofOneCopy() functions {
-	file := C.base_of(f[Create])
 	for s := range symbolCount {
-		if C.base_of(f[s]) != file {
+		if !inSameFile(f[s], f[Create]) {
 			f[s] = nil
 		}
 	}

@@ -3,7 +3,13 @@
 // Finds a copy of the library that the program was linked with.
 #include "linked.h"
 
-void *gopool_linked[12];
+void *gopool_linked[11];
+const void *gopool_linked_dropin;
+
+// Package dropin reads this, from any thread.
+__attribute__((visibility("hidden"))) void *_Atomic gopool_loaded_library;
+
+void gopool_set_loaded_library(void *opened) { gopool_loaded_library = opened; }
 
 #if defined(GOPOOL_LINK) || defined(__ELF__)
 
@@ -26,11 +32,11 @@ NEEDED void pthreadpool_compute_2d(void);
 NEEDED void pthreadpool_compute_2d_tiled(void);
 NEEDED void pthreadpool_compute_3d_tiled(void);
 NEEDED void pthreadpool_compute_4d_tiled(void);
-// Only the Google fork has these two, and Apple's linker wants a definition even for a weak
-// reference. So outside ELF they are left for globalCopy to find with dlsym.
+// Only the Google fork has this one, and Apple's linker wants a definition even for a weak
+// reference. So outside ELF it is left for globalCopy to find with dlsym.
 #ifdef __ELF__
-OPTIONAL void pthreadpool_create_v2(void);
 OPTIONAL void pthreadpool_set_threads_count(void);
+OPTIONAL __attribute__((visibility("hidden"))) extern const char gopool_dropin;
 #endif
 
 // The references are in a constructor because Go's own linker drops constructors. It would make
@@ -53,8 +59,8 @@ __attribute__((constructor(101))) static void if_undefined_use_build_tag_pthread
 	*next++ = pthreadpool_compute_3d_tiled;
 	*next++ = pthreadpool_compute_4d_tiled;
 #ifdef __ELF__
-	*next++ = pthreadpool_create_v2;
 	*next++ = pthreadpool_set_threads_count;
+	gopool_linked_dropin = &gopool_dropin;
 #endif
 }
 

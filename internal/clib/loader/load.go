@@ -17,6 +17,9 @@ var errStatic = fmt.Errorf("pthreadpool: a static program cannot load the C libr
 
 var loadOnce = sync.OnceValue(func() (err error) {
 	loaded, err = find(os.Getenv("PTHREADPOOL_LIBRARY"))
+	if err == nil {
+		tellDropIn()
+	}
 	return err
 })
 
@@ -37,7 +40,7 @@ func Path() string {
 func find(setting string) (functions, error) {
 	setting = strings.TrimSpace(setting)
 	present := copiesInProcess()
-	static := isStaticProgram()
+	static := IsStaticProgram()
 	switch {
 	case setting != "" && !static:
 		found, err := openSetting(pathOfSetting(runtime.GOOS, setting), present)

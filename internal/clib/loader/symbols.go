@@ -22,14 +22,13 @@ const (
 	GetThreadsCount
 	Parallelize1D
 	// Any of the rest may be missing: a static link drops the functions that
-	// nothing calls, and only the Google fork has the last two.
+	// nothing calls, and only the Google fork has the last.
 	Compute1D
 	Compute1DTiled
 	Compute2D
 	Compute2DTiled
 	Compute3DTiled
 	Compute4DTiled
-	CreateV2
 	SetThreadsCount
 	symbolCount
 )
@@ -37,7 +36,7 @@ const (
 var symbolNames = [symbolCount]string{
 	"create", "destroy", "get_threads_count", "parallelize_1d",
 	"compute_1d", "compute_1d_tiled", "compute_2d", "compute_2d_tiled", "compute_3d_tiled", "compute_4d_tiled",
-	"create_v2", "set_threads_count",
+	"set_threads_count",
 }
 
 func (s Symbol) String() string { return "pthreadpool_" + symbolNames[s] }
@@ -52,3 +51,6 @@ func Address(s Symbol) unsafe.Pointer { return loaded[s] }
 
 // Has reports whether the library has a function. Call Load first.
 func Has(s Symbol) bool { return loaded[s] != nil }
+
+// IsFork reports whether the library is Google's fork. Call Load first.
+func IsFork() bool { return Has(SetThreadsCount) }

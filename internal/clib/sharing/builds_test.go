@@ -16,40 +16,23 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
-var goroutineHooks = pp.WithThreadHooks(pp.ThreadHooks{
-	Create: func(_ int, run func()) (any, error) {
-		done := make(chan struct{})
-		go func() {
-			defer close(done)
-			run()
-		}()
-		return done, nil
-	},
-	Join: func(done any) { <-done.(chan struct{}) },
-})
-
 func TestEachBuildOfTheLibraryGetsAnEngineThatWorks(t *testing.T) {
 	named := pp.WithThreadName("worker")
 	for name, c := range map[string]struct {
 		macros []string
-		option pp.Option
 		whyNot string // empty if the native engine works
 	}{
-		"own threads":              {nil, named, ""},
-		"own threads beside GCD":   {[]string{"-DSEES_GCD"}, named, ""},
-		"GCD":                      {[]string{"-DUSES_GCD"}, named, "owns no threads: it borrows those of Grand Central Dispatch"},
-		"shim":                     {[]string{"-DSHIM"}, named, "owns no threads: it runs every loop on the caller"},
-		"executor":                 {[]string{"-DEXECUTOR"}, goroutineHooks, ""},
-		"executor that hangs":      {[]string{"-DEXECUTOR", "-DKEEPS_MUTEX"}, goroutineHooks, "condition variables"},
-		"the same, with no hooks":  {[]string{"-DEXECUTOR", "-DKEEPS_MUTEX"}, pp.WithExecutor(), ""},
-		"library with no executor": {nil, pp.WithExecutor(), ""},
+		"own threads":            {nil, ""},
+		"own threads beside GCD": {[]string{"-DSEES_GCD"}, ""},
+		"GCD":                    {[]string{"-DUSES_GCD"}, "owns no threads: it borrows those of Grand Central Dispatch"},
+		"shim":                   {[]string{"-DSHIM"}, "owns no threads: it runs every loop on the caller"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if !clibtest.Isolated(t) {
 				return
 			}
 			t.Setenv("PTHREADPOOL_LIBRARY", clibtest.StandIn(t, c.macros...))
-			pool := testenv.Engine{T: t, Kind: pp.EngineAuto}.New(4, c.option)
+			pool := testenv.Engine{T: t, Kind: pp.EngineAuto}.New(4, named)
 			assert.Equal(t, 4, pool.Threads())
 			testenv.RequireWorks(t, pool)
 			if c.whyNot == "" {
@@ -58,34 +41,22 @@ func TestEachBuildOfTheLibraryGetsAnEngineThatWorks(t *testing.T) {
 				return
 			}
 			assert.Equal(t, pp.EngineGo, pool.Engine())
-			_, err := pp.New(pp.WithThreads(4), c.option, pp.WithEngine(pp.EngineNative))
+			_, err := pp.New(pp.WithThreads(4), named, pp.WithEngine(pp.EngineNative))
 			require.ErrorContains(t, err, c.whyNot)
-			clibtest.RequireLends(t, testenv.Native(t).New(1, c.option)) // a pool of one needs no thread, so any build serves
+			clibtest.RequireLends(t, testenv.Native(t).New(1, named)) // a pool of one needs no thread, so any build serves
 
 			t.Setenv("PTHREADPOOL_ENGINE", "native")
-			_, err = pp.New(pp.WithThreads(4), c.option)
+			_, err = pp.New(pp.WithThreads(4), named)
 			require.ErrorContains(t, err, c.whyNot)
 		})
 	}
-}
-
-func TestTheEndOfALendCallsTheExecutorsWorkersBack(t *testing.T) {
-	if !clibtest.Isolated(t) {
-		return
-	}
-	t.Setenv("PTHREADPOOL_LIBRARY", clibtest.StandIn(t, "-DEXECUTOR", "-DSPINS_ON"))
-	pool := testenv.OnExecutor(t, 2)
-	require.NoError(t, pool.Lend(func(handle unsafe.Pointer) {
-		require.NoError(t, cpthreadpool.FromHandle(handle).Parallelize1D(10, func(int) {}, 0))
-	}))
-	testenv.RequireWorks(t, pool)
 }
 
 func TestPoolsWorkAndCloseWhereTheFlagAgainstSpinningLosesWakeUps(t *testing.T) {
 	if !clibtest.Isolated(t) {
 		return
 	}
-	t.Setenv("PTHREADPOOL_LIBRARY", clibtest.StandIn(t, "-DEXECUTOR", "-DSEES_GCD", "-DOVERSLEEPS")) // as the fork on macOS
+	t.Setenv("PTHREADPOOL_LIBRARY", clibtest.StandIn(t, "-DSEES_GCD", "-DOVERSLEEPS")) // as the fork on macOS
 	pool := testenv.Native(t).New(runtime.NumCPU()+1, pp.WithThreadName("worker"))
 	testenv.RequireWorks(t, pool)
 	require.NoError(t, pool.Close())

@@ -48,7 +48,6 @@ func library() C.struct_gopool_library {
 		destroy:           function(loader.Destroy),
 		get_threads_count: function(loader.GetThreadsCount),
 		set_threads_count: function(loader.SetThreadsCount),
-		create_v2:         function(loader.CreateV2),
 	}
 }
 
@@ -72,16 +71,6 @@ func Create(threads int, owner *marks.Owner) (*Pool, error) {
 	return &Pool{sharedPool: addUse(handle, created, owner, true), owned: true}, nil
 }
 
-// CreateOnExecutor makes a C pool that hands its work to executor. Its Release closes the executor.
-func CreateOnExecutor(threads int, owner *marks.Owner, executor *Executor) (*Pool, error) {
-	handle := executor.createPool(threads)
-	if handle == nil {
-		executor.close()
-		return nil, binding.ErrNoMemory
-	}
-	return &Pool{sharedPool: addUse(handle, threads, owner, true), owned: true, executor: executor}, nil
-}
-
 // Adopt begins a use of a C pool that belongs to someone else.
 func Adopt(handle unsafe.Pointer) *Pool {
 	var threads int
@@ -89,7 +78,7 @@ func Adopt(handle unsafe.Pointer) *Pool {
 	switch {
 	case known != nil:
 		threads = known.threads
-	case loader.Has(loader.SetThreadsCount) && !marks.InsideCallFromC():
+	case loader.IsFork() && !marks.InsideCallFromC():
 		// The Google fork reports fewer threads during a loop of few items, so this reads the
 		// count inside a loop of many. A call from C must not, since it may be a tile of the
 		// pool's present loop, for which the new loop would wait.
@@ -114,7 +103,7 @@ func addUse(handle unsafe.Pointer, threads int, owner *marks.Owner, justCreated 
 }
 
 func newLoanSlots() *LoanSlots {
-	if loader.Has(loader.SetThreadsCount) { // the Google fork
+	if loader.IsFork() {
 		free := make(chan marks.Slots, 1)
 		free <- marks.AllSlots
 		return &LoanSlots{Free: free}

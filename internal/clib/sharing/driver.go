@@ -79,7 +79,7 @@ func (d *Driver) End(letOthersIn bool) { C.gopool_driver_end(d.c, C.bool(letOthe
 // is less, unless a term begins first. In libraries before the Google fork they would otherwise
 // spin in C for tens of milliseconds. The fork spins only briefly, and is left alone.
 func (d *Driver) EndSpinningAfter(delay time.Duration) {
-	if !HasExecutor() {
+	if !loader.IsFork() {
 		C.gopool_driver_end_spinning_after(d.c, C.int64_t(min(delay, time.Second)))
 	}
 }
@@ -91,17 +91,15 @@ func (d *Driver) KeepSpinning() { d.EndSpinningAfter(-1) }
 func (d *Driver) Stop() {
 	C.gopool_driver_stop(d.c)
 	enterFunctions.Remove(d.key)
-	if d.pool.owned && HasExecutor() {
+	if d.pool.owned && loader.IsFork() {
 		d.pool.clearFlags()
 	}
 }
 
-// clearFlags prepares a pool of the Google fork for pthreadpool_destroy, which can hang
-// if a borrower's last loop had the flag GOPOOL_DONT_SPIN_WORKERS.
+// clearFlags prepares a pool of the Google fork for pthreadpool_destroy. In a build on condition variables,
+// that can hang if a borrower's last loop had PTHREADPOOL_FLAG_DONT_SPIN_WORKERS.
 func (p *Pool) clearFlags() {
-	if loader.Has(loader.SetThreadsCount) {
-		// A borrower may have lowered the count to 1, and such a pool ignores a loop's flags.
-		C.set_threads_count(library(), p.handle, C.size_t(p.threads))
-	}
+	// A borrower may have lowered the count to 1, and such a pool ignores a loop's flags.
+	C.set_threads_count(library(), p.handle, C.size_t(p.threads))
 	C.gopool_empty_loop(function(loader.Parallelize1D), p.handle, 0)
 }

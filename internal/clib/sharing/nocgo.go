@@ -12,16 +12,5 @@ import (
 // Create is never called in this build, in which the library does not load.
 func Create(int, *marks.Owner) (*Pool, error) { return nil, loader.Load() }
 
-// CreateOnExecutor is never called in this build.
-func CreateOnExecutor(int, *marks.Owner, *Executor) (*Pool, error) { return nil, loader.Load() }
-
-// CheckExecutor is never called in this build.
-func CheckExecutor() error { return loader.Load() }
-
 // Adopt is never called in this build.
 func Adopt(unsafe.Pointer) *Pool { return nil }
-
-// EndSpinning is never called in this build.
-func (*Pool) EndSpinning() {}
-
-func (*Executor) collect() {}

@@ -1,6 +1,5 @@
 // Package sharing lets Go loops and the C library's loops run on the same threads. A Driver
-// brings the threads of a C pool into Go. An Executor does the opposite: it runs a C pool's
-// work on threads that stay in Go. No pool may be made until loader.Load has succeeded.
+// brings the threads of a C pool into Go. No pool may be made until loader.Load has succeeded.
 package sharing
 
 import (
@@ -17,7 +16,6 @@ import (
 type Pool struct {
 	*sharedPool
 	owned                   bool
-	executor                *Executor // nil unless the C pool runs on one
 	releasingSoon, released bool
 }
 
@@ -110,8 +108,5 @@ func (p *Pool) release() {
 	pools.Unlock()
 	if p.owned {
 		binding.Destroy(p.handle)
-	}
-	if p.executor != nil {
-		p.executor.close()
 	}
 }

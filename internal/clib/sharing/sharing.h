@@ -9,27 +9,15 @@
 // The Google fork ignores it, and spins only briefly.
 #define GOPOOL_YIELD_WORKERS 2
 
-// The Google fork's flag against spinning. Use it only for pools on an executor. In a build of the
-// fork on condition variables, a pool's own thread that sees this flag goes to sleep without
-// checking the pool again. It can then sleep through a loop, or through pthreadpool_destroy.
-#define GOPOOL_DONT_SPIN_WORKERS 4
-
-// The Google fork's struct pthreadpool_executor.
-struct gopool_executor {
-	int (*num_threads)(void *executor);
-	void (*schedule)(void *executor, void *context, void (*task)(void *));
-};
-
 typedef void (*gopool_parallelize_1d)(void *pool, void (*kernel)(void *, size_t), void *argument, size_t items,
                                       uint32_t flags);
 
-// The library's functions. The last two are NULL except in the Google fork.
+// The library's functions. The last is NULL except in the Google fork.
 struct gopool_library {
 	gopool_parallelize_1d parallelize_1d;
 	void (*destroy)(void *pool);
 	size_t (*get_threads_count)(void *pool);
 	size_t (*set_threads_count)(void *pool, size_t threads);
-	void *(*create_v2)(struct gopool_executor *methods, void *executor, size_t threads);
 };
 
 static inline void gopool_do_nothing(void *argument, size_t item) { (void)argument, (void)item; }
@@ -55,9 +43,7 @@ void gopool_driver_end(struct gopool_driver *driver, bool let_others_in);
 void gopool_driver_end_spinning_after(struct gopool_driver *driver, int64_t nanoseconds); // a negative time cancels
 void gopool_driver_stop(struct gopool_driver *driver);
 
-// checks.c. Each check may run only once.
-bool gopool_owns_threads(struct gopool_library library, void *pool_of_two); // destroys the pool
-int gopool_check_executor(struct gopool_library library);                   // returns an errno if it could not run
-bool gopool_executor_passed(void);
+// checks.c. It destroys the pool, and may run only once.
+bool gopool_owns_threads(struct gopool_library library, void *pool_of_two);
 
 #endif

@@ -4,19 +4,11 @@
 //   SHIM         it makes only pools of one thread
 //   SEES_GCD     Grand Central Dispatch can be called, as it always is on macOS
 //   USES_GCD     all pools borrow one thread, which never ends
-//   EXECUTOR     it has pthreadpool_create_v2
-//   KEEPS_MUTEX  an executor's task returns with a mutex that the next loop needs
-//   SPINS_ON     an executor's task stays until a loop asks it not to spin
-//   OVERSLEEPS   after a loop asks them not to spin, a pool's own threads miss every wake-up
+//   OVERSLEEPS   it is the fork, and after a loop asks them not to spin, its threads miss every wake-up
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-struct executor {
-	int (*num_threads)(void *);
-	void (*schedule)(void *, void *, void (*)(void *));
-};
 
 struct pool {
 	pthread_mutex_t one_loop, mutex;
@@ -26,8 +18,6 @@ struct pool {
 	int stop, may_spin;
 	void (*function)(void *, size_t);
 	void *argument;
-	struct executor *executor;
-	void *executor_context;
 };
 
 static void run_share(struct pool *pool, size_t thread) {
@@ -86,31 +76,14 @@ void *pthreadpool_create(size_t threads) {
 #endif
 }
 
-#ifdef EXECUTOR
-void *pthreadpool_create_v2(struct executor *executor, void *context, size_t threads) {
-	struct pool *pool = new_pool(threads, 0);
-	pool->executor = executor, pool->executor_context = context;
-	return pool;
+#ifdef OVERSLEEPS
+size_t pthreadpool_set_threads_count(struct pool *pool, size_t threads) {
+	(void)threads;
+	return pool->threads;
 }
 #endif
 
 size_t pthreadpool_get_threads_count(struct pool *pool) { return pool->threads; }
-
-static void task(void *argument) {
-	struct pool *pool = argument;
-	pthread_mutex_lock(&pool->mutex);
-#ifdef KEEPS_MUTEX
-	pthread_mutex_lock(&pool->one_loop);
-#endif
-	pool->busy--;
-	pthread_cond_broadcast(&pool->changed);
-#ifdef SPINS_ON
-	while (pool->may_spin) {
-		pthread_cond_wait(&pool->changed, &pool->mutex);
-	}
-#endif
-	pthread_mutex_unlock(&pool->mutex);
-}
 
 static void await_workers(struct pool *pool) {
 	pthread_mutex_lock(&pool->mutex);
@@ -122,7 +95,7 @@ static void await_workers(struct pool *pool) {
 
 static int oversleeps(struct pool *pool) {
 #ifdef OVERSLEEPS
-	return !pool->executor && !pool->may_spin;
+	return !pool->may_spin;
 #else
 	(void)pool;
 	return 0;
@@ -131,6 +104,12 @@ static int oversleeps(struct pool *pool) {
 
 void pthreadpool_parallelize_1d(struct pool *pool, void (*function)(void *, size_t), void *argument, size_t range,
                                 uint32_t flags) {
+	if (pool->threads == 1) { // like every real library, it then writes nothing to the pool
+		for (size_t i = 0; i < range; i++) {
+			function(argument, i);
+		}
+		return;
+	}
 	pool = borrowed ? borrowed : pool;
 	pthread_mutex_lock(&pool->one_loop);
 	pthread_mutex_lock(&pool->mutex);
@@ -139,21 +118,15 @@ void pthreadpool_parallelize_1d(struct pool *pool, void (*function)(void *, size
 	int alone = oversleeps(pool);
 	if (!alone) {
 		pool->loops++;
-		pool->busy = pool->executor ? 1 : pool->threads - 1;
+		pool->busy = pool->threads - 1;
 	}
 	pthread_cond_broadcast(&pool->changed);
 	pthread_mutex_unlock(&pool->mutex);
-	for (size_t thread = 0; thread < (pool->executor || alone ? pool->threads : 1); thread++) {
+	for (size_t thread = 0; thread < (alone ? pool->threads : 1); thread++) {
 		run_share(pool, thread);
 	}
-	if (pool->executor) {
-		pthread_mutex_unlock(&pool->one_loop);
-		pool->executor->schedule(pool->executor_context, pool, task);
-		await_workers(pool);
-	} else {
-		await_workers(pool);
-		pthread_mutex_unlock(&pool->one_loop);
-	}
+	await_workers(pool);
+	pthread_mutex_unlock(&pool->one_loop);
 }
 
 void pthreadpool_destroy(struct pool *pool) {
@@ -165,7 +138,7 @@ void pthreadpool_destroy(struct pool *pool) {
 	pool->stop = 1;
 	pthread_cond_broadcast(&pool->changed);
 	pthread_mutex_unlock(&pool->mutex);
-	for (size_t n = 0; !borrowed && !pool->executor && n < pool->threads - 1; n++) {
+	for (size_t n = 0; !borrowed && n < pool->threads - 1; n++) {
 		pthread_join(pool->workers[n], NULL);
 	}
 	free(pool->workers);
