@@ -21,7 +21,8 @@
 //     functions, and like those they run one at a time on a pool.
 //   - [Pool.WithLimit] and [Pool.WithContext] return views: the same workers, with
 //     fewer threads to a loop or a context that stops it.
-//   - [Pool.Lend] and [Wrap] share the threads with C libraries.
+//   - Packages cpthreadpool/legacyabi and cpthreadpool/dropin run C kernels and compiled C libraries on the pool.
+//     [Pool.Lend] and [Wrap] share its threads with a real pthreadpool_t.
 //
 // # What every loop guarantees
 //

@@ -60,7 +60,7 @@ func TestTheSummaryFitsOneScreenOnManyCores(t *testing.T) {
 		for _, name := range c.contenders {
 			c.readings[name] = rounds(150e3)
 		}
-		c.readings["serial"], c.readings[c.ourForm("ours")] = rounds(19.2e6), rounds(100e3)
+		c.readings["serial"], c.readings["ours"] = rounds(19.2e6), rounds(100e3)
 	}
 	r[0].readings["ours"], r[1].readings["ours"], r[2].readings["ours"] = rounds(150e3), rounds(200e3), rounds(100e3, 200e3)
 	r[3].readings, r[3].skipped = nil, true

@@ -10,8 +10,8 @@ import (
 // no Lend and no C library. It returns NULL for a nil pool, and in a build in which the package defines
 // no C functions.
 //
-// The result is not a real pthreadpool_t. XNNPACK and the C library's pthreadpool_* functions crash on
-// it, and [pthreadpool.Wrap] refuses it. For those, use the handle from [pthreadpool.Pool.Lend].
+// A program that imports package cpthreadpool/dropin can also give it to compiled libraries such as XNNPACK.
+// The real C library takes it for a pool of one thread, and runs its loops serially. [pthreadpool.Wrap] refuses it.
 //
 // Loops on the handle are Legacy loops. They take turns with the pool's other Legacy loops, obey the
 // pool's options and their own flags, and count in its Stats. They may start on any thread and inside

@@ -13,10 +13,9 @@
  * A pool is one of these, and never a caffe2::ThreadPool*:
  *
  * - NULL. Its loops run on their callers.
- * - A handle from Go's legacyabi.Handle or ConcurrentHandle. It is not a real
- *   pthreadpool_t: XNNPACK and the C library crash on it. Its loops may nest. Inside a
- *   tile of a real pool's loop, they run on their callers and take no turn. On a thread
- *   that C created, a call waits until Go has initialised every package.
+ * - A handle from Go's legacyabi.Handle or ConcurrentHandle. Its loops may nest.
+ *   Inside a tile of a real pool's loop, they run on their callers and take no turn.
+ *   On a thread that C created, a call waits until Go has initialised every package.
  * - A real pthreadpool_t. Inside a tile of any loop of this header, its loops run on
  *   their callers. Otherwise the C library's limits apply. A loop deadlocks if it starts
  *   inside a loop that the library itself is running on the same pool. With libraries

@@ -20,7 +20,7 @@ import (
 // showThePort adds the bias three times, once for each stage of a port: with the C kernel on the Go
 // pool, with the kernel ported to Go, and with a C library that borrows the pool's threads.
 func showThePort(pool *pthreadpool.Pool, data, bias []float32, rows, columns int) error {
-	addBiasInC(legacyabi.Handle(pool), data, bias, rows, columns)
+	addBiasInC(legacyabi.ConcurrentHandle(pool), data, bias, rows, columns)
 	fmt.Println("the C kernel, on a handle:", data)
 
 	addBias(pool, data, bias, rows, columns)
