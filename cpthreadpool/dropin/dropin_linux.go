@@ -27,7 +27,7 @@ func likelyCause() string {
 	file := C.file_of_visible_loops()
 	switch {
 	case loader.IsStaticProgram():
-		return "use ran none, or the library has a renamed or hidden copy of pthreadpool, and needs Lend"
+		return "use ran none, or the library has a renamed or hidden copy of pthreadpool; build it without that copy"
 	case file == nil:
 		return notExported
 	case *file != 0:

@@ -2,7 +2,7 @@
 #define GOPOOL_SHARED __attribute__((weak, visibility("hidden")))
 #include "../legacyabi/walker.h"
 
-// Returns the real library's function of that name, or NULL if there is none. It never calls Go.
+// Returns the real library's function of that name, or NULL if there is none.
 __attribute__((visibility("hidden"))) void *dropin_find_real(const char *name, void *_Atomic *cache);
 
 // The real library's counterpart of one of this package's functions.

@@ -39,15 +39,15 @@ static void run(void *pool, struct gopool_loop *loop) {
 		BODY(pthreadpool_compute_##suffix, count, 0, 0, pool, kernel, argument GOPOOL_NUMBERS_##count(ARGUMENT)) \
 	}
 
-#define PARALLELIZE(suffix, count, rank, tiles, extras) \
-	GOPOOL_DEFINE_SHAPE(pthreadpool_parallelize_##suffix, rank, count - rank, tiles, extras) \
+#define PARALLELIZE(suffix, count, rank, dynamic, extras) \
+	GOPOOL_DEFINE_SHAPE(pthreadpool_parallelize_##suffix, rank, count - rank, dynamic, extras) \
 	void pthreadpool_parallelize_##suffix(void *pool, void (*kernel)(void), void *argument GOPOOL_NUMBERS_##count(PARAMETER), \
 	                                      uint32_t flags) { \
 		BODY(pthreadpool_parallelize_##suffix, count, flags, 0, pool, kernel, argument GOPOOL_NUMBERS_##count(ARGUMENT), flags) \
 	}
 
-#define WITH_UARCH(suffix, count, rank, tiles, extras) \
-	GOPOOL_DEFINE_SHAPE(pthreadpool_parallelize_##suffix, rank, count - rank, tiles, extras) \
+#define WITH_UARCH(suffix, count, rank, dynamic, extras) \
+	GOPOOL_DEFINE_SHAPE(pthreadpool_parallelize_##suffix, rank, count - rank, dynamic, extras) \
 	void pthreadpool_parallelize_##suffix(void *pool, void (*kernel)(void), void *argument, uint32_t default_uarch, \
 	                                      uint32_t max_uarch GOPOOL_NUMBERS_##count(PARAMETER), uint32_t flags) { \
 		BODY(pthreadpool_parallelize_##suffix, count, flags, default_uarch, \

@@ -1,8 +1,8 @@
 // The functions of pthreadpool.h that are not loops.
+#include "_cgo_export.h"
 #include "library.h"
 
 #include <dlfcn.h>
-#include <signal.h>
 
 // Package loader looks for this, so that it does not take these functions for the library's.
 const char gopool_dropin = 0;
@@ -15,13 +15,26 @@ static void *file_of(void *address) {
 	return dladdr(address, &info) ? info.dli_fbase : NULL;
 }
 
-// Until package loader has chosen, the library is the first copy that this package hides. That is the one
-// that it would choose. A function of any other copy would corrupt the pool.
+// Constructors, and the packages that Go initialises first, run before this module's Go code is ready.
+static _Atomic bool go_is_ready;
+
+void dropin_allow_go(void) { go_is_ready = true; }
+
+// Returns the real library, for dlsym. A copy that the program is linked with is the one that package loader
+// would choose, so that needs no call of Go. Only the loader finds a copy that dlopen has opened.
+static void *real_library(void) {
+	bool is_linked = dlsym(RTLD_NEXT, "pthreadpool_create") != NULL;
+	if (gopool_loaded_library == NULL && !is_linked && go_is_ready && !gopool_in_forked_child()) {
+		GOPOOL_IN_DEFAULT_FLOAT_MODE(dropinLoad());
+	}
+	return gopool_loaded_library != NULL ? gopool_loaded_library : RTLD_NEXT;
+}
+
+// The function must be in the same file as pthreadpool_create. That of another copy would corrupt the pool.
 void *dropin_find_real(const char *name, void *_Atomic *cache) {
 	static char missing;
 	if (*cache == NULL) {
-		void *library = gopool_loaded_library;
-		library = library != NULL ? library : RTLD_NEXT;
+		void *library = real_library();
 		void *create = dlsym(library, "pthreadpool_create");
 		if (create == NULL) {
 			return NULL;
@@ -32,23 +45,15 @@ void *dropin_find_real(const char *name, void *_Atomic *cache) {
 	return *cache != &missing ? *cache : NULL;
 }
 
-// A call of Go from a constructor of a Go program would wait for ever, since Go starts after those. Go's
-// first step is to handle the signal by which it preempts goroutines.
-static bool go_has_started(void) {
-	struct sigaction action;
-	sigaction(SIGURG, NULL, &action);
-	return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
-}
-
 void *pthreadpool_create(size_t threads_count) {
 	__auto_type real = REAL(pthreadpool_create);
 	if (real != NULL) {
 		return real(threads_count);
 	}
-	return go_has_started() ? gopool_create(threads_count) : NULL;
+	return go_is_ready ? gopool_create(threads_count) : NULL;
 }
 
-// The fork's own pthreadpool_create calls this one too. A library that lacks it uses threads of its own.
+// The fork's own pthreadpool_create calls this one too. If the real library lacks it, the executor is ignored.
 void *pthreadpool_create_v2(void *executor, void *executor_context, size_t threads_count) {
 	__auto_type real = REAL(pthreadpool_create_v2);
 	return real != NULL ? real(executor, executor_context, threads_count) : pthreadpool_create(threads_count);

@@ -4,6 +4,7 @@ package dropin_test
 
 import (
 	"math"
+	"os"
 	"runtime"
 	"testing"
 	"unsafe"
@@ -115,4 +116,18 @@ func TestPooltestChecksTheLoops(t *testing.T) {
 	}
 	assert.False(t, fails(func(i, _ uintptr) float64 { return math.Sqrt(float64(i)) }))
 	assert.True(t, fails(func(i, start uintptr) float64 { return float64(i - start) }), "it depends on the cuts")
+}
+
+func TestAPoolOfACopyThatOnlyDlopenHasOpenedIsForwarded(t *testing.T) {
+	path := os.Getenv("PTHREADPOOL_LIBRARY")
+	if path == "" {
+		t.Skip("this needs the library's path before the library is loaded")
+	}
+	if !testenv.Isolated(t) {
+		return
+	}
+	pool := caller.Open(path).Call("pthreadpool_create", 2)
+	assert.EqualValues(t, 2, ours.Call("pthreadpool_get_threads_count", pool))
+	requireParallel(t, pool)
+	ours.Call("pthreadpool_destroy", pool)
 }

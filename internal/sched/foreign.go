@@ -9,7 +9,7 @@ import "sync/atomic"
 // first unclaimed tile is the block's End, the Body may claim half of the tiles that are left, but at
 // least 1 and at most Most. It adds their number to the word, by a compare-and-swap, and to End.
 type Claims struct {
-	// Word has the share's first unclaimed tile in its low 32 bits, and their end in the next 30.
+	// Word has the share's first unclaimed tile in its low 32 bits, and the share's end in the next 30.
 	Word *uint64
 	Most int
 	// Until is the tile from which it must leave the claiming to Over again.

@@ -6,8 +6,8 @@
 // of the C library that is given one, whatever its layout, sees a pool of one thread and runs the loop on
 // its caller. Zeros would not do, since XNNPACK sizes its workspaces by the thread count.
 //
-// C code may keep a handle after Go has forgotten it, so the address itself has what such a handle
-// needs. Addresses are used in rotation, so that one is reused as late as possible.
+// C code may keep a handle after Go has forgotten it, so the address itself encodes the handle's
+// Traits. Addresses are used in rotation, so that one is reused as late as possible.
 package handles
 
 import (

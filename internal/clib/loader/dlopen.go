@@ -97,7 +97,7 @@ type library struct{ opened unsafe.Pointer }
 // globalScope stands for the symbols that every library in the process can see.
 var globalScope library
 
-// laterScope stands for those of them that the program's own symbols hide.
+// laterScope is RTLD_NEXT: the global scope without the program's own symbols.
 func laterScope() library { return library{C.next_scope()} }
 
 // IsStaticProgram reports whether the program has no dynamic loader.

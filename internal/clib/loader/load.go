@@ -13,7 +13,7 @@ import (
 )
 
 var errStatic = fmt.Errorf("pthreadpool: a static program cannot load the C library: "+
-	"link a copy with the build tag pthreadpool_link, or link dynamically (%w)", errors.ErrUnsupported)
+	"link dynamically, or link a copy with the build tag pthreadpool_link and without package dropin (%w)", errors.ErrUnsupported)
 
 var loadOnce = sync.OnceValue(func() (err error) {
 	loaded, err = find(os.Getenv("PTHREADPOOL_LIBRARY"))
