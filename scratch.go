@@ -14,7 +14,8 @@ import (
 // loops that overlap or nest each need their own.
 //
 // Scratch allocates for each thread, with up to 32 KiB of padding, so keep the
-// result between loops. It panics if n is negative or the size overflows.
+// result between loops. Code that may be given another pool must make it again if its length is
+// less than that pool's Threads. It panics if n is negative or the size overflows.
 func Scratch[T any](p *Pool, n int) [][]T {
 	size := int(reflect.TypeFor[T]().Size())
 	most := math.MaxInt / max(size, 1)

@@ -56,7 +56,7 @@ func TestPlantedBugsAreFoundAndTheCauseIsNamed(t *testing.T) {
 		"room for 16 threads": {func(p *pool, out []int) {
 			var scratch [16]int
 			forEach(p, pthreadpool.Untiled(n), func(i, _, thread int) { out[i] = scratch[thread] })
-		}, "panicked on 17 threads"},
+		}, "panicked, on 17 threads"},
 		"scratch that is not cleared": {func(p *pool, out []int) {
 			scratch := pthreadpool.Scratch[int](p, 1)
 			forEach(p, pthreadpool.Untiled(n), func(i, _, thread int) {

@@ -29,7 +29,8 @@ func differing[E any](serial, parallel []E) func(*pool) []E {
 
 func TestAFailureNamesTheIndexTheValuesTheVariationAndTheSeed(t *testing.T) {
 	t.Setenv(seedVariable, "42")
-	assert.Equal(t, "pooltest: index 1 is 2.5 where the serial result has 2, on 2 threads, the tiles in order (PTHREADPOOL_CHECK_SEED=42)",
+	assert.Equal(t, "pooltest: index 1 is 2.5 where the serial result has 2, on 2 threads, the tiles in order (PTHREADPOOL_CHECK_SEED=42)\n"+
+		"The loop is pooltest_test.nothing (1D 2).",
 		failureOf(differing([]float32{1, 2, 3}, []float32{1, 2.5, 4})))
 	assert.Contains(t, failureOf(differing([]int{1, 2}, []int{1})), "has 1 values where the serial one has 2")
 }
@@ -134,7 +135,7 @@ func TestAPanicOrGoexitInAnyPassEndsTheCheck(t *testing.T) {
 			require.Greater(t, number, firstOnGoroutines)
 			continue
 		}
-		assert.Regexp(t, `run panicked on \d+ threads.*SEED=\d+\): pthreadpool: panic: planted`, failure)
+		assert.Regexp(t, `(?s)run panicked, on \d+ threads.*SEED=\d+\).*pthreadpool: panic: planted`, failure)
 
 		run, failed = failingInCall(number, runtime.Goexit)
 		returned := testenv.Returns(func() { failure = failureOf(run) })

@@ -30,5 +30,5 @@ func ExampleCheck() {
 		return sums
 	})
 	// Output:
-	// pooltest: index 2 is 2 where the serial result has 3, on 2 threads with Range and Dynamic cut at odd places, the tiles in reverse order
+	// pooltest: index 2 is 2 where the serial result has 3, on 2 threads, the tiles in reverse order
 }

@@ -18,13 +18,17 @@ type (
 // fakeT records failures instead of failing the test.
 type fakeT struct {
 	testing.TB
-	failures []string
+	failures, logs []string
 }
 
 func (*fakeT) Helper() {}
 
 func (f *fakeT) Errorf(format string, arguments ...any) {
 	f.failures = append(f.failures, fmt.Sprintf(format, arguments...))
+}
+
+func (f *fakeT) Logf(format string, arguments ...any) {
+	f.logs = append(f.logs, fmt.Sprintf(format, arguments...))
 }
 
 // failureOf returns the failures that Check reports for run, or "" if it passes.

@@ -5,13 +5,14 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/pthreadpool/pthreadpool"
+
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/fault"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
-	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
 // simulation is a pool without workers, whose loops run in the way that one variation describes.
@@ -20,15 +21,34 @@ type simulation struct {
 	seed uint64
 	pool *pool.Pool
 
-	depths         atomic.Int64 // how many depths of nesting its loops have reached; 0 before the first loop
-	needsNextDigit atomic.Bool  // some loop's tile numbers have a higher digit than variation.digit
-	overlapAttempt overlapAttempt
+	// These are set only to locate a mistake.
+	tracer *tracer
+	only   *sched.Description // all other loops run serially
+
+	hadSeveralTiles atomic.Bool  // some loop had more than one tile
+	cutRanges       atomic.Bool  // some loop was a Range or had a Dynamic dimension
+	depths          atomic.Int64 // how many depths of nesting its loops have reached; 0 before the first loop
+	needsNextDigit  atomic.Bool  // some loop's tile numbers have a higher digit than variation.digit
+	overlapAttempt  overlapAttempt
 }
 
 func newSimulation(v variation, seed uint64) *simulation {
 	s := &simulation{variation: v, seed: seed}
 	bubble.Outside(func() { s.pool = pool.Simulated(v.threads, s) })
 	return s
+}
+
+// run makes the attempt on the simulation's pool, and closes that.
+func (s *simulation) run(try attempt) *mistake {
+	defer func() { _ = s.pool.Close() }() // frees the pool's handles; it has no hook that could fail
+	return catch(try, (*pthreadpool.Pool)(s.pool))
+}
+
+// String says how the loops were run.
+func (s *simulation) String() string {
+	v := s.variation
+	v.oddCuts = v.oddCuts && s.cutRanges.Load()
+	return v.String()
 }
 
 func (s *simulation) used() bool   { return s.depths.Load() > 0 }
@@ -41,13 +61,17 @@ type part struct{ first, end, thread int }
 type simulatedLoop struct {
 	pool.Loop
 	threads int
+	tracer  *tracer // or nil
 }
 
 // RunLoop implements pool.Interceptor.
 func (s *simulation) RunLoop(loop pool.Loop) (*fault.PanicError, error) {
-	l := simulatedLoop{loop, min(loop.Pool.ActiveThreads(), loop.Job.Tiles)}
+	l := simulatedLoop{loop, min(loop.Pool.ActiveThreads(), loop.Job.Tiles), s.tracer}
 	// In a synctest bubble every job has a limit of 1, but only to keep real workers out of it.
 	if loop.Job.Limit == 1 && !bubble.Inside() {
+		l.threads = 1
+	}
+	if s.only != nil && *s.only != l.Body.Describe(l.Job.Tiles) {
 		l.threads = 1
 	}
 	l.Job.FloatMode |= cpu.CurrentFloatMode()
@@ -59,6 +83,8 @@ func (s *simulation) RunLoop(loop pool.Loop) (*fault.PanicError, error) {
 		return l.runInOrder(l.wholeParts())
 	}
 	s.noteDepth(depth)
+	s.hadSeveralTiles.CompareAndSwap(false, l.Job.Tiles > 1)
+	s.cutRanges.CompareAndSwap(false, l.Job.Kind.Merged())
 	switch {
 	case l.threads == 1 || usesGoroutines && depth < s.depth:
 		return l.runInOrder(l.wholeParts())
@@ -95,12 +121,11 @@ func (s *simulation) noteDepth(depth int) {
 const maxParts = 1 << 20
 
 // units returns the size in tiles of the smallest parts that the loop may be cut into, and their
-// number. Range aligns its cuts, and the more threads a pool has, the smaller that alignment is. So a
-// kernel may rely only on the alignment of the largest pool, and that is the one used here.
+// number. Range aligns its cuts, as on a real pool with as many threads.
 func (l simulatedLoop) units() (size, count int) {
 	size = 1
 	if l.Job.Kind == sched.Aligned {
-		size = sched.Alignment(l.Job.Tiles, shape.MaxThreads)
+		size = sched.Alignment(l.Job.Tiles, l.threads)
 	}
 	for (l.Job.Tiles-1)/size >= maxParts {
 		size *= 2
@@ -146,7 +171,11 @@ func (l simulatedLoop) cut(v variation, random *rand.Rand) []part {
 func (l simulatedLoop) runInOrder(parts []part) (panicked *fault.PanicError, err error) {
 	panicked = sched.OnCaller(l.Pool.Scheduler(), l.Job, func() {
 		for _, p := range parts {
-			err = l.runPart(p)
+			if l.tracer != nil {
+				err = l.tracer.runPart(l, p)
+			} else {
+				err = l.runPart(p)
+			}
 			if err != nil {
 				return
 			}

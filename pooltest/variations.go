@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
-	"runtime"
 	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/race"
@@ -66,7 +65,7 @@ const (
 	maxDepths   = 24 // in a deeper recursion, half of these are the outermost depths, and half a random sample
 
 	// The order concurrent is repeated until enough tiles have overlapped, within these bounds.
-	enoughOverlaps = 256
+	enoughOverlaps = 2048
 	maxRepeats     = 256
 	maxRepeatTime  = 100 * time.Millisecond
 )
@@ -113,7 +112,7 @@ func yieldEachDigit(yield func(*simulation) bool, depth int, seed uint64) (goOn 
 // yieldUntilOverlapped yields pools in the order concurrent, until enough tiles have overlapped or more
 // attempts would not help. The pools have two threads, since two are the likeliest to get a CPU each.
 func yieldUntilOverlapped(yield func(*simulation) bool, depth int, seed uint64, limit time.Duration) (goOn bool) {
-	start, callsOfC := time.Now(), runtime.NumCgoCall()
+	start := time.Now()
 	var overlaps int64
 	for range maxRepeats {
 		s := newSimulation(variation{threads: 2, oddCuts: true, order: concurrent, depth: depth}, seed)
@@ -122,8 +121,7 @@ func yieldUntilOverlapped(yield func(*simulation) bool, depth int, seed uint64, 
 		}
 		overlaps += s.overlapAttempt.overlaps.Load()
 		canOverlap := s.overlapAttempt.tried.Load() && hasSeveralCPUs()
-		detectorSawAll := race.Enabled && runtime.NumCgoCall() == callsOfC
-		if !canOverlap || detectorSawAll || overlaps >= enoughOverlaps || time.Since(start) > limit {
+		if !canOverlap || overlaps >= enoughOverlaps || time.Since(start) > limit {
 			break
 		}
 	}

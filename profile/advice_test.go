@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/pthreadpool/pthreadpool/internal/shape"
 )
 
 const µs = time.Microsecond
@@ -43,7 +45,7 @@ func (r *row) with(calls int, m measured) *row {
 	return r
 }
 
-func asleep(c *call) { c.asleep = true }
+func asleep(c *call) { c.sleptForWantOfSection = true }
 
 var (
 	good        = on(2, busy(32, 0, 100*µs), busy(32, µs, 101*µs))
@@ -118,4 +120,37 @@ func TestTwoThreadsOnOneCoreAreNoSlowTile(t *testing.T) {
 func TestASlowTileShowsThoughMostCallsHadNoHelper(t *testing.T) {
 	r := new(row).with(3, slowTile).with(7, on(2, busy(32, 0, 120*µs)).but(asleep))
 	assert.Contains(t, r.advice(), "one slow tile")
+}
+
+func sample(length time.Duration) measured {
+	return on(2, busy(64, 0, length)).but(func(c *call) { c.isSample = true })
+}
+
+func TestALoopThatGainsLittleThoughBusyHasTheLikelyCauses(t *testing.T) {
+	slowed := func(axes ...shape.Axis) *row {
+		r := new(row)
+		copy(r.description.Axes[:], axes)
+		return r.with(20, good).with(3, sample(50*µs))
+	}
+	assert.InDelta(t, 0.5, slowed().speedUp(), 0.01)
+	assert.Contains(t, slowed().advice(), "0.5 times the speed of one thread. They may write to the same cache lines")
+	assert.Contains(t, slowed(shape.Axis{Range: 64, Tile: 64}, shape.Axis{Range: 256, Tile: 4}).advice(), "4 wide")
+
+	assert.Empty(t, new(row).with(20, good).with(3, sample(190*µs)).advice())
+	assert.Empty(t, new(row).with(20, good).with(1, sample(50*µs)).advice(), "one sample may be luck")
+	assert.Empty(t, new(row).with(20, good.but(func(c *call) { c.alone = false })).with(3, sample(50*µs)).advice())
+	assert.Empty(t, new(row).with(20, lateStart).with(3, sample(100*µs)).advice(), "its threads are not busy")
+}
+
+func TestFrequentCallsOfCHaveAdvice(t *testing.T) {
+	calling := func(calls int64) *row {
+		return new(row).with(20, good).with(3, sample(210*µs).but(func(c *call) { c.callsOfC = calls }))
+	}
+	assert.Contains(t, calling(3000).advice(), "calls C every 70 ns")
+	assert.Empty(t, calling(64).advice())
+}
+
+func TestAShortLoopThatGainsHasNoAdvice(t *testing.T) {
+	assert.Empty(t, new(row).with(10, short).with(2, sample(600)).advice())
+	assert.NotEmpty(t, new(row).with(10, short).with(2, sample(300)).advice())
 }

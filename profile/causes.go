@@ -14,6 +14,10 @@ const (
 	shortLoop = 2 * time.Microsecond
 	// In a tile of under smallTile nanoseconds, the call of the kernel is a large part of the time.
 	smallTile = 20
+	// If a Go kernel calls C at least manyCallsOfC times in a loop, and more often than once in shortCallOfC,
+	// then cgo itself is a large part of the time.
+	manyCallsOfC = 32
+	shortCallOfC = 200 * time.Nanosecond
 )
 
 // evidence counts the calls that showed one cause of waste, and averages a number that the advice
@@ -40,6 +44,9 @@ type causes struct {
 	slowTile   evidence // how long each other thread waited for the last
 	asleep     evidence // how much shorter the loop would have been with its workers awake
 
+	// These count the calls that had the pool to themselves and kept several threads busy.
+	busyLength, busyThreads evidence
+
 	sharedCalls int64 // the calls that had a helper, since only those can show a slow tile
 
 	serialWork  time.Duration // the least time that a recent call without a helper spent in tiles
@@ -57,6 +64,10 @@ func (e *causes) judge(c call, u usage) {
 	perTile := float64(u.busy) / float64(c.kernelCalls)
 	if !c.merged && perTile < smallTile {
 		e.smallTiles.add(perTile)
+	}
+	if c.alone && u.threads > 1 && 5*u.busy > 4*time.Duration(u.threads)*c.length {
+		e.busyLength.add(float64(c.length))
+		e.busyThreads.add(float64(u.threads))
 	}
 	if e.wasDisturbed(u) {
 		return
@@ -110,11 +121,12 @@ func (e *causes) judgeBalance(c call, u usage) {
 	}
 }
 
-// judgeSleep looks for time that a call lost because sleeping workers came late or not at all.
+// judgeSleep looks for time that a call lost because sleeping workers came late or not at all, where
+// a Section would have kept them awake.
 func (e *causes) judgeSleep(c call, u usage) {
 	absent := time.Duration(max(c.places()-u.threads, 0)) * c.length
 	lost := (u.late + absent) / time.Duration(c.threads)
-	if c.asleep && c.places() > 1 && isMuch(lost, c.length) {
+	if c.sleptForWantOfSection && c.places() > 1 && isMuch(lost, c.length) {
 		e.asleep.add(float64(lost))
 	}
 }

@@ -30,11 +30,6 @@ type placeUsage struct {
 	_                 [cpu.LineSize - 32]byte
 }
 
-var epoch = time.Now()
-
-// now reads only the monotonic clock. That is cheaper than time.Now, which reads the wall clock too.
-func now() time.Duration { return time.Since(epoch) }
-
 var timedBodies = sync.Pool{New: func() any { return new(timedBody) }}
 
 func newTimedBody(body pool.Body, places int) *timedBody {

@@ -82,7 +82,3 @@ func TestCKernelsHaveTheirSymbolsOrElseAnAddressAndALine(t *testing.T) {
 	assert.Regexp(t, `0x[0-9a-f]+ main.go:39\|2D 64/4 100\|2`, output)
 	assert.Regexp(t, `0x[0-9a-f]+ in a C kernel\|1D 5\|6`, output)
 }
-
-func TestAnAddressInNoFileHasNoSymbol(t *testing.T) {
-	assert.Empty(t, symbolAt(1))
-}

@@ -26,6 +26,9 @@ type Recording struct {
 // recording includes the loops of all the pool's views and legacyabi handles, but not C loops inside
 // Lend. On a nil pool it stays empty. Recordings may overlap.
 //
+// To measure a loop's speed-up, the recording runs a few of its calls on one thread: today the 4th, the 8th,
+// the 16th and so on, until they have taken a second together.
+//
 // A recorded loop may allocate, and today takes about half a microsecond longer. The recording's memory
 // grows with the number of kernels, and not with the number of loops.
 func Start(p *pthreadpool.Pool) *Recording {

@@ -2,8 +2,10 @@ package profile
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -182,4 +184,45 @@ func TestItRecordsThePoolsOfCheck(t *testing.T) {
 		pool.Compute1D(len(out), func(i int) { out[i] = i })
 		return out
 	})
+}
+
+func TestAFewCallsRunOnOneThreadWithTheLoopsInsideThem(t *testing.T) {
+	pool := newPool(t, 2)
+	var serial []int
+	report := record(pool, func() {
+		for number := 1; number <= 20; number++ {
+			var helped atomic.Bool
+			slow := func(tile pthreadpool.Tile) error {
+				helped.CompareAndSwap(false, tile.Thread > 0)
+				time.Sleep(100 * time.Microsecond)
+				return nil
+			}
+			dims := []pthreadpool.Dim{pthreadpool.Untiled(4)}
+			require.NoError(t, pool.For(t.Context(), dims, func(tile pthreadpool.Tile) error {
+				return errors.Join(slow(tile), pool.For(t.Context(), dims, slow))
+			}))
+			if !helped.Load() {
+				serial = append(serial, number)
+			}
+		}
+	})
+	assert.Subset(t, serial, []int{4, 8, 16})
+	for _, loop := range report {
+		assert.Positive(t, loop.SpeedUp)
+	}
+}
+
+func TestASectionIsNotAdvisedInsideOneOrAfterALongPause(t *testing.T) {
+	pool := testenv.Engine{T: t, Kind: pthreadpool.EngineGo}.New(2, pthreadpool.WithSpin(0))
+	sleeps := func(pause time.Duration) int64 {
+		recording := Start(pool)
+		for range 3 {
+			time.Sleep(pause)
+			pool.Compute1D(4, func(int) { time.Sleep(10 * time.Microsecond) })
+		}
+		recording.Stop()
+		return recording.recorder.stop()[0].asleep.calls
+	}
+	assert.Zero(t, sleeps(20*time.Millisecond))
+	pool.Section(func() { assert.Zero(t, sleeps(time.Millisecond)) })
 }

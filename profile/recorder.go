@@ -2,11 +2,15 @@ package profile
 
 import (
 	"context"
+	"runtime"
 	"runtime/trace"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/loopname"
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
@@ -14,6 +18,11 @@ import (
 // recorder times each loop of a pool, and adds it to its row.
 type recorder struct {
 	begun, ended atomic.Uint64 // counts of loops, which tell whether a loop overlapped another
+	lastEnd      atomic.Int64  // when the latest loop ended
+
+	// A sample's caller has a mark of this owner, so that the loops inside it run on one thread too.
+	sampleOwner    marks.Owner
+	samplesRunning atomic.Int32
 
 	mu      sync.Mutex
 	stopped bool
@@ -34,7 +43,14 @@ func (r *recorder) RunLoop(l pool.Loop) (*fault.PanicError, error) {
 		tiles: l.Job.Tiles, kernelCalls: kernelCalls(description, l.Job.Tiles), merged: l.Job.Kind.Merged(),
 		threads: s.ThreadsFor(l.Job), turnWait: l.Pool.TurnWait(),
 	}
-	row := r.rowOf(description, c.merged)
+	row, wantsSample := r.begin(description, c)
+	c.isSample = c.places() > 1 && (wantsSample || r.insideSample())
+	if c.isSample {
+		l.Job.Limit = 1
+		r.samplesRunning.Add(1)
+		defer r.samplesRunning.Add(-1)
+		defer marks.Enter(marks.Kernel, &r.sampleOwner).Leave()
+	}
 
 	body := newTimedBody(l.Body, min(s.Threads, c.tiles))
 	if trace.IsEnabled() {
@@ -46,30 +62,44 @@ func (r *recorder) RunLoop(l pool.Loop) (*fault.PanicError, error) {
 	alone := r.ended.Load() == number-1
 	defer r.ended.Add(1)
 
-	c.asleep = !s.Awake(c.places())
+	countsCallsOfC := c.isSample && !description.InC
+	if countsCallsOfC {
+		c.callsOfC = -runtime.NumCgoCall()
+	}
+	asleep := !s.Awake(c.places())
 	body.start = now()
+	c.sleptForWantOfSection = asleep && s.SectionWouldBridge(body.start-time.Duration(r.lastEnd.Load()))
 	panicked, err := l.Next()
 	c.length = now() - body.start
+	r.lastEnd.Store(int64(body.start + c.length))
+	if countsCallsOfC {
+		c.callsOfC += runtime.NumCgoCall()
+	}
 	c.alone = alone && r.begun.Load() == number
 	r.add(row, c, usageOf(body.places))
 	body.release()
 	return panicked, err
 }
 
-func (r *recorder) rowOf(key sched.Description, merged bool) *row {
+func (r *recorder) insideSample() bool {
+	return r.samplesRunning.Load() > 0 && marks.Inside(marks.Kernel, &r.sampleOwner)
+}
+
+// begin returns a call's row, and whether that wants the call as a sample.
+func (r *recorder) begin(key sched.Description, c call) (found *row, wantsSample bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	found := r.rows[key]
+	found = r.rows[key]
 	if found == nil && r.shapes[key.Kernel] >= maxShapes {
 		key = sched.Description{Kernel: key.Kernel, InC: key.InC, Form: key.Form}
 		found = r.rows[key]
 	}
 	if found == nil {
-		found = &row{description: key, name: namer(key), merged: merged}
+		found = &row{description: key, name: loopname.Kernel(key), merged: c.merged}
 		r.rows[key] = found
 		r.shapes[key.Kernel]++
 	}
-	return found
+	return found, c.places() > 1 && found.wantsSample()
 }
 
 // traceTask returns the task that the regions belong to. They need one, because go tool trace draws a

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/pthreadpool/pthreadpool/internal/sched"
+	"github.com/pthreadpool/pthreadpool/internal/loopname"
 )
 
 // Report has a row for each kernel and shape, the slowest first.
@@ -24,7 +23,7 @@ type Loop struct {
 	// For example, "2D 64/4 100" has a range of 64 in tiles of 4, and a range of 100. Once a kernel has
 	// many shapes (today 64), its further shapes share one row.
 	Shape string
-	// Advice is a sentence on what wastes the loop's time. It is empty for a good loop.
+	// Advice says what wastes the loop's time. It is empty for a good loop.
 	Advice string
 
 	// Calls is how many times the loop ran.
@@ -41,6 +40,9 @@ type Loop struct {
 	TileNanoseconds float64
 	// Busy is the fraction of the loop's duration that those threads spent in tiles, from 0 to 1.
 	Busy float64
+	// SpeedUp is the time of a call on one thread, divided by its usual time. It is 0 if it was not measured:
+	// that needs four calls that could have had several threads.
+	SpeedUp float64
 }
 
 func newReport(rows []*row) Report {
@@ -51,9 +53,9 @@ func newReport(rows []*row) Report {
 	report := make(Report, len(rows))
 	for n, r := range rows {
 		report[n] = Loop{
-			Kernel: r.name(), Shape: formatShape(r.description), Advice: r.advice(),
+			Kernel: r.name(), Shape: loopname.Shape(r.description), Advice: r.advice(),
 			Calls: r.calls, Time: r.total(), Share: float64(r.total()) / float64(max(total, 1)),
-			Tiles: r.tiles / float64(r.calls), Threads: float64(r.threadsUsed) / float64(r.calls),
+			Tiles: r.tiles / float64(r.calls), Threads: float64(r.threadsUsed) / float64(max(r.usualCalls, 1)), SpeedUp: r.speedUp(),
 			TileNanoseconds: float64(r.busy) / max(r.tiles, 1), Busy: float64(r.busy) / float64(max(r.threadTime, 1)),
 		}
 	}
@@ -63,27 +65,11 @@ func newReport(rows []*row) Report {
 	return report
 }
 
-func formatShape(d sched.Description) string {
-	if d.Axes[0].Range == 0 {
-		return d.Form + ", other shapes"
-	}
-	text := d.Form
-	for _, axis := range d.Axes {
-		if axis.Range > 0 {
-			text += " " + strconv.Itoa(axis.Range)
-		}
-		if axis.Tile > 1 {
-			text += "/" + strconv.Itoa(axis.Tile)
-		}
-	}
-	return text
-}
-
 const (
 	tableWidth  = 100
-	kernelWidth = 32
-	shapeWidth  = 22
-	rowFormat   = "%-*s %-*s %7s %5s %7s %8s %7s %4s\n"
+	kernelWidth = 29
+	shapeWidth  = 20
+	rowFormat   = "%-*s %-*s %7s %5s %7s %8s %7s %4s %5s\n"
 )
 
 // String returns a table of at most 100 columns, with the advice under each row that has any.
@@ -92,11 +78,11 @@ func (r Report) String() string {
 		return "no loops were recorded\n"
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, rowFormat, kernelWidth, "kernel", shapeWidth, "shape", "calls", "share", "tiles", "a tile", "threads", "busy")
+	fmt.Fprintf(&text, rowFormat, kernelWidth, "kernel", shapeWidth, "shape", "calls", "share", "tiles", "a tile", "threads", "busy", "gain")
 	for _, l := range r {
 		fmt.Fprintf(&text, rowFormat, kernelWidth, shortenName(l.Kernel), shapeWidth, keepStart(l.Shape, shapeWidth),
 			formatCount(float64(l.Calls)), formatPercent(l.Share), formatCount(l.Tiles), formatNanoseconds(l.TileNanoseconds),
-			fmt.Sprintf("%.1f", l.Threads), formatPercent(l.Busy))
+			fmt.Sprintf("%.1f", l.Threads), formatPercent(l.Busy), formatSpeedUp(l.SpeedUp))
 		writeWrapped(&text, l.Advice)
 	}
 	return text.String()
@@ -149,6 +135,16 @@ func formatCount(count float64) string {
 		return fmt.Sprintf("%.1e", count)
 	}
 	return fmt.Sprintf("%.0f", count)
+}
+
+func formatSpeedUp(speedUp float64) string {
+	switch {
+	case speedUp == 0:
+		return "-"
+	case speedUp < 99:
+		return fmt.Sprintf("%.1f×", speedUp)
+	}
+	return fmt.Sprintf("%.0f×", min(speedUp, 9999))
 }
 
 func formatPercent(part float64) string { return fmt.Sprintf("%.0f%%", 100*part) }

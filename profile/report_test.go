@@ -19,12 +19,12 @@ func named(name string) *row {
 }
 
 func TestTheSlowestRowIsFirst(t *testing.T) {
-	report := newReport([]*row{named("a/b.quick").with(1, oneTile), named("a/b.slow").with(3, slowTile)})
+	report := newReport([]*row{named("a/b.quick").with(1, oneTile), named("a/b.slow").with(3, slowTile).with(1, sample(120*µs))})
 	require.Len(t, report, 2)
-	assert.Equal(t, `kernel                           shape                    calls share   tiles   a tile threads busy
-b.slow                           1D 64                        3   75%      32  3.75 µs     2.0  60%
+	assert.Equal(t, `kernel                        shape                  calls share   tiles   a tile threads busy  gain
+b.slow                        1D 64                      4   81%      40     3 µs     2.0  67%  1.2×
     The other threads wait 80 µs for one slow tile: make tiles smaller, or of more equal cost.
-b.quick                          1D 64                        1   25%       1   100 µs     1.0 100%
+b.quick                       1D 64                      1   19%       1   100 µs     1.0 100%     -
     There are too few tiles, 1 for 4 threads: cut the work into at least 16.
 `, report.String())
 }
@@ -36,7 +36,7 @@ func TestTheTableFits100Columns(t *testing.T) {
 		for _, name := range []string{long, "0x7fffffffffffffff " + long + ".go:12"} {
 			report = append(report, Loop{
 				Kernel: name, Shape: long, Advice: strings.Repeat("a word, ", 40), Calls: int64(value),
-				Share: 1, Tiles: value, Threads: 65535, TileNanoseconds: value, Busy: 1,
+				Share: 1, Tiles: value, Threads: 65535, TileNanoseconds: value, Busy: 1, SpeedUp: value,
 			})
 		}
 	}
@@ -45,7 +45,7 @@ func TestTheTableFits100Columns(t *testing.T) {
 	for line := range strings.SplitSeq(text, "\n") {
 		require.LessOrEqual(t, utf8.RuneCountInString(line), 100, line)
 	}
-	assert.Contains(t, text, "0x7fffffffffffffff …nglông.go:12 ")
+	assert.Contains(t, text, "0x7fffffffffffffff …ông.go:12 ")
 }
 
 func TestTimesHaveThreeDigits(t *testing.T) {

@@ -12,8 +12,11 @@ type call struct {
 	kernelCalls      int  // exceeds tiles where the scheduler's tile is a group of the user's tiles
 	merged           bool // a tile is an index, not a call of the kernel
 	length, turnWait time.Duration
-	asleep           bool // some worker that the loop could use was asleep when it began
-	alone            bool // no other loop of the pool ran meanwhile, inside it or beside it
+	isSample         bool  // the recording made it run on one thread
+	callsOfC         int64 // by a Go kernel; counted only in a sample
+	// A worker that the loop could use was asleep when it began, after a pause that a Section would have bridged.
+	sleptForWantOfSection bool
+	alone                 bool // no other loop of the pool ran meanwhile, inside it or beside it
 }
 
 // places is how many threads the call had work for.
@@ -65,23 +68,33 @@ type row struct {
 	merged      bool
 
 	calls, threadsUsed int64
+	usualCalls         int64 // the calls that are not samples; threadsUsed and the evidence count only those
 	tiles              float64
 	length, turnWait   time.Duration
 	busy, threadTime   time.Duration // the time that the threads used spent in tiles, and in the loop
 	causes
+	samples
 }
 
 func (r *row) add(c call, u usage) {
 	r.calls++
 	r.tiles += float64(u.tiles) * (float64(c.kernelCalls) / float64(c.tiles))
-	r.threadsUsed += int64(u.threads)
 	r.length += c.length
 	r.turnWait += c.turnWait
 	r.busy += u.busy
 	r.threadTime += time.Duration(u.threads) * c.length
-	// A loop that stopped early says nothing about its tiling. Nor does one that took no time, as
-	// happens on a synctest bubble's clock.
-	if u.tiles == c.tiles && c.length > 0 {
+	if !c.isSample {
+		r.usualCalls++
+		r.threadsUsed += int64(u.threads)
+	}
+	switch {
+	case u.tiles != c.tiles || c.length == 0:
+		// A loop that stopped early says nothing about its tiling. Nor does one that took no time, as
+		// happens on a synctest bubble's clock.
+	case c.isSample:
+		r.addSample(c)
+	default:
+		r.parallel.add(float64(c.length))
 		r.judge(c, u)
 	}
 }

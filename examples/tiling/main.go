@@ -8,7 +8,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/pthreadpool/pthreadpool"
@@ -36,17 +35,17 @@ func compare(w io.Writer, pool *pthreadpool.Pool, runs int) {
 		float64(before)/float64(after))
 }
 
-// record calls run the given number of times. It returns the profile of all those calls, and the
-// median time of one call.
+// record calls run the given number of times. It returns the profile of all those calls, and the mean
+// time of one. It takes that from the profile, since on Windows package time cannot measure so short a call.
 func record(pool *pthreadpool.Pool, runs int, run func()) (profile.Report, time.Duration) {
-	times := make([]time.Duration, runs)
 	recording := profile.Start(pool)
-	for i := range times {
-		start := time.Now()
+	for range runs {
 		run()
-		times[i] = time.Since(start)
 	}
 	report := recording.Stop()
-	slices.Sort(times)
-	return report, times[runs/2]
+	var total time.Duration
+	for _, loop := range report {
+		total += loop.Time
+	}
+	return report, total / time.Duration(runs)
 }

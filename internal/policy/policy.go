@@ -90,6 +90,11 @@ func (p *Pool) Spin() time.Duration {
 	return p.spin
 }
 
+// SectionWouldBridge reports whether workers sleep in such a pause only because no section is open.
+func (p *Pool) SectionWouldBridge(pause time.Duration) bool {
+	return !p.inSection() && pause > p.spin && pause < sectionSpin && !Saturated()
+}
+
 // SpinAsCaller spins while mustWait holds, and reports false if the caller should sleep instead.
 func (p *Pool) SpinAsCaller(mustWait func() bool) bool {
 	spin := p.spin

@@ -141,6 +141,11 @@ func (s *Scheduler) ThreadsFor(job Job) int {
 // Awake reports whether a loop that began now would find workers for that many places awake.
 func (s *Scheduler) Awake(places int) bool { return s.awakeBelow(places) }
 
+// SectionWouldBridge reports whether a section would have kept the workers awake through a pause that has just ended.
+func (s *Scheduler) SectionWouldBridge(pause time.Duration) bool {
+	return s.policy.SectionWouldBridge(pause)
+}
+
 // mayNeedGOMAXPROCS spares most loops the runtime's lock, which reading GOMAXPROCS takes. A fall is still
 // noticed before a worker helps: workers read it as they try to sleep, and so does the watchdog.
 func (s *Scheduler) mayNeedGOMAXPROCS() bool {

@@ -1,4 +1,5 @@
-package profile
+// Package loopname names a loop's kernel and shape, for the reports of packages profile and pooltest.
+package loopname
 
 import (
 	"debug/elf"
@@ -6,16 +7,17 @@ import (
 	"os"
 	"path"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
-// namer returns a function that gives the kernel's name. The name is looked up when it is first needed,
-// since for a C kernel that means reading a file. Namer itself must be called on the goroutine that
+// Kernel returns a function that gives the kernel's name. The name is looked up when it is first needed,
+// since for a C kernel that means reading a file. Kernel itself must be called on the goroutine that
 // starts the loop, whose stack shows the Go line that called C.
-func namer(d sched.Description) func() string {
+func Kernel(d sched.Description) func() string {
 	if !d.InC {
 		return sync.OnceValue(func() string { return goName(d.Kernel) })
 	}
@@ -27,6 +29,23 @@ func namer(d sched.Description) func() string {
 		}
 		return fmt.Sprintf("%#x %s", d.Kernel, caller)
 	})
+}
+
+// Shape returns the kind of loop, followed by each range and, unless it is 1, that range's tile size.
+func Shape(d sched.Description) string {
+	if d.Axes[0].Range == 0 {
+		return d.Form + ", other shapes"
+	}
+	text := d.Form
+	for _, axis := range d.Axes {
+		if axis.Range > 0 {
+			text += " " + strconv.Itoa(axis.Range)
+		}
+		if axis.Tile > 1 {
+			text += "/" + strconv.Itoa(axis.Tile)
+		}
+	}
+	return text
 }
 
 // goName returns the name of the Go function at entry. The function's first instruction may belong to
