@@ -41,6 +41,7 @@ const (
 	summaryTable              // the same, and also shown by make bench
 	loadedTable               // make bench's second table
 	scalingTable              // shows this library on several thread counts
+	portTable                 // the second table of make bench-nnpack
 	otherTable                // has a line for each contender
 )
 

@@ -36,7 +36,7 @@ func (m *meter) measure(c *benchCase, rounds int) error {
 		if err != nil || c.skipped {
 			return err
 		}
-		if third == 0 && rounds >= 12 && c.table != otherTable {
+		if third == 0 && rounds >= 12 && c.table != otherTable && c.table != portTable {
 			c.dropSlowerForms()
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/pthreadpool/pthreadpool/bench/contend"
 	"github.com/pthreadpool/pthreadpool/bench/work"
 )
 
@@ -12,7 +13,7 @@ import (
 func nnpackCases(m *work.Maker, threads int) (cases []*benchCase) {
 	add := func(name string, layers ...work.Loop) {
 		c := &benchCase{name: name, table: otherTable, Job: one(layers), processors: threads, contenders: []string{"serial", "ours", "ours/go", "cpool"}}
-		c.Threads = threads
+		c.Threads, c.SameBits = threads, true
 		cases = append(cases, c)
 	}
 	addBothWays := func(name string, layers ...work.Loop) {
@@ -41,15 +42,37 @@ func nnpackCases(m *work.Maker, threads int) (cases []*benchCase) {
 		input, side, channels = work.Previous, side/2, outputs
 	}
 	addBothWays("a network of 7 layers", append(network, m.NNPACKFullyConnected(input, side*side*channels, 100))...)
+	return append(cases, portCases(m, threads)...)
+}
+
+// portCases compare the Go ports in examples/nnpack with NNPACK.
+func portCases(m *work.Maker, threads int) (cases []*benchCase) {
+	add := func(name string, layer work.Loop, further ...string) {
+		job := contend.Job{Requests: [][]work.Loop{{layer}}, Threads: threads}
+		contenders := append([]string{"cpool", "port/scalar", "port/vector"}, further...)
+		cases = append(cases, &benchCase{name: "port: " + name, table: portTable, Job: job, processors: threads, contenders: contenders})
+	}
+	add("ReLU, 64 on 112²", m.NNPACKReLU(m.Image(112, 64), 112, 64))
+	add("softmax, 128 × 1000", m.NNPACKSoftmax(128, 1000))
+	add("softmax, 1024 × 32", m.NNPACKSoftmax(1024, 32))
+	add("max-pooling, 64 on 112²", m.NNPACKPooling(m.Image(112, 64), 112, 64))
+	add("fully connected, 64 × 512 × 1008", m.NNPACKProduct(64, 512, 1008), "port/c")
 	return cases
 }
 
 func (r results) printNNPACK(w io.Writer) {
 	rows := [][]string{{"layer", "serial", "C pool ÷ serial", "handle ÷ serial", "handle ÷ C pool", "the same, Go engine"}}
-	for _, c := range r {
+	for _, c := range r.in(otherTable) {
 		rows = append(rows, []string{c.title(), duration(c.times("serial").median()),
 			c.ratios("cpool", "serial").text(2), c.ratios("ours", "serial").text(2),
 			c.ratios("ours", "cpool").text(2), c.ratios("ours/go", "cpool").text(2)})
 	}
 	printTable(w, "Ratios of NNPACK's times, with their 95% intervals. Lower is better. All outputs had the same bits.", rows, true)
+
+	rows = [][]string{{"layer", "NNPACK", "scalar Go", "archsimd", "a cgo call for each tile"}}
+	for _, c := range r.in(portTable) {
+		rows = append(rows, []string{c.title(), duration(c.times("cpool").median()),
+			c.ratios("port/scalar", "cpool").text(2), c.ratios("port/vector", "cpool").text(2), c.ratios("port/c", "cpool").text(2)})
+	}
+	printTable(w, "The time of the Go ports ÷ that of NNPACK on the C pool.", rows, true)
 }

@@ -22,5 +22,5 @@ mkdir -p "$out"
 cd "$root/bench"
 # Go's build cache does not notice a changed archive, so the program is always linked again.
 rm -f "$out/bench-nnpack"
-CGO_CPPFLAGS="'-I${header%/*}' '-I${pool_header%/*}'" CGO_LDFLAGS="'$archive' '$cpuinfo' -lm" go build -tags nnpack -o "$out/bench-nnpack" .
+GOEXPERIMENT=$(simd_experiment) CGO_CPPFLAGS="'-I${header%/*}' '-I${pool_header%/*}'" CGO_LDFLAGS="'$archive' '$cpuinfo' -lm" go build -tags nnpack -o "$out/bench-nnpack" .
 exec "$out/bench-nnpack" -nnpack -out "$out" "$@"

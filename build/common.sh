@@ -57,4 +57,9 @@ xnnpack_tag() {
 	fi
 }
 
+# simd_experiment prints the GOEXPERIMENT of the examples' vector kernels, if this Go can build them.
+simd_experiment() {
+	case $(go env GOVERSION GOARCH | xargs) in go1.26*amd64) echo simd ;; esac
+}
+
 step() { printf '\n== %s\n' "$*"; }

@@ -17,6 +17,7 @@ for module in . bench; do
 	(cd $module && go mod tidy -diff && go vet -tags "$tag" ./... && "$linter" run --build-tags "$tag" && CGO_ENABLED=0 "$linter" run)
 done
 "$linter" run ./internal/clib/loader/testdata/static ./cpthreadpool/legacyabi/testdata/{client,cxx} ./cpthreadpool/dropin/testdata/program
+GOEXPERIMENT=$(simd_experiment) "$linter" run ./examples/nnpack/... ./pooltest
 
 step "C with -Wall -Wextra -Werror"
 strict=(-O2 -Wall -Wextra -Werror)

@@ -38,6 +38,7 @@ packages=(./internal/integration ./...)
 plain() { run "$name" "$@"; }
 race() { [ "$(go env CGO_ENABLED)" = 0 ] || run "-race, $name" -short -race "$@"; }
 cgocheck() { GOEXPERIMENT=cgocheck2 run "cgocheck2, $name" -short "$@"; }
+vectors() { [ -z "$(simd_experiment)" ] || GOEXPERIMENT=simd run "archsimd, -race, $name" -race "$@"; }
 benchmark() { cd bench && run "the benchmark's own tests, $name" ./...; }
 
 # make test skips these slow tests in its run with -race, and "rest" makes up for that. Most of
@@ -77,6 +78,7 @@ rest)
 			on "$library" cgocheck -skip "$plain_on_older" "${library_packages[@]}"
 		fi
 	done <<<"$found"
+	on "$best" vectors -run '^Test(AVector|SGEMM|Pooling|ReLU|Softmax|Classifier)' ./examples/nnpack/... ./pooltest
 	on "$best" benchmark
 	build/installs.sh quick
 	;;

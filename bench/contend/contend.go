@@ -21,6 +21,7 @@ type Job struct {
 	Overlap  Overlap
 	Sort     int // if not 0, the job is to sort this many values
 	Threads  int
+	SameBits bool // every contender must write exactly the same outputs
 }
 
 // Overlap says how a job's requests run together.
@@ -38,6 +39,7 @@ type Contender struct {
 	Requests []func() // each runs one of the job's requests
 	Close    func()
 	kernels  []work.Kernels
+	sameBits bool
 }
 
 // runner is one way to run loops.
@@ -69,7 +71,7 @@ func New(name string, job Job, constants []float32) (c Contender, err error) {
 	}
 	requests := c.Requests
 	request := func(n int) { requests[n]() }
-	c.Close = r.close
+	c.Close, c.sameBits = r.close, job.SameBits
 	switch {
 	case job.Sort > 0:
 		values := make([]float32, job.Sort)
@@ -106,6 +108,8 @@ func newRunner(name nameParts, job Job, kernels []work.Kernels) (runner, error) 
 		return ours(name, job, operators)
 	case "cpool":
 		return allInC(job.Threads, operators)
+	case "port":
+		return port(name, job.Threads, kernels)
 	case "crossing":
 		return crossing(job.Threads)
 	case "waitgroup", "errgroup", "conc", "chunks", "channel", "spinpark", "fixed":
@@ -149,7 +153,7 @@ func goEach(n int, call func(i int)) {
 
 // Output is what a job computed.
 type Output struct {
-	Checksum uint64  // the sum of the results of the kernels that only do arithmetic, and a hash of NNPACK's outputs
+	Checksum uint64  // the sum of the results of the kernels that only do arithmetic, and with SameBits a hash of the outputs
 	Digest   float64 // a weighted sum of the outputs of the other kernels
 }
 
@@ -165,7 +169,10 @@ func (c Contender) Check() Output {
 	work.Checksum = &sum
 	inC := checksumInC(c.Run)
 	work.Checksum = nil
-	return Output{sum.Load() + inC + work.HashOfNNPACK(c.kernels), work.Digest(c.kernels)}
+	if c.sameBits {
+		sum.Add(work.Hash(c.kernels))
+	}
+	return Output{sum.Load() + inC, work.Digest(c.kernels)}
 }
 
 func check(err error) {

@@ -86,6 +86,14 @@ func nnpackOperator(k *work.Kernels) (operator, error) {
 		run = func(pool C.pthreadpool_t) C.enum_nnp_status {
 			return C.pool_maximums(outputs, C.size_t(k.RangeI), in, out, pool)
 		}
+	case work.NNPACKSoftmax:
+		run = func(pool C.pthreadpool_t) C.enum_nnp_status {
+			return C.nnp_softmax_output(C.size_t(k.RangeI), outputs, in, out, pool)
+		}
+	case work.NNPACKProduct:
+		run = func(pool C.pthreadpool_t) C.enum_nnp_status {
+			return C.nnp_fully_connected_output(C.size_t(k.RangeI), C.size_t(k.Depth), outputs, in, floats(k.Matrix), out, pool, nil)
+		}
 	case work.NNPACKReLU:
 		run = func(pool C.pthreadpool_t) C.enum_nnp_status {
 			return C.nnp_relu_output(1, C.size_t(len(k.Out)), in, out, 0, pool)

@@ -23,6 +23,8 @@ const (
 	NNPACKFullyConnected
 	NNPACKPooling
 	NNPACKReLU
+	NNPACKSoftmax // in these two, the output has RangeI rows of RangeJ values
+	NNPACKProduct
 )
 
 // Previous is the Input of a loop that reads the output of the loop before it. In
@@ -70,6 +72,8 @@ func (l *Loop) Outputs() int {
 		return l.RangeI * l.Width * l.Depth
 	case Pointwise, NNPACKConvolution, NNPACKFullyConnected, NNPACKPooling, NNPACKReLU:
 		return l.Width * l.Width * l.RangeJ
+	case NNPACKSoftmax, NNPACKProduct:
+		return l.RangeI * l.RangeJ
 	}
 	return 0
 }

@@ -88,13 +88,12 @@ func Digest(kernels []Kernels) (sum float64) {
 	return sum
 }
 
-// HashOfNNPACK is a hash of the bits that NNPACK's layers wrote, or 0 if there are none. Those must not
-// depend on the pool.
-func HashOfNNPACK(kernels []Kernels) (hash uint64) {
+// Hash is a hash of the bits of the outputs.
+func Hash(kernels []Kernels) (hash uint64) {
 	const fnvPrime = 1099511628211
 	for _, k := range kernels {
-		for i := 0; k.IsNNPACK() && i < len(k.Out); i++ {
-			hash = (hash ^ uint64(math.Float32bits(k.Out[i]))) * fnvPrime
+		for _, value := range k.Out {
+			hash = (hash ^ uint64(math.Float32bits(value))) * fnvPrime
 		}
 	}
 	return hash

@@ -27,3 +27,14 @@ func (*Maker) NNPACKPooling(input, side, channels int) Loop {
 func (*Maker) NNPACKReLU(input, side, channels int) Loop {
 	return Loop{Shape: NNPACKReLU, RangeJ: channels, Width: side, Input: input}
 }
+
+// NNPACKSoftmax is a softmax of each row of a batch.
+func (m *Maker) NNPACKSoftmax(batch, channels int) Loop {
+	return Loop{Shape: NNPACKSoftmax, RangeI: batch, RangeJ: channels, Input: m.values(batch*channels, 1)}
+}
+
+// NNPACKProduct is a fully connected layer on a batch.
+func (m *Maker) NNPACKProduct(batch, inputs, outputs int) Loop {
+	return Loop{Shape: NNPACKProduct, RangeI: batch, RangeJ: outputs, Depth: inputs,
+		Input: m.values(batch*inputs, 1), Weights: m.values(inputs*outputs, 1/float64(inputs))}
+}

@@ -1,16 +1,4 @@
-// Command nnpack runs a small classifier. Its operators are written in Go, with parallel loops of
-// the same shapes as NNPACK's. The package also has operators that the classifier does not use. The
-// tests compare all of them with a float64 reference and, with the build tag xnnpack, with XNNPACK.
-//
-// Images are float32 in NCHW order, and matrices are row-major.
-//
-// Each operator plays the part of the context struct in a C kernel. Its constructor checks the
-// sizes and allocates scratch space. Its Run method stores its arguments in the operator, and
-// passes the operator to the Legacy loop functions. So Run allocates nothing, but an operator can
-// serve only one Run at a time.
-//
-// Operators keep their weights without copying them. An operator's output must not overlap its
-// input, unless its Run method says that it may.
+// Command nnpack runs a small classifier on the Go ports in package operators.
 package main
 
 import (
@@ -21,16 +9,14 @@ import (
 	"slices"
 
 	"github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/examples/nnpack/operators"
 )
-
-// flags are what NNPACK passes with every loop.
-const flags = pthreadpool.DisableDenormals
 
 const featureChannels, classes = 32, 10
 
 var (
-	imageShape    = Shape{Batch: 1, Channels: 3, Height: 27, Width: 27}
-	poolingWindow = Window{Size: 3, Stride: 2}
+	imageShape    = operators.Shape{Batch: 1, Channels: 3, Height: 27, Width: 27}
+	poolingWindow = operators.Window{Size: 3, Stride: 2}
 )
 
 // features is the number of values in the pooled image.
@@ -43,7 +29,7 @@ type model struct{ kernel, bias, weights, offsets []float32 }
 func main() {
 	source := rand.New(rand.NewPCG(1, 1))
 	normal := func(n int, deviation float64) []float32 {
-		values := aligned(n)
+		values := make([]float32, n)
 		for i := range values {
 			values[i] = float32(deviation * source.NormFloat64())
 		}
@@ -69,20 +55,20 @@ func main() {
 }
 
 func (m model) classify(pool *pthreadpool.Pool, image []float32) ([]float32, error) {
-	convolution, err := NewConvolution(imageShape, featureChannels, 1, m.kernel, m.bias)
+	convolution, err := operators.NewConvolution(imageShape, featureChannels, 1, m.kernel, m.bias)
 	if err != nil {
 		return nil, err
 	}
 	convolved := convolution.OutputShape()
-	relu, reluErr := NewReLU(convolved.Len())
-	pooling, poolingErr := NewMaxPooling(convolved, poolingWindow)
-	dense, denseErr := NewFullyConnected(features, classes, m.weights, m.offsets)
-	softmax, softmaxErr := NewSoftmax(1, classes)
+	relu, reluErr := operators.NewReLU(convolved.Len())
+	pooling, poolingErr := operators.NewMaxPooling(convolved, poolingWindow)
+	dense, denseErr := operators.NewFullyConnected(features, classes, m.weights, m.offsets)
+	softmax, softmaxErr := operators.NewSoftmax(1, classes)
 	if err := errors.Join(reluErr, poolingErr, denseErr, softmaxErr); err != nil {
 		return nil, err
 	}
 
-	maps, pooled, scores := aligned(convolved.Len()), aligned(features), aligned(classes)
+	maps, pooled, scores := make([]float32, convolved.Len()), make([]float32, features), make([]float32, classes)
 	return scores, errors.Join(
 		convolution.Run(pool, image, maps),
 		relu.Run(pool, maps, maps),

@@ -38,6 +38,15 @@ func Widen(values []float32) []float64 {
 	return wide
 }
 
+// Narrow rounds the results of package reference to float32.
+func Narrow(values []float64) []float32 {
+	narrow := make([]float32, len(values))
+	for i, value := range values {
+		narrow[i] = float32(value)
+	}
+	return narrow
+}
+
 // Compare returns an error for the first value of got that differs from want by more than float32
 // rounding explains. The tolerance is 1e-5 times the largest magnitude in want.
 func Compare(want []float64, got []float32) error {

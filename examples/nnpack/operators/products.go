@@ -1,4 +1,4 @@
-package main
+package operators
 
 // This file has the serial matrix products that the tiles call. They reslice all rows to the same
 // length, which lets the compiler drop the bounds checks from their inner loops.

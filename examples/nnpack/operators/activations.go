@@ -1,4 +1,4 @@
-package main
+package operators
 
 import (
 	"math"
@@ -13,6 +13,7 @@ const reluTile = 4096
 // ReLU replaces negative values with 0.
 type ReLU struct {
 	length        int
+	kernels       microkernels
 	input, output []float32
 }
 
@@ -21,7 +22,7 @@ func NewReLU(length int) (*ReLU, error) {
 	if err := checkDims("the input", length); err != nil {
 		return nil, err
 	}
-	return &ReLU{length: length}, nil
+	return &ReLU{length: length, kernels: chosenKernels()}, nil
 }
 
 // Run applies the ReLU to input. Input and output may be the same slice.
@@ -35,15 +36,22 @@ func (r *ReLU) Run(pool *pthreadpool.Pool, input, output []float32) error {
 }
 
 func (r *ReLU) rectify(first, count int) {
-	output := r.output[first:][:count]
-	for i, value := range r.input[first:][:count] {
+	r.kernels.rectify(r.output[first:][:count], r.input[first:][:count])
+}
+
+func rectify(output, input []float32) {
+	for i, value := range input {
 		output[i] = max(value, 0)
 	}
 }
 
+// NNPACK gives each row of a softmax a tile. Here short rows share one, of about softmaxTile values.
+const softmaxTile, maxSoftmaxRows = 512, 16
+
 // Softmax turns each row of a batch into probabilities.
 type Softmax struct {
 	batch, channels int
+	kernels         microkernels
 	input, output   []float32
 }
 
@@ -52,7 +60,7 @@ func NewSoftmax(batch, channels int) (*Softmax, error) {
 	if err := checkDims("the input", batch, channels); err != nil {
 		return nil, err
 	}
-	return &Softmax{batch: batch, channels: channels}, nil
+	return &Softmax{batch: batch, channels: channels, kernels: chosenKernels()}, nil
 }
 
 // Run applies the softmax to each row of input. Input and output may be the same slice.
@@ -61,12 +69,23 @@ func (s *Softmax) Run(pool *pthreadpool.Pool, input, output []float32) error {
 		return err
 	}
 	s.input, s.output = input, output
-	pthreadpool.LegacyParallelize1D(pool, (*Softmax).normalize, s, s.batch, flags)
+	rows := min(1+softmaxTile/s.channels, maxSoftmaxRows)
+	pthreadpool.LegacyCompute1DTiled(pool, (*Softmax).normalize, s, s.batch, rows, flags)
 	return nil
 }
 
-func (s *Softmax) normalize(row int) {
-	input, output := s.input[row*s.channels:][:s.channels], s.output[row*s.channels:][:s.channels]
+func (s *Softmax) normalize(first, rows int) {
+	input, output := Matrix{s.input, s.channels}, Matrix{s.output, s.channels}
+	s.kernels.softmax(output.From(first, 0), input.From(first, 0), rows)
+}
+
+func softmax(output, input Matrix, rows int) {
+	for n := range rows {
+		softmaxRow(output.Row(n, output.Stride), input.Row(n, input.Stride))
+	}
+}
+
+func softmaxRow(output, input []float32) {
 	largest, sum := slices.Max(input), 0.0 // subtracting the largest keeps Exp from overflowing
 	for i, value := range input {
 		power := math.Exp(float64(value - largest))

@@ -1,4 +1,4 @@
-package main
+package operators
 
 import (
 	"errors"
@@ -22,8 +22,8 @@ import (
 type runFunc = func(pool *pthreadpool.Pool, input, output []float32) error
 
 // check tests an operator on each kind of pool: its results, its checks of buffer sizes, and that
-// it allocates nothing. It then has pooltest check that the results do not depend on how the tiles
-// are run.
+// it allocates nothing. It then has pooltest check the results, and that their bits do not depend on
+// how the tiles are run.
 func check(t *testing.T, size any, run runFunc, input []float32, want []float64) {
 	t.Run(fmt.Sprint(size), func(t *testing.T) {
 		testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
@@ -35,12 +35,27 @@ func check(t *testing.T, size any, run runFunc, input []float32, want []float64)
 			require.NoError(t, tensor.Compare(want, output))
 			testpool.AssertNoAllocations(t, pool, func() error { return run(pool, input, output) })
 		})
+		pooltest.CheckAgainst(t, tensor.Narrow(want), 1e-5, func(pool *pthreadpool.Pool, out []float32) {
+			require.NoError(t, run(pool, input, out))
+		})
 		pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 {
-			output := slices.Repeat([]float32{float32(math.NaN())}, len(want))
+			output := make([]float32, len(want))
 			require.NoError(t, run(pool, input, output))
 			return output
 		})
 	})
+}
+
+// eachForm runs a test with the scalar microkernels, and with the vector ones if there are any.
+func eachForm(t *testing.T, test func(t *testing.T)) {
+	hasVectors := UseVectors
+	defer func() { UseVectors = hasVectors }()
+	UseVectors = false
+	t.Run("scalar", test)
+	if hasVectors {
+		UseVectors = true
+		t.Run("vector", test)
+	}
 }
 
 func shape(batch, channels, height, width int) Shape {
@@ -48,7 +63,7 @@ func shape(batch, channels, height, width int) Shape {
 }
 
 func eachSGEMM(t *testing.T, m, n, k int, test func(t *testing.T, g *SGEMM)) {
-	for name, build := range map[string]func(m, n, k int) (*SGEMM, error){"Go": NewSGEMM, "C": NewVectorSGEMM} {
+	for name, build := range map[string]func(m, n, k int) (*SGEMM, error){"Go": NewSGEMM, "C": NewSGEMMWithC} {
 		t.Run(name, func(t *testing.T) {
 			g, err := build(m, n, k)
 			if errors.Is(err, errors.ErrUnsupported) {
@@ -60,7 +75,9 @@ func eachSGEMM(t *testing.T, m, n, k int, test func(t *testing.T, g *SGEMM)) {
 	}
 }
 
-func TestSGEMM(t *testing.T) {
+func TestSGEMM(t *testing.T) { eachForm(t, testSGEMM) }
+
+func testSGEMM(t *testing.T) {
 	for _, size := range [][3]int{{1, 1, 1}, {24, 16, 8}, {29, 35, 131}, {55, 2, 3}} {
 		m, n, k := size[0], size[1], size[2]
 		a, b := tensor.Random(1, m*k, 1), tensor.Random(2, k*n, 1)
@@ -116,7 +133,9 @@ func TestConvolution(t *testing.T) {
 	}
 }
 
-func TestPoolingAndDepthwise(t *testing.T) {
+func TestPoolingAndDepthwise(t *testing.T) { eachForm(t, testPoolingAndDepthwise) }
+
+func testPoolingAndDepthwise(t *testing.T) {
 	in := shape(2, 3, 11, 35)
 	input := tensor.Random(1, in.Len(), 1)
 	for _, window := range []Window{{Size: 2, Stride: 2}, {Size: 3, Stride: 1, Padding: 1}, {Size: 5, Stride: 3, Padding: 4}} {
@@ -140,19 +159,25 @@ func TestFullyConnected(t *testing.T) {
 	}
 }
 
-func TestReLU(t *testing.T) {
-	input := tensor.Random(1, 2*reluTile+3, 1)
+func TestReLU(t *testing.T) { eachForm(t, testReLU) }
+
+func testReLU(t *testing.T) {
+	input := tensor.Random(1, 2*reluTile+43, 1)
 	r, err := NewReLU(len(input))
 	require.NoError(t, err)
 	check(t, len(input), r.Run, input, reference.ReLU(tensor.Widen(input)))
 }
 
-func TestSoftmax(t *testing.T) {
-	s, err := NewSoftmax(9, 21)
-	require.NoError(t, err)
-	for _, scale := range []float32{3, 5000} {
-		input := tensor.Random(1, 9*21, scale)
-		check(t, scale, s.Run, input, reference.Softmax(tensor.Widen(input), 21))
+func TestSoftmax(t *testing.T) { eachForm(t, testSoftmax) }
+
+func testSoftmax(t *testing.T) {
+	for _, channels := range []int{3, 16, 21} {
+		s, err := NewSoftmax(37, channels)
+		require.NoError(t, err)
+		for _, scale := range []float32{3, 5000} {
+			input := tensor.Random(1, 37*channels, scale)
+			check(t, fmt.Sprint(channels, scale), s.Run, input, reference.Softmax(tensor.Widen(input), channels))
+		}
 	}
 }
 

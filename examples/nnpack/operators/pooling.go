@@ -1,4 +1,4 @@
-package main
+package operators
 
 import (
 	"math"
@@ -8,7 +8,10 @@ import (
 
 // MaxPooling takes the largest pixel at each position of a window. Padding does not count as a
 // pixel, and the window never reaches beyond the padding.
-type MaxPooling struct{ images }
+type MaxPooling struct {
+	images
+	kernels microkernels
+}
 
 // NewMaxPooling makes a max pooling for images of shape in. It pools each channel separately.
 func NewMaxPooling(in Shape, window Window) (*MaxPooling, error) {
@@ -16,7 +19,7 @@ func NewMaxPooling(in Shape, window Window) (*MaxPooling, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &MaxPooling{m}, nil
+	return &MaxPooling{m, chosenKernels()}, nil
 }
 
 // Run pools input into output.
@@ -30,6 +33,12 @@ func (p *MaxPooling) Run(pool *pthreadpool.Pool, input, output []float32) error 
 
 func (p *MaxPooling) poolPlane(image, channel int) {
 	input, output := p.in.Plane(p.input, image, channel), p.out.Plane(p.output, image, channel)
+	if p.window == (Window{Size: 2, Stride: 2}) && p.kernels.poolPairs != nil {
+		for y := range p.out.Height {
+			p.kernels.poolPairs(output[y*p.out.Width:][:p.out.Width], input[2*y*p.in.Width:], input[(2*y+1)*p.in.Width:])
+		}
+		return
+	}
 	for y := range p.out.Height {
 		_, top, bottom := p.window.Clip(y, p.in.Height)
 		for x := range p.out.Width {

@@ -1,6 +1,6 @@
 //go:build xnnpack && cgo
 
-package main
+package operators
 
 import (
 	"testing"
@@ -65,7 +65,7 @@ func TestImagePortsMatchXNNPACK(t *testing.T) {
 func TestMatrixPortsMatchXNNPACK(t *testing.T) {
 	const m, n, k = 29, 35, 131
 	a, bias := tensor.Random(1, m*k, 1), tensor.Random(2, m, 1)
-	for _, g := range []*SGEMM{must(NewSGEMM(m, n, k)), must(NewVectorSGEMM(m, n, k))} {
+	for _, g := range []*SGEMM{must(NewSGEMM(m, n, k)), must(NewSGEMMWithC(m, n, k))} {
 		run := func(pool *pthreadpool.Pool, b, c []float32) error { return g.Run(pool, a, b, c) }
 		compare(t, run, must(xnn.NewSGEMM(m, n, k, a)), matrix(k, n), matrix(m, n))
 	}

@@ -1,4 +1,4 @@
-package main
+package operators
 
 import "github.com/pthreadpool/pthreadpool"
 
@@ -6,8 +6,7 @@ const (
 	// A panel is this many columns of b, packed together. It stays in the cache while the rows of a
 	// are multiplied by it.
 	panelColumns = 16
-	// The Go microkernel works on 3 rows at a time and the C one on 6. A tile's rows are a multiple
-	// of both.
+	// The microkernels work on 3, 4 or 6 rows at a time. A tile's rows are a multiple of each.
 	tileRows = 24
 	// One tile of the packing loop copies this many rows of b.
 	packDepth = 128
@@ -18,6 +17,7 @@ const (
 type SGEMM struct {
 	matrices
 	packed   []float32
+	kernels  microkernels
 	pack     func(g *SGEMM, column, depth, columns, depths int)
 	multiply func(g *SGEMM, column, row, columns, rows int)
 }
@@ -30,6 +30,10 @@ func NewSGEMM(m, n, k int) (*SGEMM, error) {
 		return nil, err
 	}
 	g.pack, g.multiply = (*SGEMM).packTransposed, (*SGEMM).multiplyInGo
+	g.kernels = chosenKernels()
+	if g.kernels.multiplyPanel != nil {
+		g.pack, g.multiply = (*SGEMM).packPanel, (*SGEMM).multiplyByVectors
+	}
 	return g, nil
 }
 
@@ -72,4 +76,18 @@ func (g *SGEMM) packTransposed(column, depth, columns, depths int) {
 
 func (g *SGEMM) multiplyInGo(column, row, columns, rows int) {
 	g.multiplyTile(g.transposed(), row, column, rows, columns)
+}
+
+// packPanel copies one tile of b into its panel. If b's columns do not fill the last panel, the
+// rest of that panel is never written, and stays 0.
+func (g *SGEMM) packPanel(column, depth, columns, depths int) {
+	panel := g.packed[column*g.k:]
+	for p := depth; p < depth+depths; p++ {
+		copy(panel[p*panelColumns:], g.b[p*g.n+column:][:columns])
+	}
+}
+
+func (g *SGEMM) multiplyByVectors(column, row, columns, rows int) {
+	a, c := Matrix{Values: g.a, Stride: g.k}, Matrix{Values: g.c, Stride: g.n}
+	g.kernels.multiplyPanel(c.From(row, column), a.From(row, 0), g.packed[column*g.k:], rows, columns, g.k)
 }

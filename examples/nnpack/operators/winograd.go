@@ -1,4 +1,4 @@
-package main
+package operators
 
 // elements is the number of values in a block.
 const elements = 16

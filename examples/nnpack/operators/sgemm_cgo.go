@@ -1,4 +1,4 @@
-package main
+package operators
 
 /*
 #cgo noescape nn_multiply_panel
@@ -7,9 +7,9 @@ package main
 */
 import "C"
 
-// NewVectorSGEMM is [NewSGEMM] with a vectorized C microkernel, which each tile
+// NewSGEMMWithC is [NewSGEMM] with a vectorized C microkernel, which each tile
 // calls once. Without cgo its error wraps [errors.ErrUnsupported].
-func NewVectorSGEMM(m, n, k int) (*SGEMM, error) {
+func NewSGEMMWithC(m, n, k int) (*SGEMM, error) {
 	g, err := newSGEMM(m, n, k)
 	if err != nil {
 		return nil, err
@@ -20,15 +20,6 @@ func NewVectorSGEMM(m, n, k int) (*SGEMM, error) {
 
 // This compiles only while Go and C agree on a panel's width.
 var _ [C.NN_PANEL_COLUMNS]float32 = [panelColumns]float32{}
-
-// packPanel copies one tile of b into its panel. If b's columns do not fill the last panel, the
-// rest of that panel is never written, and stays 0.
-func (g *SGEMM) packPanel(column, depth, columns, depths int) {
-	panel := g.packed[column*g.k:]
-	for p := depth; p < depth+depths; p++ {
-		copy(panel[p*panelColumns:], g.b[p*g.n+column:][:columns])
-	}
-}
 
 // multiplyInC computes one tile with the C microkernel. It obeys cgo's pointer rules: the memory
 // that it passes holds no pointers, and C keeps none of it. The C code runs on the tile's thread,
