@@ -60,7 +60,7 @@ func (r results) printContenders(w io.Writer) {
 	for _, c := range r {
 		for _, name := range c.contenders {
 			row := []string{c.title(), name, duration(c.times(name).median()), duration(c.p99s(name).median()),
-				c.ratios(c.contenders[0], name).text(3), c.ratios("ours", name).text(3), fmt.Sprintf("%.1f", c.allocations(name).median())}
+				c.ratios(c.contenders[0], name).text(2), c.ratios("ours", name).text(3), fmt.Sprintf("%.1f", c.allocations(name).median())}
 			if c.Measure == restingCPU {
 				row[3], row[4], row[5] = "-", "-", "-"
 			}

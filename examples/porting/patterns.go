@@ -7,16 +7,23 @@ import (
 	"github.com/pthreadpool/pthreadpool"
 )
 
-// rowMedians sorts a copy of each row, in scratch space for each thread.
-func rowMedians(ctx context.Context, pool *pthreadpool.Pool, medians, data []float32, columns int) error {
-	scratch := pthreadpool.Scratch[float32](pool, columns)
+// medianLayer finds the median of each row. It sorts a copy, in scratch space for each thread.
+type medianLayer struct {
+	columns int
+	scratch [][]float32
+}
+
+func (l *medianLayer) run(ctx context.Context, pool *pthreadpool.Pool, medians, data []float32) error {
+	if len(l.scratch) < pool.Threads() {
+		l.scratch = pthreadpool.Scratch[float32](pool, l.columns)
+	}
 	dims := []pthreadpool.Dim{pthreadpool.Dynamic(len(medians), 16)}
 	return pool.For(ctx, dims, func(tile pthreadpool.Tile) error {
-		mine := scratch[tile.Thread]
+		mine := l.scratch[tile.Thread]
 		for row := tile.Start[0]; row < tile.Start[0]+tile.Size[0]; row++ {
-			copy(mine, data[row*columns:])
+			copy(mine, data[row*l.columns:])
 			slices.Sort(mine)
-			medians[row] = mine[columns/2]
+			medians[row] = mine[l.columns/2]
 		}
 		return nil
 	})

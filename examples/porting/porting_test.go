@@ -67,30 +67,15 @@ func TestBias(t *testing.T) {
 	})
 }
 
-func TestAddBiasOnAnyPool(t *testing.T) {
-	bias := tensor.Random(2, rows, 1)
-	pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 {
-		data := make([]float32, rows*columns) // afresh in each call
-		addBias(pool, data, bias, rows, columns)
-		return data
-	})
-}
-
 func TestRowMedians(t *testing.T) {
 	const width = 21
 	data, want := tensor.Random(1, 99*width, 1), []float32{}
 	for row := range slices.Chunk(data, width) {
 		want = append(want, slices.Sorted(slices.Values(row))[width/2])
 	}
-	testpool.Each(t, func(t *testing.T, pool *pthreadpool.Pool) {
-		got := make([]float32, len(want))
-		require.NoError(t, rowMedians(t.Context(), pool, got, data, width))
-		assert.Equal(t, want, got)
-	})
-	pooltest.Check(t, func(pool *pthreadpool.Pool) []float32 {
-		got := make([]float32, len(want))
-		require.NoError(t, rowMedians(t.Context(), pool, got, data, width))
-		return got
+	layer := medianLayer{columns: width}
+	pooltest.CheckAgainst(t, want, 0, func(pool *pthreadpool.Pool, out []float32) {
+		require.NoError(t, layer.run(t.Context(), pool, out, data))
 	})
 }
 

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,6 +26,16 @@ func TestEachStepOfThePortAddsTheBias(t *testing.T) {
 		}
 		require.NoError(t, showThePort(pool, data, []float32{0, 0, 0, 0, 0, 1}, 6, 1))
 		require.Equal(t, []float32{0, 0, 0, 0, 0, steps}, data)
+	})
+}
+
+func TestAddBiasMatchesItsOriginal(t *testing.T) {
+	input, bias := tensor.Random(1, rows*columns, 1), tensor.Random(2, rows, 1)
+	want := slices.Clone(input)
+	addBiasInC(nil, want, bias, rows, columns)
+	pooltest.CheckAgainst(t, want, 0, func(pool *pthreadpool.Pool, out []float32) {
+		copy(out, input) // this kernel works in place
+		addBias(pool, out, bias, rows, columns)
 	})
 }
 

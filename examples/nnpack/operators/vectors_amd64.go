@@ -128,23 +128,22 @@ func divide(values Matrix, divisors []perRow, columns int) {
 // Taylor series of r.
 func exponentials(sums []perRow, output, input Matrix, largest []perRow, columns int) {
 	const (
-		ln2High      = 0.693359375 // it has so few bits that n times it is exact
-		lowest       = -88         // there n is -127, which gives the bits of 0
-		exponentBias = 127
+		lowest       = -88 // there n is -127, which gives the bits of 0
 		mantissaBits = 23
+		// Adding this rounds a float32 to a whole number n, and leaves the exponent field of 2ⁿ in its lowest bits.
+		roundingBias = 3<<(mantissaBits-1) + 127
 	)
-	floor, log2e, minusHigh, minusLow := broadcast(lowest), broadcast(math.Log2E), broadcast(-ln2High), broadcast(ln2High-math.Ln2)
+	floor, log2e, minusLn2, bias := broadcast(lowest), broadcast(math.Log2E), broadcast(-math.Ln2), broadcast(roundingBias)
 	one, c2, c3, c4, c5, c6 := broadcast(1), broadcast(1.0/2), broadcast(1.0/6), broadcast(1.0/24), broadcast(1.0/120), broadcast(1.0/720)
-	bias := archsimd.BroadcastInt32x8(exponentBias)
 	for row := range sums {
 		in, out, offset := input.Row(row, columns), output.Row(row, columns), broadcast(largest[row][0])
 		var sum vector // broadcast(0) would make its zero with SSE
 		for i := 0; i <= len(in)-lanes; i += lanes {
 			x := load(in, i).Sub(offset).Max(floor)
-			n := x.Mul(log2e).RoundToEven()
-			r := n.MulAdd(minusLow, n.MulAdd(minusHigh, x))
+			biased := x.MulAdd(log2e, bias)
+			r := biased.Sub(bias).MulAdd(minusLn2, x)
 			series := c6.MulAdd(r, c5).MulAdd(r, c4).MulAdd(r, c3).MulAdd(r, c2).MulAdd(r, one).MulAdd(r, one)
-			power := series.Mul(n.ConvertToInt32().Add(bias).ShiftAllLeft(mantissaBits).AsFloat32x8())
+			power := series.Mul(biased.AsInt32x8().ShiftAllLeft(mantissaBits).AsFloat32x8())
 			store(out, i, power)
 			sum = sum.Add(power)
 		}
