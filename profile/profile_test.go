@@ -192,7 +192,7 @@ func TestAFewCallsRunOnOneThreadWithTheLoopsInsideThem(t *testing.T) {
 	report := record(pool, func() {
 		for number := 1; number <= 20; number++ {
 			var helped atomic.Bool
-			slow := func(tile pthreadpool.Tile) error {
+			slow := func(tile pthreadpool.Tile) error { //nolint:unparam // For asks for this signature
 				helped.CompareAndSwap(false, tile.Thread > 0)
 				time.Sleep(100 * time.Microsecond)
 				return nil

@@ -72,7 +72,7 @@ func TestGoTilesHaveTheirCallersRounding(t *testing.T) {
 }
 
 func TestGoKernelsOfARealPoolHaveTheirCallersRounding(t *testing.T) {
-	pool := cpthreadpool.FromHandle(realPool(t, 3))
+	pool := cpthreadpool.FromHandle(realPool(t))
 	var arrived sync.WaitGroup
 	arrived.Add(3)
 	inMode(cloops.Mode{RoundUpward: true}, func() {
@@ -126,7 +126,7 @@ func TestAWrappedPoolsThreadsServeInTheDefaultModeAndGetTheirOwnBack(t *testing.
 	if !testenv.Isolated(t) {
 		return
 	}
-	handle := realPool(t, 3)
+	handle := realPool(t)
 	cloops.SwapWorkersRounding(handle, true)
 	pool, err := pthreadpool.Wrap(handle)
 	require.NoError(t, err)

@@ -30,17 +30,18 @@ func onThreads(pool unsafe.Pointer, threads int, kernel func()) {
 	})
 }
 
-func realPool(t *testing.T, threads uint) unsafe.Pointer {
+func realPool(t *testing.T) unsafe.Pointer {
 	testenv.NeedNative(t)
+	const threads = 3
 	pool := cloops.Create(threads)
 	t.Cleanup(func() { cloops.Destroy(pool) })
-	onThreads(pool, int(threads), func() {}) // on 32-bit Arm, a thread's first call of Go stops it flushing denormals
+	onThreads(pool, threads, func() {}) // on 32-bit Arm, a thread's first call of Go stops it flushing denormals
 	return pool
 }
 
 // eachKind runs a subtest on NULL, a real pool, and handles of all sorts.
 func eachKind(t *testing.T, test func(t *testing.T, pool unsafe.Pointer)) {
-	t.Run("real", func(t *testing.T) { test(t, realPool(t, 3)) })
+	t.Run("real", func(t *testing.T) { test(t, realPool(t)) })
 	testenv.EachPool(t, func(t *testing.T, pool *pthreadpool.Pool) {
 		test(t, legacyabi.Handle(pool))
 		test(t, legacyabi.Handle(pool.WithContext(t.Context())))
@@ -212,7 +213,7 @@ func TestCAndGoLoopsNest(t *testing.T) {
 
 func TestRealPoolsAndHandlesNest(t *testing.T) {
 	pool := testenv.Native(t).New(3)
-	loops := []func(func(int)){loopInC(nil), loopInC(realPool(t, 3)), loopInC(legacyabi.Handle(pool))}
+	loops := []func(func(int)){loopInC(nil), loopInC(realPool(t)), loopInC(legacyabi.Handle(pool))}
 	require.NoError(t, pool.Lend(func(lent unsafe.Pointer) {
 		loops = append(loops, loopInC(lent))
 		nestInEveryOrder(t, loops...)
@@ -221,7 +222,7 @@ func TestRealPoolsAndHandlesNest(t *testing.T) {
 }
 
 func TestARealPoolsTileDoesNotWaitForItsCallersTurn(t *testing.T) {
-	pool, inC := testenv.Native(t).New(2), realPool(t, 3)
+	pool, inC := testenv.Native(t).New(2), realPool(t)
 	var items atomic.Uint64
 	pthreadpool.LegacyCompute1D(pool, func(int, int) {
 		onThreads(inC, 3, func() { items.Add(uint64(cloops.Count(legacyabi.Handle(pool), 10, 1))) })

@@ -22,7 +22,7 @@ func main() {
 	fmt.Println("and again, from a context that is kept:", data)
 
 	medians := make([]float32, rows)
-	if err := rowMedians(context.Background(), pool, medians, data, columns); err != nil {
+	if err := (&medianLayer{columns: columns}).run(context.Background(), pool, medians, data); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println("the rows' medians:", medians)

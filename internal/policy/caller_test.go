@@ -21,7 +21,7 @@ func (c *Caller) play(loop uint32, pause, took time.Duration, hadHelp bool) Help
 	return help
 }
 
-func playBursts(c *Caller, bursts int, burst func() Help) (last Help) {
+func playBursts(bursts int, burst func() Help) (last Help) {
 	for range bursts {
 		last = burst()
 	}
@@ -31,7 +31,7 @@ func playBursts(c *Caller, bursts int, burst func() Help) (last Help) {
 func TestALoopThatKeepsBeingShortAndAloneWakesNobody(t *testing.T) {
 	c := &Caller{Pool: newPool(t, 0)}
 	lone := func() Help { return c.play(someLoop, time.Second, 15*time.Microsecond, false) }
-	assert.Equal(t, HelpNow, playBursts(c, shortStreak, lone))
+	assert.Equal(t, HelpNow, playBursts(shortStreak, lone))
 	assert.Equal(t, HelpIfSlow, lone())
 	assert.Equal(t, HelpNow, c.play(otherLoop, time.Second, 0, false))
 
@@ -46,13 +46,13 @@ func TestALoopThatKeepsBeingShortAndAloneWakesNobody(t *testing.T) {
 func TestALoopThatHadHelpIsNeverExpectedToBeShort(t *testing.T) {
 	c := &Caller{Pool: newPool(t, 0)}
 	setLoad(runtime.GOMAXPROCS(0))
-	assert.Equal(t, HelpLater, playBursts(c, 20, func() Help { return c.play(someLoop, time.Second, time.Microsecond, true) }))
+	assert.Equal(t, HelpLater, playBursts(20, func() Help { return c.play(someLoop, time.Second, time.Microsecond, true) }))
 }
 
 func TestAChainOfShortLoopsWakesWorkersOnlyIfItIsLong(t *testing.T) {
 	for loops, want := range map[int]Help{7: HelpIfSlow, 70: HelpNow} {
 		c := &Caller{Pool: newPool(t, 0)}
-		assert.Equal(t, want, playBursts(c, 20, func() Help {
+		assert.Equal(t, want, playBursts(20, func() Help {
 			first := c.play(someLoop, time.Second, 4*time.Microsecond, false)
 			for range loops - 1 {
 				c.play(otherLoop, 0, 4*time.Microsecond, false)
@@ -65,8 +65,8 @@ func TestAChainOfShortLoopsWakesWorkersOnlyIfItIsLong(t *testing.T) {
 func TestNoLoopWakesAWorkerAtOnceWhileTheProcessorsAreTaken(t *testing.T) {
 	c := &Caller{Pool: newPool(t, 0)}
 	setLoad(runtime.GOMAXPROCS(0))
-	assert.Equal(t, HelpLater, playBursts(c, 100, func() Help { return c.play(someLoop, 0, 100*time.Microsecond, false) }))
-	assert.Equal(t, HelpIfSlow, playBursts(c, 100, func() Help { return c.play(otherLoop, 0, 5*time.Microsecond, false) }))
+	assert.Equal(t, HelpLater, playBursts(100, func() Help { return c.play(someLoop, 0, 100*time.Microsecond, false) }))
+	assert.Equal(t, HelpIfSlow, playBursts(100, func() Help { return c.play(otherLoop, 0, 5*time.Microsecond, false) }))
 
 	load.nextReading.Store(int64(Now() - time.Second))
 	assert.Equal(t, HelpNow, c.play(someLoop, time.Second, 0, false), "the estimate is stale")
