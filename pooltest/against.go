@@ -69,7 +69,8 @@ func newOutput[E Number](want []E, tolerance float64) *output[E] {
 	for i := range o.garbage {
 		o.garbage[i] = garbage[E](random, largest+o.allowed)
 	}
-	// An integer may by chance be right, or be too small to show when it is added to.
+	// Random garbage may by chance equal the right value, or be too small to show in a sum. Such garbage is
+	// drawn again.
 	const tries = 64
 	for i, value := range want {
 		at := &o.garbage[guard+i]
@@ -98,8 +99,8 @@ func (o *output[E]) refill() []E {
 	return o.buffer[o.start:][:len(o.want)]
 }
 
-// A fault is what is wrong with one element. If an output has several, the last in this list is reported,
-// since it may be the cause of the others.
+// elementFault is what is wrong with one element. If an output has several kinds, the last in this list is
+// reported, since it may be the cause of the others.
 type elementFault int
 
 const (

@@ -89,8 +89,8 @@ type result struct {
 	notes []string // ways in which a check that passed proves little
 }
 
-// report is the only function that uses t. Called from inside a range over a function, t would point at that
-// function's line and not at the user's.
+// report is the only function that writes to t. If t.Errorf were called inside a range over a function, the
+// failure would show a line of this package and not the user's.
 func report(t testing.TB, r result) {
 	t.Helper()
 	if r.err != nil {

@@ -53,7 +53,7 @@ func explainPanic(panicked error, tile string, threads int) (lines string) {
 	if tile != "" {
 		lines += "\nThe panic came from " + tile + "."
 	}
-	// Such an index is often a thread's number.
+	// An index that is out of range is often a thread's number, used on scratch space for fewer threads.
 	if threads > 1 && strings.Contains(panicked.Error(), "index out of range") {
 		lines += "\nScratch space that is kept between calls must be made again when a pool has more threads."
 	}

@@ -42,7 +42,7 @@ func (r *row) advice() string {
 // isUsual reports whether a cause showed in most of the row's calls.
 func (r *row) isUsual(e evidence) bool { return 2*e.calls > r.usualCalls }
 
-// gainsLittleThoughBusy reports whether tiles take much longer beside each other than on one thread.
+// gainsLittleThoughBusy reports whether tiles take much longer when they run in parallel than on one thread.
 func (r *row) gainsLittleThoughBusy() bool {
 	const leastEfficiency = 0.6
 	return len(r.lengths) > 1 && r.isUsual(r.busyLength) && r.serialLength() < leastEfficiency*r.busyThreads.mean()*r.busyLength.mean()

@@ -85,7 +85,7 @@ func (r *recorder) insideSample() bool {
 	return r.samplesRunning.Load() > 0 && marks.Inside(marks.Kernel, &r.sampleOwner)
 }
 
-// begin returns a call's row, and whether that wants the call as a sample.
+// begin returns a call's row, and reports whether the call should be one of that row's samples.
 func (r *recorder) begin(key sched.Description, c call) (found *row, wantsSample bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -9,7 +9,8 @@ import (
 // A row's speed-up is measured by running a few of its calls on one thread. They are its samples.
 
 const (
-	// firstSample is the number of the first call that is a sample. After it, each power of two is one.
+	// firstSample is the number of the first call that is a sample. Later calls are samples if their number is
+	// a power of two.
 	firstSample = 4
 	// sampleBudget ends a row's samples once they have taken this long together.
 	sampleBudget = time.Second
@@ -21,7 +22,7 @@ type samples struct {
 	lengths  []float64 // of the samples, in nanoseconds
 	spent    time.Duration
 	parallel evidence // the length of the other calls
-	callOfC  evidence // in the samples in which a Go kernel called C very often, the time for each call
+	callOfC  evidence // the time between calls of C, in the samples in which a Go kernel made very many
 }
 
 // wantsSample reports whether the call that begins now should run on one thread.
@@ -46,7 +47,8 @@ func (s *samples) speedUp() float64 {
 	return s.serialLength() / s.parallel.mean()
 }
 
-// serialLength is the median sample. A disturbance only makes one longer, so of two middle ones it is the shorter.
+// serialLength is the median length of the samples. Of two middle values it takes the shorter, since a
+// disturbance can only lengthen a sample.
 func (s *samples) serialLength() float64 {
 	return slices.Sorted(slices.Values(s.lengths))[(len(s.lengths)-1)/2]
 }

@@ -27,8 +27,8 @@ import (
 
 // C calls these functions for the handle of a Go pool. Those for a real pool are in library.go.
 
-// lockThread keeps Go from creating threads from the one that C has called it on. They would inherit
-// whatever C has set there, such as an affinity or traps for floating-point exceptions.
+// lockThread keeps Go from using the calling C thread to create new threads. They would inherit whatever C has
+// set on it, such as an affinity or traps for floating-point exceptions.
 func lockThread() (unlock func()) {
 	runtime.LockOSThread()
 	return runtime.UnlockOSThread

@@ -38,7 +38,7 @@ static void prepare_once(void) {
 	}
 }
 
-// Each way into this file also calls this, since Go's own linker drops constructors.
+// The entry points of this file also call prepare, since Go's own linker drops constructors.
 __attribute__((constructor)) static void prepare(void) {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	pthread_once(&once, prepare_once);

@@ -68,7 +68,7 @@ type withoutValues struct{ context.Context }
 
 func (withoutValues) Value(any) any { return nil }
 
-// cancellersOf returns a canceller for each context of the view that can end.
+// cancellersOf returns the result of cancellerOf for each context of the view that can end.
 func cancellersOf(view *pool.Pool) (cancellers []context.Context) {
 	for ctx := range view.Contexts().All() {
 		if ctx.Done() != nil {

@@ -26,8 +26,8 @@ import (
 //     moves to an entry that all collected pools share.
 //   - When a context ends, the entry goes.
 
-// maxLabelled is the number of entries from which new handles get no profiler labels. Without it, a
-// label that differs for each request would make the table grow for ever.
+// Once the table has maxLabelled entries, new handles get no profiler labels. Otherwise a label that differs
+// for each request would make the table grow for ever.
 const maxLabelled = 10_000
 
 // entry is what a handle stands for.

@@ -20,7 +20,8 @@
 enum { GOPOOL_MAX_RANK = 6 };
 enum { GOPOOL_DISABLE_DENORMALS = 1, GOPOOL_YIELD_WORKERS = 2 };
 
-// What a kernel gets between its argument and its tile. A microarchitecture is always the default one.
+// The parameters that a kernel takes between its argument and its tile. A microarchitecture index (uarch) is
+// always the default that the loop was given.
 enum gopool_extras {
 	GOPOOL_NOTHING,
 	GOPOOL_THREAD,           // size_t
@@ -131,8 +132,8 @@ GOPOOL_INLINE void gopool_measure(struct gopool_box *box, const struct gopool_ax
 	}
 }
 
-// Widens the box along the last axis to at most that many tiles, and returns how many it covers. As in
-// the C library, it uses the axis before if both are tiled and the last has only one tile.
+// Widens the box along the last axis to cover no more than `most` tiles, and returns how many it covers. If
+// the last two axes are tiled and the last has only one tile, it widens the other, as the C library does.
 GOPOOL_INLINE size_t gopool_widen(struct gopool_box *box, const struct gopool_axis *axes, struct gopool_shape shape, size_t most) {
 	int n = shape.rank - 1;
 	if (shape.tiled_axes == 2 && axes[n].count == 1) {
@@ -256,13 +257,14 @@ GOPOOL_SHARED bool gopool_in_forked_child(void);
 // Runs a loop on its caller.
 GOPOOL_SHARED void gopool_run_serially(const struct gopool_loop *loop);
 
-// Runs a loop on a handle. Unless it may stop, it runs every tile whatever the handle's contexts say.
+// Runs a loop on a handle. If may_stop is false, every tile runs even after one of the handle's contexts has
+// ended.
 GOPOOL_SHARED void gopool_run_on_handle(void *handle, const struct gopool_loop *loop, bool may_stop);
 
 // The thread count of a handle's pool, whatever the limit of its view.
 GOPOOL_SHARED size_t gopool_full_threads_count(void *handle);
 
-// Makes a pool as legacy_pthreadpool_create does, and destroys a handle that this made.
+// The first makes a pool as legacy_pthreadpool_create does. The second closes that pool, if it is a handle.
 GOPOOL_SHARED void *gopool_create(size_t threads_count);
 GOPOOL_SHARED void gopool_destroy_handle(void *handle);
 

@@ -2,8 +2,9 @@
 
 package cpu
 
-// A mode has bits of two registers, each at its position there. C's fesetround sets both: the x87 unit
-// computes C's long double, and on 386 all of C's floating-point arithmetic.
+// A mode has bits of two registers, MXCSR and the x87 control word, each at the position that it has in its
+// register. C's fesetround sets both, since the x87 unit computes C's long double, and on 386 all of C's
+// floating-point arithmetic.
 const (
 	// FlushDenormals is the mode that flushes denormal inputs and results to zero.
 	FlushDenormals FloatMode = 1<<15 | 1<<6

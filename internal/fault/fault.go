@@ -44,8 +44,8 @@ func Capture(recovered any) *PanicError {
 	return &PanicError{Value: recovered, Stack: debug.Stack()}
 }
 
-// CaptureOnCaller is Capture for a loop's caller. A runtime.Goexit ends that goroutine, and nobody sees
-// the result. So it copies no stack then, which each of a thousand nested loops would otherwise do.
+// CaptureOnCaller is Capture for a loop's caller. It copies no stack for a runtime.Goexit, which ends that
+// goroutine, so nobody would see the copy. Under deeply nested loops, a copy for each would take seconds.
 func CaptureOnCaller(recovered any) *PanicError {
 	if recovered == nil {
 		return &PanicError{Value: errGoexit}

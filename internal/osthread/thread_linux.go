@@ -62,8 +62,8 @@ func affinityOf(thread int) (unix.CPUSetDynamic, error) {
 
 // Pin confines the calling thread to the given CPUs. The goroutine must be locked to its thread.
 //
-// Undo gives the thread its old CPUs, unless the process has been moved meanwhile, as by taskset -a.
-// Two signs show such a move: this thread's mask has changed, or every other thread now has the same.
+// Undo gives the thread its old CPUs, unless the process has been moved meanwhile, as by taskset -a. It
+// assumes such a move if this thread's mask has changed, or if every thread now has the pinned mask.
 func Pin(cpus []int) (undo func() error, err error) {
 	pinned := maskOf(cpus)
 	own, err := affinityOf(callingThread)

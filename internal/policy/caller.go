@@ -16,7 +16,8 @@ const (
 	// HelpDelay is how long a loop goes without help while the processors are all taken.
 	HelpDelay = time.Millisecond
 
-	// shortTime is about how long a sleeping worker takes to come. Less work is over before it has help.
+	// shortTime is about how long a sleeping worker takes to come. A shorter loop would end before it had
+	// help.
 	shortTime = 60 * time.Microsecond
 
 	notShort = time.Hour
@@ -42,7 +43,7 @@ type Caller struct {
 
 	burst        uint32        // identifies the burst, by its first loop
 	burstTime    time.Duration // of its loops so far, or notShort if any had a worker
-	burstIsShort bool          // that is what history expects
+	burstIsShort bool          // history expects the present burst to be short
 	history      history
 }
 
@@ -79,8 +80,8 @@ func HelpForLongLoop() Help {
 	return HelpNow
 }
 
-// IsSlow reports that work which was expected to be short is not. The margin keeps work of about
-// shortTime from waking a worker just before its end.
+// IsSlow reports whether work that was expected to be short has taken too long. It allows twice shortTime, so
+// that work of about shortTime does not wake a worker just before it ends.
 func (c *Caller) IsSlow(clock time.Duration) bool {
 	work := clock - c.loopStart
 	if !Saturated() { // then it was the whole burst that was expected to be short
@@ -115,8 +116,9 @@ func (c *Caller) noteTime(took time.Duration, hadHelp bool) {
 	c.burstTime = min(c.burstTime+took, notShort)
 }
 
-// noteEnd reads the load at the end of a loop. At its start, a processor is often still looking for
-// the goroutines that came with the caller's own work, and would count as running.
+// noteEnd notes the end of a loop, and reads the load if a reading is due. The start of a loop would be a bad
+// time for that: whatever woke the caller has often woken another processor too, which counts as running while
+// it looks for goroutines.
 func (c *Caller) noteEnd(clock time.Duration) {
 	c.unread += clock - max(c.loopStart, c.lastEnd)
 	c.lastEnd = clock
@@ -130,7 +132,7 @@ func (c *Caller) noteEnd(clock time.Duration) {
 func (c *Caller) MustGiveWay(clock time.Duration) bool {
 	c.resume(clock)
 	c.gaveWay = clock-c.busySince >= callersGiveWayAfter()
-	if c.gaveWay && load.hasIdleProcessor() { // during a long loop, nothing else would correct that estimate
+	if c.gaveWay && load.hasIdleProcessor() { // the estimate may be stale, and nothing else updates it during a long loop
 		load.update(clock, c.Pool)
 	}
 	return c.gaveWay

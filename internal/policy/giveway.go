@@ -17,7 +17,8 @@ const (
 	GiveWayAfter = time.Millisecond
 
 	// Giving way is costly for a goroutine that is locked to its thread, since it takes two switches of
-	// threads. Workers count as locked, and callers if giving way last took longer than costlyGiveWay.
+	// threads. Such a goroutine gives way only after costlyGiveWayAfter. Workers always use that interval, and
+	// callers use it if giving way last took longer than costlyGiveWay.
 	costlyGiveWay      = 30 * time.Microsecond
 	costlyGiveWayAfter = 2 * time.Millisecond
 
@@ -70,7 +71,8 @@ func GiveWayAsCaller() {
 	took := Now() - start
 	g.costlyForCallers.Store(took > costlyGiveWay)
 	if took > slowGiveWay {
-		// Among busy goroutines, a caller that gave way each millisecond would wait for ten or more each time.
+		// Among busy goroutines, giving way costs a caller 10 ms or more each time, so callers stop it for a
+		// while.
 		g.callersExcusedUntil.Store(int64(start + 5*took))
 	}
 }

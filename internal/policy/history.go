@@ -1,10 +1,11 @@
 package policy
 
-// shortStreak is how often in a row something must have been short to be expected so again.
+// shortStreak is how many times in a row a loop or a burst must have been short before it is expected to be
+// short.
 const shortStreak = 4
 
-// history remembers which loops, and which bursts, were short. It is a hash table in which a short
-// newcomer replaces whatever had its slot.
+// history remembers which loops, and which bursts, were short. It is a hash table with one key in each slot. A
+// new key replaces the old one only if its loop or burst was short.
 type history [64]struct{ key, streak uint32 }
 
 func (h *history) isShort(key uint32) bool {

@@ -23,7 +23,7 @@ const (
 	keptReadings = 3
 
 	// For this long after a worker was woken, gave way or fell asleep, Go may count a processor as running
-	// that is only fetching the worker or letting it go.
+	// although it is only switching to or from that worker.
 	handoverTime = 250 * time.Microsecond
 
 	// An estimate that has had no reading for this long says nothing about the present.
@@ -39,7 +39,7 @@ type loadEstimate struct {
 	saturated atomic.Bool  // taken leaves no processor for a worker
 
 	_              [cpu.LineSize]byte
-	nextReading    atomic.Int64 // the earliest time for it
+	nextReading    atomic.Int64 // the earliest time for the next reading
 	lastHandover   atomic.Int64
 	runningWorkers atomic.Int32 // of all pools; not those that sleep, give way or have yet to come
 
@@ -116,14 +116,15 @@ func (l *loadEstimate) read(callersInLoops int) int {
 	running.Name = "/sched/goroutines/running:goroutines"
 	outsideGo.Name = "/sched/goroutines/not-in-go:goroutines"
 	metrics.Read(l.samples[:])
-	if running.Value.Kind() != metrics.KindUint64 { // Go 1.25 does not tell
+	if running.Value.Kind() != metrics.KindUint64 { // Go 1.25 lacks these metrics
 		return callersInLoops
 	}
 	return processorsTaken(int(running.Value.Uint64())-int(l.runningWorkers.Load()), int(outsideGo.Value.Uint64()), callersInLoops)
 }
 
-// processorsTaken allows for goroutines that compute in C, which Go does not tell from those that are blocked
-// in a system call. The callers of loops are taken to compute.
+// processorsTaken allows for goroutines that compute in C. Go counts them together with those that are blocked
+// in a system call, which take no CPU. So goroutines outside Go raise the result only up to the number of
+// callers in loops.
 func processorsTaken(inGo, outsideGo, callersInLoops int) int {
 	return max(inGo, min(inGo+outsideGo, callersInLoops))
 }

@@ -24,11 +24,11 @@ type selfPipe struct {
 	releasePoller  *time.Timer
 }
 
-// An idle thread of Go's that sees a goroutine waiting may block in the poller with no deadline. If another
-// thread then takes the pipe's event, the first stays there, and Go reports no deadlock while it does.
-// A timer that is set after each wait wakes that thread, unless the thread stalls for longer than this
-// delay on its way into the poller. The delay is far longer than GiveWayAfter, so the timer does not
-// fire while the waits go on.
+// While a goroutine waits for the pipe, an idle thread of Go's may block in the poller with no deadline. If
+// another thread takes the pipe's event, the idle one stays blocked, and Go reports no deadlock meanwhile. So
+// each wait ends by setting a timer with this delay, which wakes the idle thread. That fails only if the
+// thread takes longer than the delay to enter the poller. The delay is far longer than GiveWayAfter, so the
+// timer does not fire while the waits go on.
 const releasePollerDelay = 50 * time.Millisecond
 
 // processPipe is opened when it is first needed, and is never closed.

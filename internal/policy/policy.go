@@ -90,7 +90,8 @@ func (p *Pool) Spin() time.Duration {
 	return p.spin
 }
 
-// SectionWouldBridge reports whether workers sleep in such a pause only because no section is open.
+// SectionWouldBridge reports whether an open section would have kept the workers awake through a pause of that
+// length.
 func (p *Pool) SectionWouldBridge(pause time.Duration) bool {
 	return !p.inSection() && pause > p.spin && pause < sectionSpin && !Saturated()
 }

@@ -155,10 +155,11 @@ type blockSizer struct {
 // clock only to know when to give way, so a small one never does.
 const untimedQuota = 128
 
-// begin is given the time if the thread knows it without reading the clock, and otherwise 0.
+// begin starts the sizing for a new loop. Known is the present time if the thread has it without reading the
+// clock, and otherwise 0.
 func (s *blockSizer) begin(p *partition, known time.Duration) {
 	s.restart(p)
-	if s.since == 0 && p.maxBlock == 1 && known != 0 { // the few tiles may be long, and one reading tells
+	if s.since == 0 && p.maxBlock == 1 && known != 0 { // the few tiles may be slow, so read the clock after the first
 		s.quota, s.since = 1, known
 	}
 	s.began = s.since

@@ -16,8 +16,8 @@ type Job struct {
 	CanEnd   bool // one of the contexts may end
 	Kind     Kind
 
-	// FloatMode is for a caller in C, which enters Go in the default mode and passes its own here. Run ORs
-	// in the calling thread's mode, which is then either the default or the same.
+	// FloatMode is the mode of a caller in C, which switches to the default mode before it enters Go. Run adds
+	// the bits of the calling thread's present mode, which is either the default or the same as this one.
 	FloatMode cpu.FloatMode
 
 	// LargestTile is the tile that the caller starts on if each thread has one, since a worker may come late.
@@ -171,8 +171,8 @@ func (l *loop) withdrawOffers(places int) (untaken int) {
 	return untaken
 }
 
-// awaitHelpers reports true once no helper is in the loop and none can join it. It reports
-// false if some share has tiles again, which the caller must see to first.
+// awaitHelpers reports true once no helper is in the loop and none can join it. It reports false if some share
+// has tiles again, which the caller must offer or run before it waits any longer.
 func (l *loop) awaitHelpers(places int, helpInner bool) (done bool) {
 	for place := 1; place < places; place++ {
 		share := &l.shares[place]

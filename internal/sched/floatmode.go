@@ -16,7 +16,8 @@ type floatScope struct {
 	slot   threadSlot
 }
 
-// enterFloatScope completes job.FloatMode and job.Flags. S may be nil. Leave must follow.
+// enterFloatScope adds the pool's flags to job.Flags, and sets job.FloatMode to the mode for all tiles. S may
+// be nil. The caller must call leave on the result.
 func enterFloatScope(s *Scheduler, job *Job) (scope floatScope) {
 	if s != nil {
 		job.Flags |= s.Flags
@@ -27,7 +28,8 @@ func enterFloatScope(s *Scheduler, job *Job) (scope floatScope) {
 	own := cpu.CurrentFloatMode()
 	job.FloatMode |= own
 	if own != 0 {
-		// C may have set the mode and called Go without a lock, and waking a worker can create a thread.
+		// C may have set the mode and then called Go, which leaves the goroutine unlocked. Waking a worker can
+		// create a thread, which would inherit the mode.
 		runtime.LockOSThread()
 		scope.locked = true
 	} else if job.FloatMode != 0 && !job.HoldsThread {

@@ -2,8 +2,8 @@ package sched
 
 import "sync/atomic"
 
-// A Foreign body is written in C. Returning to Go for each block would cost a short loop several
-// per cent, so it may claim the blocks that follow its own by itself.
+// A Foreign body is written in C. Returning to Go for each block would cost a short loop several per cent, so
+// the body may claim the blocks that follow its present one without returning.
 
 // Claims lets a Body claim further blocks from its own share, without calling Over. If the word's
 // first unclaimed tile is the block's End, the Body may claim half of the tiles that are left, but at
@@ -12,14 +12,15 @@ type Claims struct {
 	// Word has the share's first unclaimed tile in its low 32 bits, and the share's end in the next 30.
 	Word *uint64
 	Most int
-	// Until is the tile from which it must leave the claiming to Over again.
+	// Until ends the Body's own claims: once End has reached it, only Over may claim.
 	Until int
 	// Signal must be read after each tile. Unless it is 0, the Body must ask Over before the next.
 	Signal *atomic.Uint32
 }
 
-// Claims returns what the Body may claim, with an Until of 0 for nothing. The Body must call
-// ExtendTo afterwards. Only Over asks the contexts, which it does about once in each blockTime.
+// Claims returns what the Body may claim. An Until of 0 means that it may claim nothing. The Body must call
+// ExtendTo afterwards. Until makes it call Over about once in each blockTime, since only Over checks the
+// contexts.
 func (b *Block) Claims() Claims {
 	claims, r := Claims{Signal: neverRaised}, b.runner
 	if r != nil {

@@ -98,7 +98,8 @@ func (s *share) refill(first, end int32) bool {
 	if hasTiles(seen) {
 		return false
 	}
-	// No other thread changes the word of a share that is empty and has its thread.
+	// A plain swap is safe: no other thread changes an empty share's word while this thread works at its
+	// place.
 	atomic.SwapUint64(&s.word, seen&(offeredBit|workingBit)|pack(first, end))
 	return true
 }

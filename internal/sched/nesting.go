@@ -60,8 +60,8 @@ func (l *loop) unlink() {
 	}
 }
 
-// within reports whether l began inside outer, at any depth. The answer is certain only for
-// a thread that is in l. For any other, records may be reused as it follows them.
+// within reports whether l began inside outer, at any depth. The answer is certain only for a thread that has
+// joined l. Otherwise the loops may end, and their records be reused, while within follows the links.
 func (l *loop) within(outer *loop) bool {
 	goal := outer.depth.Load()
 	for steps := l.depth.Load() - goal; steps > 0 && l != nil; steps-- {

@@ -19,7 +19,7 @@ func (p position) abandon() {
 	p.loop.caller.wakeIfAwaiting(p.place)
 }
 
-// askForHelp asks the policy when workers should come to the loop, unless it has them all already.
+// askForHelp asks the policy when workers should come to the loop, unless every place has a helper already.
 func (l *loop) askForHelp(p *plan) policy.Help {
 	if !l.vacant.anyBelow(int(p.partition.places)) {
 		return policy.HelpNow
@@ -131,8 +131,9 @@ func (w *worker) findPlace() position {
 		}
 		found := l.takePlace(w.id)
 		if found.loop != nil {
-			// This makes the worker check the queue again after its first block. The loop that it is
-			// leaving may need it more, and will raise no alert if it is still in the queue.
+			// This makes the worker check the queue again after its first block. A new loop may begin in the
+			// record that the worker is leaving, and need the worker more. If that record is still in the
+			// queue, the new loop is not announced, so no alert would tell the worker.
 			w.alerts = s.alerts.Load() - 1
 			return found
 		}
@@ -159,8 +160,8 @@ func (w *worker) moveTo(next position) {
 	w.position = next
 }
 
-// neededMoreElsewhere reports whether a loop has a vacancy and at least two helpers fewer than
-// the worker's own. If another thread has the lock, looked is false and it must ask again.
+// neededMoreElsewhere reports whether a loop has a vacancy and at least two helpers fewer than the worker's
+// own. If another thread has the lock, looked is false and the worker must ask again later.
 func (w *worker) neededMoreElsewhere() (needed, looked bool) {
 	s := w.scheduler
 	helpers := w.position.loop.helpers()

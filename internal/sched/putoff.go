@@ -10,16 +10,16 @@ import (
 // The policy may put off the waking of workers for a loop. Such a loop has its offers, but is not in the
 // queue, so no worker looks at it. A timer, the watchdog, announces it if it runs for long.
 //
-// No loop is forgotten. Whoever puts one off takes it out of the queue, and then makes sure that the
-// watchdog is set. The watchdog notes that it is not set, and then looks at every kept record. So either
-// it sees the loop, or it is set again.
+// No loop is forgotten. A thread that puts a loop off takes it out of the queue, and then makes sure that the
+// watchdog is set. When the watchdog fires, it marks itself as not set, and then looks at every kept record.
+// So either the watchdog sees the loop, or that thread sets it again.
 
 // watchdog is that timer.
 type watchdog struct {
 	due atomic.Int64 // when it fires, or Forever if it is not set; it changes under the scheduler's lock
 
-	// timer is made when it is first needed. One that was made to fire far ahead and then stopped would leave
-	// a thread of Go's waiting for that time, and Go reports no deadlock meanwhile.
+	// timer is made when it is first needed. If it were made in advance, with a distant time, and then
+	// stopped, one of Go's threads would keep waiting for that time. Go reports no deadlock meanwhile.
 	timer *time.Timer
 }
 
@@ -58,7 +58,7 @@ func (s *Scheduler) announceOverdue() {
 	s.mu.Unlock()
 	s.readGOMAXPROCS()
 	for l := range s.records.allKept() {
-		if l.vacancy(0) == 0 { // it may be in the queue, and yet have woken nobody
+		if l.vacancy(0) == 0 { // a queued loop is not skipped, since it may have woken no worker
 			continue
 		}
 		due := time.Duration(l.helpDue.Load())

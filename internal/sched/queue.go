@@ -67,8 +67,8 @@ func (q *queue) withVacancies() iter.Seq[*loop] {
 	}
 }
 
-// keep drops l unless it has a vacancy. It clears queued and then looks once more, while a caller
-// makes its offers and then reads queued. So either the look sees the offers, or the caller
+// keep drops l from the queue unless it has a vacancy. It clears queued and then looks for a vacancy again,
+// while a caller makes its offers and then reads queued. So either keep sees the offers, or the caller
 // announces its loop.
 func (q *queue) keep(l *loop) bool {
 	if l.vacancy(0) != 0 {
@@ -83,7 +83,7 @@ func (q *queue) keep(l *loop) bool {
 	return false
 }
 
-// leaveQueue is for a loop that has ended, or is put off.
+// leaveQueue takes the record out of the queue, when its loop has ended or is put off.
 func (l *loop) leaveQueue() {
 	if !l.queued.Load() {
 		return

@@ -146,8 +146,8 @@ func (s *Scheduler) SectionWouldBridge(pause time.Duration) bool {
 	return s.policy.SectionWouldBridge(pause)
 }
 
-// mayNeedGOMAXPROCS spares most loops the runtime's lock, which reading GOMAXPROCS takes. A fall is still
-// noticed before a worker helps: workers read it as they try to sleep, and so does the watchdog.
+// mayNeedGOMAXPROCS reports whether a loop should read GOMAXPROCS. Most do not, since that takes the runtime's
+// lock. A lower value is still noticed, because the watchdog reads it, and so do workers as they try to sleep.
 func (s *Scheduler) mayNeedGOMAXPROCS() bool {
 	isLowered := int(s.processors.Load()) < s.Threads
 	return isLowered || !policy.Saturated() && !s.awakeBelow(s.Threads)

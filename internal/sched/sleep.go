@@ -21,7 +21,7 @@ func (w *worker) sleep() {
 	s := w.scheduler
 	w.policy.StopSpinning()
 	w.leavePlaceToSleep()
-	s.readGOMAXPROCS() // callers read it only when they find a sleeper, which under steady load they may never do
+	s.readGOMAXPROCS() // callers read GOMAXPROCS only when a worker is asleep, which under steady load may never happen
 	asleep, last := w.tryToFallAsleep()
 	if !asleep {
 		return
@@ -37,8 +37,9 @@ func (w *worker) sleep() {
 	w.afterWakeUp()
 }
 
-// leavePlaceToSleep gives up the worker's place. Back-to-back loops always have an offer there, which
-// would keep the worker awake. So if the program needs its processor, it puts that loop off.
+// leavePlaceToSleep gives up the worker's place. With back-to-back loops the place always has an offer, and
+// announcing that would keep the worker awake. So if the program needs the worker's processor, the loop is put
+// off instead.
 func (w *worker) leavePlaceToSleep() {
 	if !policy.Saturated() {
 		w.position.vacate()

@@ -15,11 +15,13 @@ import (
 // program that has 10,000 threads. So a caller takes one of a few slots before it locks its thread,
 // and waits in Go if none is free.
 //
-// The holders' kernels may be waiting for a caller that has no slot. So if no slot is released for a
-// while, a few holders are excused: they go on, but no longer count. The number of threads then grows
-// slowly, and only while every holder is blocked or in a long loop.
+// The kernels of the callers that hold slots may be waiting for a caller that has none. If no slot is released
+// for a while, that is a stall, and a few holders are excused: they keep running, but no longer count against
+// the limit. The number of threads then grows slowly, and only while every holder is blocked or in a long
+// loop.
 //
-// The slots order nothing that kernels may rely on, so the race detector is not shown their atomics.
+// The slots' atomic operations are hidden from the race detector. It would take them as synchronization
+// between callers, and so miss races between their kernels.
 
 const (
 	minStallTime    = 10 * time.Millisecond
@@ -30,7 +32,7 @@ const (
 // lockedCallers serves all pools. It has far more slots than there can be running callers.
 var lockedCallers = newThreadSlots(32 + 4*runtime.NumCPU())
 
-// threadSlots is a semaphore that never blocks for ever. Its holders number counted + excused.
+// threadSlots is a semaphore that never blocks for ever. The number of its holders is counted + excused.
 type threadSlots struct {
 	_       [cpu.LineSize]byte
 	limit   int32
@@ -45,12 +47,12 @@ type threadSlots struct {
 	// These belong to the first waiter.
 	stallTimer  *time.Timer
 	lastRelease time.Duration // the time of the latest release, or of the first wait if there has been none since
-	stallTime   time.Duration // twice the longest recent wait for a release, so that slow loops are no stall
+	stallTime   time.Duration // how long a wait must last to be a stall: twice the longest recent one, to allow for slow loops
 	_           [cpu.LineSize]byte
 }
 
-// threadSlot is one more than the number of stalls before the slot was taken, or 0 for no slot. It keeps a
-// caller that came after a stall from using up the excuse of one that is still blocked.
+// threadSlot is one more than the number of stalls before the slot was taken, or 0 for no slot. From it,
+// release tells whether the holder took its slot after the latest stall, and so cannot be an excused one.
 type threadSlot uint64
 
 func newThreadSlots(limit int) *threadSlots {
@@ -82,8 +84,8 @@ func (t *threadSlots) tryTake() threadSlot {
 
 func (t *threadSlots) latest() threadSlot { return threadSlot(t.stalls.Load() + 1) }
 
-// await misses no release: it counts itself and then looks for a slot, while release frees a slot and
-// then looks for waiters.
+// await waits for a slot, and misses no release: it adds itself to waiters and then looks for a slot, while
+// release frees a slot and then reads waiters.
 func (t *threadSlots) await(done <-chan struct{}) threadSlot {
 	onlyWaiter := t.waiters.Add(1) == 1
 	defer t.waiters.Add(-1)
@@ -129,7 +131,8 @@ func (t *threadSlots) excuseHolders() {
 	}
 }
 
-// release treats the first holders from before a stall that come here as the excused ones.
+// release frees a slot. A stall does not say which holders it excuses, so they are taken to be the first that
+// release a slot from before the stall.
 func (t *threadSlots) release(slot threadSlot) {
 	race.Unseen(func() {
 		if slot == t.latest() || !t.tryUseExcuse() {

@@ -115,7 +115,7 @@ func (r *runner) claim() bool {
 func (r *runner) readClockAsCaller() {
 	l, clock := r.loop, policy.Now()
 	r.sizer.measure(&r.partition, clock)
-	// A short loop gives way after its end, when it no longer holds up other Legacy loops.
+	// The caller of a short loop gives way only after the loop, when it no longer holds up other Legacy loops.
 	isLong := clock-r.sizer.began >= policy.GiveWayAfter
 	if isLong && r.place == 0 && l.policy.MustGiveWay(clock) {
 		policy.GiveWayAsCaller()

@@ -23,13 +23,13 @@ type worker struct {
 	runner     runner
 	mark       *marks.Mark
 	clock      time.Duration // its latest reading of the clock
-	alerts     uint32        // the scheduler's count, when it last found no reason to leave a loop
+	alerts     uint32        // the scheduler's alerts, when the worker last found no reason to leave a loop
 	leaving    bool          // it is leaving its loop early, and will give up its place
 	dismissals uint64        // Serve returns once the scheduler's count differs from this
 	deadline   time.Duration // or once the clock passes this
 	policy     policy.Worker
 
-	mayReportIdle bool // its latest loop may still have tiles for it, once others give them back
+	mayReportIdle bool // other threads in the worker's latest loop may still have tiles to give back
 
 	counters                counters
 	serving, busy, sleeping stopwatch

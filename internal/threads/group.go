@@ -165,8 +165,8 @@ func goroutineHooks(ownThreads bool) Hooks {
 	}
 }
 
-// goOnOwnThread starts work on a locked thread, which the runtime ends along with its goroutine. It
-// passes over threads that must not end, and keeps each locked until it has found one that may.
+// goOnOwnThread starts work on a locked thread, which the runtime ends along with its goroutine. If it gets a
+// thread that must not end, it keeps that thread locked, so that the next try gets a different one.
 func goOnOwnThread(work func()) {
 	found := make(chan struct{})
 	var try func()

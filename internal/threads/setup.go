@@ -134,7 +134,8 @@ func (p *Preparer) AwaitStart(maybeCThreads bool) error {
 	if p == nil || maybeCThreads && cthread.Initializing() {
 		return nil
 	}
-	// The wait is recorded, so that a start callback is refused any wait for this goroutine.
+	// Package marks records this wait, so that it can refuse a start callback that would wait for this
+	// goroutine and deadlock.
 	marks.Wait(marks.Hook, p.owner, p.starting.Wait)
 	return p.TakeErrors()
 }

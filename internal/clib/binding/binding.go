@@ -16,7 +16,7 @@ var ErrNoThreads = errors.New("pthreadpool: this build of the C library owns no 
 // its ranges and then its tile sizes. For a kernel they are its tile's starts and then its sizes.
 type Numbers [8]int
 
-// CheckHandle returns an error for the handle of a Go pool, which has none of a real pool's threads.
+// CheckHandle returns an error for a handle from package legacyabi, which has no C threads behind it.
 func CheckHandle(handle unsafe.Pointer) error {
 	if handles.Is(handle) {
 		return errors.New("pthreadpool: the handle is from legacyabi.Handle, and is not a pthreadpool_t; use one from Lend")

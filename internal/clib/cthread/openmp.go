@@ -9,7 +9,8 @@ package cthread
 #include <dlfcn.h>
 #include <stddef.h>
 
-// LLVM's and Intel's OpenMP are not asked. They pin no thread as they load, but would pin the one that asks.
+// This finds nothing if LLVM's or Intel's OpenMP is loaded. Those pin no thread as they load, but would pin a
+// thread that called them.
 static void *gnu_openmp(const char *function) {
 	return dlsym(RTLD_DEFAULT, "__kmpc_fork_call") == NULL ? dlsym(RTLD_DEFAULT, function) : NULL;
 }
@@ -24,8 +25,9 @@ static void list_cpus(int place, int *cpus) { ((void (*)(int, int *))gnu_openmp(
 */
 import "C"
 
-// OpenMPCPUs lists the CPUs that GNU OpenMP binds its threads to, if it is loaded and does. It pins the
-// main thread to the first of them as it loads, and every thread of Go's then inherits that.
+// OpenMPCPUs lists the CPUs that GNU OpenMP binds its threads to, or none if it is not loaded or binds no
+// thread. As it loads, OpenMP pins the main thread to the first of those CPUs, and all of Go's threads inherit
+// that mask.
 func OpenMPCPUs() (cpus []int) {
 	for place := range C.count_places() {
 		count := C.count_cpus(place)

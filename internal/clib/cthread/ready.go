@@ -24,8 +24,8 @@ var (
 	markReady       = sync.OnceFunc(func() { close(ready) })
 )
 
-// usualReadinessTime is how long the readiness thread usually needs to call Go. Waiting
-// this long only saves a dump of all stacks, which stops the world.
+// usualReadinessTime is how long the readiness thread usually needs to call Go. Initializing waits this long
+// before it falls back on a dump of all stacks, which stops the world.
 const usualReadinessTime = time.Millisecond
 
 // Ready returns a channel that is closed once threads that C created can call Go.

@@ -39,9 +39,9 @@ int gopool_check_room(size_t count) {
 	return error;
 }
 
-// When a C thread ends, the next one to call Go gets its record in the runtime. During a CPU profile that
-// record has a timer for the old thread, so the new one is never sampled. This thread therefore lasts until
-// the first pool's workers have surely entered Go.
+// When a C thread ends, the next C thread to call Go inherits the runtime's state for it. During a CPU profile
+// that state includes the old thread's profiling timer, so the new thread is never sampled. This thread
+// therefore stays alive for a second, by when the first pool's workers should have entered Go.
 static void *report_readiness(void *unused) {
 	gopoolReachedGo();
 	sleep(1);

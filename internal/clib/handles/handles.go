@@ -39,8 +39,8 @@ const (
 	concurrentBit = 8
 	step          = 16
 
-	// onesSize is that of the file of ones, which is mapped again and again. One more copy follows the
-	// range, for the fields of its last handles.
+	// onesSize is the size of the file of ones, which is mapped repeatedly to fill the range. One more copy
+	// follows the range, since the C library reads a pool's fields at addresses beyond the handle.
 	onesSize = 1 << 20
 )
 
@@ -50,7 +50,7 @@ var (
 
 	mu         sync.Mutex
 	nextBlocks [2]int         // for handles without and with a context
-	nextOffset map[Traits]int // in the block that is in use for such handles; the keys are not Concurrent
+	nextOffset map[Traits]int // the next offset for each kind of handle; Concurrent is false in every key
 )
 
 // Range maps the range, unless that has been done, and returns its first address.

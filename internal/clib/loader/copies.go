@@ -61,7 +61,8 @@ func isDropIn(function unsafe.Pointer) bool {
 	return function != nil && C.gopool_linked_dropin != nil && inSameFile(function, C.gopool_linked_dropin)
 }
 
-// tellDropIn has package dropin pass real pools to the copy in use.
+// tellDropIn tells package dropin which copy of the library is in use, so that it passes calls on real pools
+// to that copy.
 func tellDropIn() {
 	if C.gopool_linked_dropin != nil {
 		own, _ := openIfLoaded(fileOf(loaded[Create]))

@@ -6,7 +6,7 @@
 void *gopool_linked[11];
 const void *gopool_linked_dropin;
 
-// Package dropin reads this, from any thread.
+// What dlopen returned for the copy in use. Package dropin reads it, from any thread.
 __attribute__((visibility("hidden"))) void *_Atomic gopool_loaded_library;
 
 void gopool_set_loaded_library(void *opened) { gopool_loaded_library = opened; }
