@@ -81,14 +81,13 @@ func Wrap(handle unsafe.Pointer, options ...Option) (*Pool, error) {
 	if err := cmp.Or(binding.CheckHandle(handle), loader.Load()); err != nil {
 		return nil, err
 	}
-	cPool := sharing.Adopt(handle)
-	c, err := configureWrapped(cPool.Threads(), options)
+	threads := sharing.ThreadsOf(handle)
+	c, err := configureWrapped(threads, options)
 	if err != nil {
-		cPool.Release()
 		return nil, err
 	}
 	var p *pool.Pool
-	bubble.Outside(func() { p, err = pool.OnCPool(c.forScheduler(), cPool, c.setup, true) })
+	bubble.Outside(func() { p, err = pool.OnCPool(c.forScheduler(), sharing.Adopt(handle, threads), c.setup, true) })
 	return (*Pool)(p), err
 }
 

@@ -102,7 +102,7 @@ func requireSerialWork(t *testing.T, c *benchCase) {
 
 func TestEveryGoContenderDoesTheSerialWork(t *testing.T) {
 	for _, name := range []string{"decoder in cache", "replay squeezenet", "half-ported, 100 µs layers", "uneven tiles", "nested loops",
-		"half-ported, 16 µs layers", "8 callers of a small MobileNet", "many callers", "quicksort of 100,000", "Section: decoder in cache", "Go and C in turn, 16 × 1 µs each",
+		"half-ported, 16 µs layers", "8 callers of a small MobileNet", "many callers", "quicksort of 100,000", "Section: decoder in cache",
 		"8 heavy of 200", "Go and C in turn, 100 µs each"} {
 		c := named(name)
 		c.contenders = append([]string{"serial"}, c.contenders...)
@@ -134,7 +134,7 @@ func TestAProcessWithOtherOutputFailsTheRun(t *testing.T) {
 }
 
 func TestEachMeasureGivesAReadingForEachRound(t *testing.T) {
-	for _, name := range []string{"decoder, 30 µs after idle", "decoder in cache, beside allocation", "long and short requests",
+	for _, name := range []string{"decoder, 300 µs after idle", "decoder in cache, beside allocation",
 		"service, 2 clients", "beside a busy program", "two processes at once", "15 µs each millisecond",
 		"a timer's delay beside 1 of 2 threads calling", "an echo beside 1 of 2 threads calling"} {
 		c, m := named(name), quickMeter(t)

@@ -50,8 +50,6 @@ type measure int
 const (
 	medianTime measure = iota
 	meanTime           // for cases in which interruptions must count
-	p99Time
-	shortRequests // the time of the first, long request, and the p99 of the second, short one
 	restingCPU
 	requestsServed // by an HTTP server, with a client for each request of the job
 	timerDelay     // of a timer, while each request of the job runs back to back
@@ -63,7 +61,6 @@ type neighbour int
 
 const (
 	allocating    neighbour = iota + 1 // a goroutine of the contender's process
-	fourBusy                           // likewise
 	busyProgram                        // another process, which keeps half of the CPUs busy
 	secondProcess                      // another process of the same contender
 )
@@ -90,7 +87,7 @@ func many(n int, overlap contend.Overlap, loops []work.Loop) contend.Job {
 func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 	var (
 		ours     = []string{"serial", "ours", "ours/go"}
-		goPeers  = bothForms("waitgroup", "errgroup", "conc", "channel", "spinpark")
+		goPeers  = bothForms("waitgroup", "channel", "spinpark")
 		inGo     = slices.Concat(ours, goPeers)
 		runtimes = append(bothForms("c-openmp", "c-tbb"), "c-serial", "fixed")
 		tiles    = slices.Concat(inGo, runtimes, []string{"c-bookworm", newestC})
@@ -103,7 +100,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		halfPorted = slices.Concat(ours, goPeers, []string{"waitgroup/dynamic/serial-c", "spinpark/dynamic/serial-c", "cpool", "ours/lend"})
 		inXNNPACK  = slices.Concat(ours, []string{"cpool", "ours/lend"})
 		disturbed  = slices.Concat(ours, cuts, goPeers, []string{"fixed"})
-		strips     = slices.Concat(ours, split, []string{"waitgroup/static", "errgroup/static", "conc/static", "channel/static", "spinpark/static", "fixed"})
+		strips     = slices.Concat(ours, split, []string{"waitgroup/static", "channel/static", "spinpark/static", "fixed"})
 		heavy      = slices.Concat(ours, []string{"ours/handle", "ours/go/handle", "ours/handle/spare", newestC})
 		handles    = []string{"ours/handle/context", "ours/go/handle/context",
 			"ours/concurrent", "ours/go/concurrent", "ours/concurrent/context", "ours/go/concurrent/context"}
@@ -119,7 +116,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "decoder beyond cache", Job: one(large), contenders: products},
 		{name: "decoder, 300 µs after idle", Job: one(m.Lasting(300*us, small)), idle: pause, contenders: products},
 		{name: "convolution", Job: one(convolution), contenders: tiles},
-		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: slices.Concat(replays, handles, []string{"crossing"})},
+		{name: "replay squeezenet", Job: one(m.Replay("squeezenet")), contenders: slices.Concat(replays, handles)},
 		{name: "replay alexnet", Job: one(m.Replay("alexnet")), contenders: replays},
 		{name: "replay vgg-a", Job: one(m.Replay("vgg-a")), contenders: replays},
 		{name: "MobileNet in XNNPACK", Job: one(work.AllInXNNPACK(m.MobileNet(224, 2))), contenders: inXNNPACK},
@@ -137,12 +134,7 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "half-ported, 16 µs layers", Job: one(m.Blocks(8, 28, 32)), contenders: halfPorted},
 		{name: "8 callers of a small MobileNet", Job: many(8, contend.Callers, work.AllInXNNPACK(m.MobileNet(128, 1))), Measure: meanTime, contenders: inXNNPACK},
 		{name: "one tiny loop, 16 × 1 µs", Job: one(tiny), contenders: append(slices.Clone(tiles), "ours/legacy")},
-		{name: "decoder, 30 µs after idle", Job: one(m.Lasting(30*us, small)), idle: pause, contenders: products},
-		{name: "decoder, 90 µs after idle", Job: one(m.Lasting(90*us, small)), idle: pause, contenders: products},
-		{name: "decoder beyond cache, after idle", Job: one(large), idle: pause, contenders: products},
 		{name: "decoder in cache, beside allocation", Job: one(small), Beside: allocating, Measure: meanTime, contenders: disturbed},
-		{name: "decoder beyond cache, beside allocation", Job: one(large), Beside: allocating, Measure: meanTime, contenders: disturbed},
-		{name: "one 10 µs loop after idle", Job: one(m.Uniform(16, 625)), idle: pause, contenders: tiles},
 		{name: "one 300 µs loop after idle", Job: one(m.Uniform(64, 300*us/64)), idle: pause, contenders: tiles},
 		{name: "three strips after idle", Job: one(m.Uniform(3, 100*us)), idle: pause, contenders: slices.Concat(ours, split)},
 		{name: "int8 product by columns", Job: one(m.Columns(4096, 16384)), contenders: strips},
@@ -152,22 +144,14 @@ func allCases(m *work.Maker, threads int, newestC string) []*benchCase {
 		{name: "100,000 empty items", Job: one(m.Empty(100_000)), contenders: tiles},
 		{name: "2 empty items", Job: one(m.Empty(2)), contenders: tiles},
 		{name: "16 × 100 ns", Job: one(m.Uniform(16, 100)), contenders: tiles},
-		{name: "p99 of 16 × 625 ns", Job: one(m.Uniform(16, 625)), Measure: p99Time, contenders: []string{
-			"serial", "ours", "ours/go", "waitgroup/static", "spinpark/static", "fixed", "c-bookworm", newestC, "c-openmp/static"}},
-		{name: "16 × 10 µs, 4 busy goroutines", Job: one(medium), Beside: fourBusy, contenders: slices.Concat(ours, bothForms("waitgroup", "spinpark"))},
 		{name: "16 × 10 µs, 4 threads a core", Job: contend.Job{Requests: one(medium).Requests, Threads: 4 * threads}, contenders: inGo},
 		{name: "16 × 10 µs, GOMAXPROCS=1", Job: one(medium), processors: 1, contenders: inGo},
 
-		{name: "Go and C in turn, 16 × 1 µs each", table: otherTable, Job: one(slices.Repeat(tiny, 2)),
-			contenders: []string{"cpool", "ours/lend/alternate", "ours/handle/alternate", "ours/handle"}},
 		{name: "Go and C in turn, 100 µs each", table: otherTable, Job: one(slices.Repeat(m.Uniform(20*threads, 5*us), 2)), Measure: meanTime,
 			contenders: []string{"serial", "cpool", "ours/handle/alternate", "ours/go/handle/alternate", "ours/lend/alternate"}},
 		{name: "Section: decoder in cache", table: otherTable, Job: one(m.Lasting(1000*us, small)),
 			contenders: []string{"serial", "ours", "ours/no-spin", "ours/no-spin/section"}},
 		{name: "quicksort of 100,000", table: otherTable, Job: contend.Job{Sort: 100_000}, contenders: append(slices.Clone(ours), "waitgroup")},
-		{name: "long and short requests", table: otherTable, Measure: shortRequests,
-			Job:        contend.Job{Requests: [][]work.Loop{slices.Repeat(convolution, 8), m.Lasting(100*us, small)}},
-			contenders: slices.Concat(ours, []string{"ours/context", "ours/go/context", "ours/limit"}, bothForms("chunks"))},
 		{name: "CPU in 150 ms of rest", table: otherTable, Job: one(slices.Repeat(tiny, 2)), Measure: restingCPU, contenders: []string{
 			"ours", "ours/go", "ours/lend/alternate", "spinpark/static",
 			"fixed", "c-bookworm", newestC, "c-openmp/static", "c-tbb/dynamic"}},

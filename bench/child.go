@@ -75,10 +75,6 @@ func (c *benchCase) sliceTimer(contender contend.Contender) (func(slice) (readin
 	switch c.Measure {
 	case restingCPU:
 		return func(s slice) (reading, error) { return cpuAtRest(contender.Run, s), nil }, nil
-	case shortRequests:
-		return func(s slice) (reading, error) {
-			return timeRequests(contender.Requests[0], contender.Requests[1], s), nil
-		}, nil
 	case requestsServed:
 		return startService(contender.Requests).time, nil
 	case timerDelay:
@@ -144,14 +140,14 @@ func quantile(values []float64, percent int) float64 {
 
 // everyMillisecond calls tick once a millisecond, on a new goroutine. If that goroutine is kept
 // waiting, it makes up the missed ticks, so a contender gains nothing by starving it.
-func everyMillisecond(tick func(due time.Time)) (stop func()) {
+func everyMillisecond(tick func()) (stop func()) {
 	var end atomic.Pointer[time.Time]
 	var group sync.WaitGroup
 	due := time.Now()
 	group.Go(func() {
 		for last := (*time.Time)(nil); last == nil || due.Before(*last); due, last = due.Add(time.Millisecond), end.Load() {
 			time.Sleep(time.Until(due))
-			tick(due)
+			tick()
 		}
 	})
 	return func() {
@@ -165,18 +161,15 @@ var live [1 << 14]*[256]byte
 
 // start starts the neighbour, if it is one that runs in the contender's process.
 func (n neighbour) start() (stop func()) {
-	switch n {
-	case allocating: // 256 MB a second, of which 4 MB stay live
-		next := 0
-		return everyMillisecond(func(time.Time) {
-			for range 1000 {
-				live[next], next = new([256]byte), (next+1)%len(live)
-			}
-		})
-	case fourBusy:
-		return startBusyGoroutines(4)
+	if n != allocating {
+		return func() {}
 	}
-	return func() {}
+	next := 0
+	return everyMillisecond(func() { // 256 MB a second, of which 4 MB stay live
+		for range 1000 {
+			live[next], next = new([256]byte), (next+1)%len(live)
+		}
+	})
 }
 
 func startBusyGoroutines(count int) (stop func()) {
@@ -189,20 +182,6 @@ func startBusyGoroutines(count int) (stop func()) {
 		})
 	}
 	return func() { done.Store(true); group.Wait() }
-}
-
-// timeRequests runs long requests back to back, while a short request arrives every millisecond. A
-// short request is timed from its arrival, so its time includes any wait for a processor.
-func timeRequests(long, short func(), s slice) reading {
-	var latencies []float64
-	stop := everyMillisecond(func(due time.Time) {
-		short()
-		latencies = append(latencies, float64(time.Since(due)))
-	})
-	r := s.time(long, true)
-	stop()
-	r.p99 = quantile(latencies, 99)
-	return r
 }
 
 func cpuAtRest(run func(), s slice) reading {

@@ -7,9 +7,7 @@ replace github.com/pthreadpool/pthreadpool => ../
 
 require (
 	github.com/pthreadpool/pthreadpool v0.0.0
-	github.com/sourcegraph/conc v0.3.0
 	github.com/stretchr/testify v1.12.1
-	golang.org/x/sync v0.20.0
 	golang.org/x/sys v0.47.0
 )
 

@@ -10,15 +10,15 @@ import (
 const (
 	cRuntimes = "c-bookworm|c-fork|c-library|cpool|c-openmp|c-tbb"
 	// sleepers are the peers whose workers fall asleep during the pause of an "after idle" case.
-	sleepers = "serial|waitgroup|errgroup|conc|channel|spinpark|c-fork|c-tbb"
+	sleepers = "serial|waitgroup|channel|spinpark|c-fork|c-tbb"
 	allPeers = sleepers + "|fixed|" + cRuntimes
 )
 
 var (
-	goColumns = []column{{"serial", "serial"}, {"WaitGroup", "waitgroup"}, {"errgroup", "errgroup"}, {"conc", "conc"},
+	goColumns = []column{{"serial", "serial"}, {"WaitGroup", "waitgroup"},
 		{"channel", "channel"}, {"spin-park", "spinpark"}, {"fixed shares", "fixed"}}
 	cColumns = []column{{"serial C", "c-serial"}, {"C 2021", "c-bookworm"}, {"C fork", "c-fork"}, {"loaded C library", "c-library|cpool"},
-		{"OpenMP", "c-openmp"}, {"oneTBB", "c-tbb"}, {"cpthreadpool", "crossing"}}
+		{"OpenMP", "c-openmp"}, {"oneTBB", "c-tbb"}}
 	ourColumns = []column{{"Go engine", "ours/go"}, {"Dynamic", "ours/dynamic"}, {"Dynamic, Go engine", "ours/go/dynamic"},
 		{"Split", "ours/split"}, {"Split, Go engine", "ours/go/split"}, {"Legacy", "ours/legacy"}, {"For", "ours/for"}}
 )
@@ -72,7 +72,7 @@ func (r results) printContenders(w io.Writer) {
 			}
 		}
 	}
-	printTable(w, "Speed-up over each case's first line. Of long and short requests, the time is a long one's and the p99 the short ones'.", rows, true)
+	printTable(w, "Speed-up over each case's first line.", rows, true)
 }
 
 func (c *benchCase) title() string {
@@ -85,7 +85,7 @@ func (c *benchCase) title() string {
 // countsAllocations reports whether the contender's count of allocations means anything. It does
 // not for a C program, or if other work allocates in the same process.
 func (c *benchCase) countsAllocations(name string) bool {
-	return c.Beside == 0 && c.Measure < shortRequests && !strings.HasPrefix(name, "c-")
+	return c.Beside == 0 && c.Measure <= meanTime && !strings.HasPrefix(name, "c-")
 }
 
 func (r results) printLosses(w io.Writer) {

@@ -25,7 +25,6 @@ var (
 	keyFlag      = flag.Bool("key", false, "run and print only the table of key ratios; -cases and -contenders pick its rows")
 	nnpackFlag   = flag.Bool("nnpack", false, "run the layers of the real NNPACK; make bench-nnpack builds with it")
 	timeFlag     = flag.Duration("time", 0, "add rounds to the summary's unclear rows until the run has lasted this long; make bench passes what the build left of 90s")
-	farFlag      = flag.Duration("far", 250*time.Nanosecond, "cores are far apart if a word's round trip between them takes this long")
 	roundsFlag   = flag.Int("rounds", 15, "slices that each contender gets in each case")
 	sliceFlag    = flag.Duration("slice", 6*time.Millisecond, "length of a slice")
 	casesFlag    = flag.String("cases", "", "run only the cases that match this expression, and print a line for each contender")

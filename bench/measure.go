@@ -23,9 +23,7 @@ type meter struct {
 
 // measure gives a case its first rounds.
 func (m *meter) measure(c *benchCase, rounds int) error {
-	// These cases get few rounds because their slices are slow: each waits through a long rest, or
-	// for the busy goroutines to be preempted.
-	if c.Measure == restingCPU || c.Beside == fourBusy {
+	if c.Measure == restingCPU { // each of its slices waits through a long rest
 		rounds = min(rounds, leastRounds)
 	}
 	c.readings = map[string][]reading{}
@@ -124,8 +122,6 @@ func (c *benchCase) slice(length time.Duration) slice {
 	switch {
 	case c.Measure == restingCPU:
 		s = slice{budget: 100 * us, idle: 150 * time.Millisecond}
-	case c.Measure == shortRequests: // needs enough short requests for a p99
-		s.budget = 20 * length
 	case c.table == loadedTable || c.Measure >= requestsServed: // spans many of the system's time slices
 		s.warmUp, s.budget, s.leastBatch = 2*length, 8*length, 0
 	case c.Measure != medianTime:
@@ -138,8 +134,7 @@ func (c *benchCase) slice(length time.Duration) slice {
 	return s
 }
 
-// runRound gives each contender one slice, in random order. It measures the distance between cores
-// before and after every slice, since the cores can move during a round.
+// runRound gives each contender one slice, in random order.
 func (c *benchCase) runRound(processes []*process, s slice) error {
 	request := "time"
 	if c.Measure == restingCPU {
@@ -147,16 +142,12 @@ func (c *benchCase) runRound(processes []*process, s slice) error {
 	} else if c.times("serial").median() > 8*float64(s.budget) {
 		request = "once"
 	}
-	trip := timeRoundTrip()
 	for _, n := range rand.Perm(len(processes)) {
 		p := processes[n]
 		r, err := c.timeSlice(p, request, s)
 		if err != nil {
 			return err
 		}
-		r.tripBefore = trip
-		trip = timeRoundTrip()
-		r.tripAfter = trip
 		c.readings[p.name] = append(c.readings[p.name], r)
 	}
 	return nil
@@ -197,7 +188,7 @@ func checkOutputs(processes []*process) error {
 	return nil
 }
 
-// dropSlowerForms saves time by removing a form of a peer, such as conc/static, if another form of
+// dropSlowerForms saves time by removing a form of a peer, such as channel/static, if another form of
 // the same peer has beaten it by 5% in every round.
 func (c *benchCase) dropSlowerForms() {
 	c.contenders = slices.DeleteFunc(slices.Clone(c.contenders), func(name string) bool {

@@ -52,7 +52,6 @@ type slice struct {
 type reading struct {
 	time, p99, allocations float64
 	cpuTime                float64 // of the whole process, pauses included; 0 for a C program
-	tripBefore, tripAfter  float64 // from timeRoundTrip, before and after the slice; 0 if unknown
 }
 
 func commandFor(name string, c *benchCase) (command *exec.Cmd, job []byte, err error) {

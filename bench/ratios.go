@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -47,20 +46,16 @@ var keyRatios = slices.Concat(
 var furtherRatios = slices.Concat(
 	over("fixed", "^decoder beyond cache$", "ours ours/go ours/dynamic ours/go/dynamic ours/split ours/go/split"),
 	over("serial", "^int8", "ours ours/go ours/split ours/go/split fixed"),
-	over("serial", "^decoder, [39]0 µs after idle", "ours ours/go"),
 	over("serial", "^decoder, .* after idle", "ours/dynamic ours/go/dynamic"),
 	over("ours", "^one 300 µs|^uneven|^quicksort", "serial"),
 	over("ours/go", "^one 300 µs|^uneven|^quicksort", "serial"),
 	over(cRuntimes, "^replay", "ours ours/go"),
 	over("spinpark", "^100,000 empty", "ours ours/go"),
-	over(newestLibrary, "^2 empty|100 ns$|^p99", "ours ours/go"),
+	over(newestLibrary, "^2 empty|100 ns$", "ours ours/go"),
 	over("cpool", "MobileNet|^half-ported", "ours/lend"),
 	over("cpool", "^Go and C in turn", "ours/lend/alternate"),
-	over("cpool", "^Go and C in turn, 16", "ours/handle/alternate"),
 	over(newestLibrary, "^replay", "ours/handle/alternate ours/lend/alternate"),
 	over("ours", "^Section", "ours/no-spin ours/no-spin/section"),
-	over("chunks/static", "^long and short", "ours ours/context ours/go/context ours/limit"),
-	over("chunks/dynamic", "^long and short", "ours ours/context ours/go/context ours/limit"),
 )
 
 // among returns the ratios that apply to the case.
@@ -71,56 +66,22 @@ func (c *benchCase) among(ratios []ratio) []ratio {
 }
 
 func (r results) printKeyRatios(w io.Writer) {
-	rows := r.ratioRows(keyRatios)
-	printTable(w, "The key ratios of times, with their 95% intervals. ours/go is the Go engine. Lower is better.", rows, true)
-	if len(rows) > 1 {
-		r.explainDistances(w)
-	}
+	printTable(w, "The key ratios of times, with their 95% intervals. ours/go is the Go engine. Lower is better.", r.ratioRows(keyRatios), true)
 }
 
 func (r results) printFurtherRatios(w io.Writer) {
 	printTable(w, "Further ratios of times.", r.ratioRows(furtherRatios), true)
 }
 
-func (r results) explainDistances(w io.Writer) {
-	nearTrips, farTrips := r.roundTrips(near), r.roundTrips(far)
-	say(w, "\nLoops under %s also have their rounds on near and far cores apart. Far is a round trip of %s or more.\n",
-		duration(float64(shortLoop)), duration(float64(*farFlag)))
-	say(w, "Slices that began on near cores: %s. On far cores: %s.\n", describeTrips(nearTrips), describeTrips(farTrips))
-}
-
-func describeTrips(trips series) string {
-	if trips == nil {
-		return "none"
-	}
-	return fmt.Sprintf("%d, with a median round trip of %s", len(trips), duration(trips.median()))
-}
-
 func (r results) ratioRows(ratios []ratio) [][]string {
-	rows := [][]string{{"case", "ratio", "all rounds", "near cores", "far cores"}}
+	rows := [][]string{{"case", "ratio", "median"}}
 	for _, c := range r {
 		for _, ratio := range c.among(ratios) {
-			rows = append(rows, c.rowsOfRatio(ratio.dividend, c.best(ratio.divisor))...)
+			a, b := ratio.dividend, c.best(ratio.divisor)
+			if c.readings[a] != nil && c.readings[b] != nil {
+				rows = append(rows, []string{c.title(), a + " ÷ " + b, c.ratios(a, b).text(3)})
+			}
 		}
-	}
-	return rows
-}
-
-// rowsOfRatio returns the table rows for a's time divided by b's, or nil unless both contenders
-// ran.
-func (c *benchCase) rowsOfRatio(a, b string) [][]string {
-	if c.readings[a] == nil || c.readings[b] == nil {
-		return nil
-	}
-	title, onNear, onFar := a+" ÷ "+b, "", ""
-	if c.hasShortLoops() {
-		onNear = c.ratiosAt(near, a, b).textWithCount()
-		onFar = c.ratiosAt(far, a, b).textWithCount()
-	}
-	rows := [][]string{{c.title(), title, c.ratios(a, b).text(3), onNear, onFar}}
-	if c.Measure == shortRequests {
-		p99s := c.p99s(a).over(c.p99s(b))
-		rows = append(rows, []string{c.title(), "short ones' p99: " + title, p99s.text(3), "", ""})
 	}
 	return rows
 }

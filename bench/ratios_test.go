@@ -1,12 +1,9 @@
 package main
 
 import (
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -54,44 +51,6 @@ func TestOneKeyRatioRunsOnlyItsTwoSidesAndSerialCode(t *testing.T) {
 
 	_, err = choice{key: true, cases: "quicksort"}.from(copiesOfCases())
 	require.ErrorContains(t, err, "no case matches")
-	_, err = choice{key: true, contenders: "errgroup"}.from(copiesOfCases())
+	_, err = choice{key: true, contenders: "channel"}.from(copiesOfCases())
 	require.ErrorContains(t, err, "no contender")
-}
-
-func TestShortLoopsHaveNearAndFarRoundsApart(t *testing.T) {
-	c := named("one tiny loop, 16 × 1 µs")
-	slice := func(time, before, after float64) reading {
-		return reading{time: time, tripBefore: before, tripAfter: after}
-	}
-	// The first round is on near cores, and the second on far ones. The other three count as
-	// neither: the cores move during a slice, they move between the two slices, and a round trip is
-	// unknown.
-	c.readings = map[string][]reading{
-		"ours":   {slice(11, 60, 110), slice(15, 320, 390), slice(90, 110, 390), slice(90, 390, 390), slice(90, 0, 110)},
-		"c-fork": {slice(10, 110, 90), slice(10, 390, 350), slice(10, 110, 110), slice(10, 110, 110), slice(10, 110, 110)},
-	}
-	assert.Equal(t, [][]string{{c.name, "ours ÷ c-fork", "~9.000", "~1.100, n=1", "~1.500, n=1"}}, c.rowsOfRatio("ours", "c-fork"))
-
-	c.readings = map[string][]reading{"ours": {slice(62e3, 90, 90)}, "c-fork": {slice(31e3, 90, 90)}}
-	assert.Equal(t, [][]string{{c.name, "ours ÷ c-fork", "~2.000", "", ""}}, c.rowsOfRatio("ours", "c-fork"))
-}
-
-func TestTheEchoAnswersEachWordUntilItIsClosed(t *testing.T) {
-	var box mailbox
-	assert.False(t, box.sendAndWait(time.Now()), "nobody answers yet")
-
-	box.word.Store(0)
-	var group sync.WaitGroup
-	group.Go(box.echo)
-	for range 3 {
-		assert.True(t, box.sendAndWait(time.Now().Add(time.Minute)))
-	}
-	box.closed.Store(true)
-	group.Wait()
-	assert.EqualValues(t, 6, box.word.Load())
-}
-
-func TestOneProcessorHasNoRoundTrip(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	assert.Equal(t, unknown, distanceOf(timeRoundTrip()))
 }

@@ -20,15 +20,15 @@ func rounds(times ...float64) (readings []reading) {
 }
 
 func TestRatiosAreTakenRoundByRoundFromThePeersBetterForm(t *testing.T) {
-	c := benchCase{contenders: []string{"serial", "ours", "conc/static", "conc/dynamic"}, readings: map[string][]reading{
+	c := benchCase{contenders: []string{"serial", "ours", "channel/static", "channel/dynamic"}, readings: map[string][]reading{
 		"serial": rounds(100, 400, 100), "ours": rounds(50, 200, 200),
-		"conc/static": rounds(100, 400, 100), "conc/dynamic": rounds(25, 100, 25),
+		"channel/static": rounds(100, 400, 100), "channel/dynamic": rounds(25, 100, 25),
 	}}
 	assert.Equal(t, 2.0, c.ratios("serial", "ours").median())
-	assert.Equal(t, 4.0, c.ratios("serial", "conc").median())
-	assert.Equal(t, "conc/dynamic", c.best(allPeers))
+	assert.Equal(t, 4.0, c.ratios("serial", "channel").median())
+	assert.Equal(t, "channel/dynamic", c.best(allPeers))
 	c.dropSlowerForms()
-	assert.Equal(t, []string{"serial", "ours", "conc/dynamic"}, c.contenders)
+	assert.Equal(t, []string{"serial", "ours", "channel/dynamic"}, c.contenders)
 	assert.Equal(t, series{2, 6}, geometricMean([]series{{1, 4}, {4, 9}}))
 }
 

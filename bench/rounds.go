@@ -72,14 +72,6 @@ func (s series) text(decimals int) string {
 	return fmt.Sprintf("%.[1]*[2]f (%.[1]*[3]f-%.[1]*[4]f)", decimals, s.median(), low, high)
 }
 
-// textWithCount also gives the number of rounds, for a series that has only some of them.
-func (s series) textWithCount() string {
-	if s == nil {
-		return "-"
-	}
-	return fmt.Sprintf("%s, n=%d", s.text(3), len(s))
-}
-
 // best returns the contender named kinds, if there is one. Otherwise kinds is a regular expression,
 // and best returns the fastest contender whose kind matches it. A contender's kind is its name up
 // to the first slash. The result is "" if no such contender ran.
@@ -115,9 +107,6 @@ func (c *benchCase) cpuTimes(name string) series {
 }
 
 func (c *benchCase) times(name string) series {
-	if c.Measure == p99Time {
-		return c.p99s(name)
-	}
 	return c.figures(name, func(r reading) float64 { return r.time })
 }
 

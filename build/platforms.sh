@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the tests on other Linux platforms, and compiles for other systems.
-# Usage: build/platforms.sh [arm64 | arm | 386 | musl | riscv64 | ppc64le | s390x | mips64le | compile | mingw]...
+# Runs the tests on other platforms, or only compiles them.
+# Usage: build/platforms.sh [arm64 | arm | 386 | musl | riscv64 | ppc64le | s390x | mips64le | compile | windows]...
 # Set SUITES, for example to "forky bookworm", to run on only those Debian releases' C libraries.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
@@ -53,9 +53,13 @@ platform() {
 	musl)
 		need musl-gcc musl-tools
 		step "linux/amd64 with musl"
-		# The library was built for glibc, but musl's loader supplies the functions that it needs.
-		use_best_library
-		CC=musl-gcc run_tests
+		export CC=musl-gcc
+		(
+			use_best_library # it was built for glibc, but musl's loader supplies the functions that it needs
+			run_tests
+		)
+		step "linux/amd64 with musl, static"
+		PTHREADPOOL_TEST_NATIVE='' go test -count=1 -short -vet=off -ldflags '-linkmode=external -extldflags=-static' ./...
 		;;
 	riscv64 | ppc64le | s390x | mips64le)
 		# These test how internal/marks identifies a goroutine: with assembly on the first three,
@@ -75,16 +79,18 @@ platform() {
 			CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go vet ./...
 		done
 		;;
-	mingw)
+	windows)
 		need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
-		step "windows/amd64 with mingw: compile only"
-		export CGO_ENABLED=1 GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc
-		go vet ./...
-		go build ./...
+		need wine "wine and wine64"
+		export GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc
+		for cgo in 0 1; do
+			step "windows/amd64 under Wine, CGO_ENABLED=$cgo"
+			CGO_ENABLED=$cgo PTHREADPOOL_TEST_NATIVE='' build/wine.sh go test -count=1 -timeout=3m -short -exec wine ./...
+		done
 		;;
 	*) echo "no platform is named $1" >&2 && exit 2 ;;
 	esac
 }
 
-[ $# -gt 0 ] || set -- compile mingw musl 386 arm64 arm riscv64 ppc64le s390x mips64le
+[ $# -gt 0 ] || set -- compile windows musl 386 arm64 arm riscv64 ppc64le s390x mips64le
 for name; do (platform "$name"); done

@@ -84,7 +84,7 @@ func allInC(threads int, operators operators) (runner, error) {
 	if err != nil {
 		return runner{}, err
 	}
-	return runner{close: pool.Destroy, prepare: func(_ int, loops []work.Kernels) func() {
+	return runner{close: pool.Destroy, prepare: func(loops []work.Kernels) func() {
 		cLoops, handle := inC(loops), pool.Handle()
 		return func() {
 			for n := range loops {
@@ -116,14 +116,14 @@ func withCKernels(r runner, pool *pp.Pool, name nameParts) (runner, error) {
 		return func() { C.run_legacy(handle, &cLoops[0], C.size_t(len(cLoops))) }
 	}
 	inGo := r.prepare
-	r.prepare = func(request int, loops []work.Kernels) func() {
+	r.prepare = func(loops []work.Kernels) func() {
 		cLoops := inC(loops)
 		if !name.has("alternate") {
 			return call(cLoops)
 		}
 		var calls []func()
 		for n := 0; n < len(loops); n += 2 {
-			calls = append(calls, inGo(request, loops[n:n+1]), call(cLoops[n+1:n+2]))
+			calls = append(calls, inGo(loops[n:n+1]), call(cLoops[n+1:n+2]))
 		}
 		return func() {
 			for _, call := range calls {

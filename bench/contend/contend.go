@@ -44,7 +44,7 @@ type Contender struct {
 
 // runner is one way to run loops.
 type runner struct {
-	prepare func(request int, loops []work.Kernels) (run func())
+	prepare func(loops []work.Kernels) (run func())
 	outer   func(n int, kernel func(i int)) // runs a loop that has loops inside it; nil if the contender cannot
 	fork    func(left, right func())        // runs the two halves of a quicksort
 	close   func()
@@ -66,8 +66,8 @@ func New(name string, job Job, constants []float32) (c Contender, err error) {
 		return c, err
 	}
 	rest := c.kernels
-	for n, loops := range job.Requests {
-		c.Requests, rest = append(c.Requests, r.prepare(n, rest[:len(loops)])), rest[len(loops):]
+	for _, loops := range job.Requests {
+		c.Requests, rest = append(c.Requests, r.prepare(rest[:len(loops)])), rest[len(loops):]
 	}
 	requests := c.Requests
 	request := func(n int) { requests[n]() }
@@ -110,9 +110,7 @@ func newRunner(name nameParts, job Job, kernels []work.Kernels) (runner, error) 
 		return allInC(job.Threads, operators)
 	case "port":
 		return port(name, job.Threads, kernels)
-	case "crossing":
-		return crossing(job.Threads)
-	case "waitgroup", "errgroup", "conc", "chunks", "channel", "spinpark", "fixed":
+	case "waitgroup", "channel", "spinpark", "fixed":
 		return goPeer(name, job, operators)
 	}
 	return runner{}, fmt.Errorf("no contender is named %q", name[0])
@@ -130,8 +128,8 @@ func serial(operators operators) runner {
 
 // each makes a runner's prepare function from a function that runs one loop. The request's loops
 // then run back to back.
-func each(issue func(*work.Kernels)) func(int, []work.Kernels) func() {
-	return func(_ int, loops []work.Kernels) func() {
+func each(issue func(*work.Kernels)) func([]work.Kernels) func() {
+	return func(loops []work.Kernels) func() {
 		return func() {
 			for n := range loops {
 				issue(&loops[n])

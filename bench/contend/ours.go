@@ -56,11 +56,7 @@ func ours(name nameParts, job Job, operators operators) (runner, error) {
 	if name.has("context") {
 		view = pool.WithContext(ctx)
 	}
-	r.prepare = func(request int, loops []work.Kernels) func() {
-		view := view
-		if name.has("limit") && request == 0 { // the long request leaves a thread to the short ones
-			view = pool.WithLimit(max(job.Threads-1, 1))
-		}
+	r.prepare = func(loops []work.Kernels) func() {
 		calls := make([]func(), len(loops))
 		for n := range loops {
 			calls[n] = ourLoop(ctx, view, name, &loops[n], operators)

@@ -5,16 +5,13 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/sourcegraph/conc"
-	"golang.org/x/sync/errgroup"
-
 	"github.com/pthreadpool/pthreadpool/bench/work"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
 // In the Go peers, the caller works too, and threads take blocks of tiles from one atomic counter.
-// Except for "chunks", they start no more goroutines than there are threads. A peer's static form
+// They start no more goroutines than there are threads. A peer's static form
 // has one block for each thread, and its dynamic form has many.
 
 // blocks is a loop cut into blocks.
@@ -62,9 +59,9 @@ func goPeer(name nameParts, job Job, operators operators) (runner, error) {
 	// These peers have no standing workers, so their loops may overlap and nest.
 	case !slices.Contains([]string{"channel", "spinpark", "fixed"}, name[0]):
 		r.outer = goEach
-		r.prepare = func(request int, loops []work.Kernels) func() {
+		r.prepare = func(loops []work.Kernels) func() {
 			own, _ := newLoop(name, job.Threads)
-			return each(withOperators(own, operators, cPool))(request, loops)
+			return each(withOperators(own, operators, cPool))(loops)
 		}
 		r.fork = func(left, right func()) {
 			var group sync.WaitGroup
@@ -105,16 +102,9 @@ func withOperators(issue func(*work.Kernels), operators operators, pool *cpthrea
 // time.
 func newLoop(name nameParts, threads int) (issue func(*work.Kernels), stop func()) {
 	b, dynamic := &blocks{}, name.has("dynamic")
-	switch name[0] {
-	case "fixed":
+	if name[0] == "fixed" {
 		pool := startFixed(threads)
 		return pool.run, pool.stop
-	case "chunks": // a goroutine for each block
-		run := b.run
-		return func(k *work.Kernels) {
-			b.cut(k, threads, dynamic)
-			goEach(b.count, run)
-		}, func() {}
 	}
 	fanOut, stop := newPeer(name[0], threads, b.drain)
 	return func(k *work.Kernels) {
@@ -146,10 +136,6 @@ func newPeer(kind string, threads int, drain func()) (fanOut peer, stop func()) 
 	switch kind {
 	case "waitgroup":
 		return viaGroup(func() { go drainAndDone() }), func() {}
-	case "errgroup":
-		return viaErrgroup(drain), func() {}
-	case "conc":
-		return viaConc(drain), func() {}
 	case "channel":
 		requests := make(chan struct{}, threads)
 		for range threads - 1 {
@@ -163,30 +149,4 @@ func newPeer(kind string, threads int, drain func()) (fanOut peer, stop func()) 
 	}
 	pool := startSpinPark(threads, drain)
 	return pool.fanOut, pool.stop
-}
-
-func viaErrgroup(drain func()) peer {
-	var group errgroup.Group
-	task := func() error { //nolint:unparam // errgroup asks for this signature
-		drain()
-		return nil
-	}
-	return func(helpers int) {
-		for range helpers {
-			group.Go(task)
-		}
-		drain()
-		check(group.Wait())
-	}
-}
-
-func viaConc(drain func()) peer {
-	var group conc.WaitGroup
-	return func(helpers int) {
-		for range helpers {
-			group.Go(drain)
-		}
-		drain()
-		group.Wait()
-	}
 }

@@ -87,48 +87,6 @@ func TestAThreadThatTheBorrowerStartedAndWaitsForMayLendToo(t *testing.T) {
 	assert.True(t, used)
 }
 
-// Eight loans are in progress, and a kernel asks for a ninth. One of the eight borrowers is waiting
-// for that kernel. That is not a deadlock, because the other seven loans will end, so the ninth
-// must wait for one of them.
-func TestANinthLoanWaitsIfAnyOfTheEightCanEnd(t *testing.T) {
-	testenv.NeedNative(t)
-	if mostLoans() != 8 {
-		t.Skip("on this library loans take turns")
-	}
-	pool, other := testenv.Native(t).New(2), testenv.Native(t).New(2)
-	var lent, done sync.WaitGroup
-	var released atomic.Bool
-	inKernel, release := make(chan struct{}), make(chan struct{})
-	lent.Add(8)
-	for n := range 8 {
-		done.Go(func() {
-			assert.NoError(t, pool.Lend(func(unsafe.Pointer) {
-				lent.Done()
-				if n > 0 {
-					<-release
-					return
-				}
-				<-inKernel
-				assert.NoError(t, other.Lend(doNothing))
-			}))
-		})
-	}
-	lent.Wait()
-	done.Go(func() {
-		testenv.OnEveryThread(other, func(thread int) {
-			if thread == 1 {
-				close(inKernel)
-				testenv.AwaitSelecting(t, 1, ".awaitWorkers")
-				assert.NoError(t, pool.Lend(func(unsafe.Pointer) { assert.True(t, released.Load()) }))
-			}
-		})
-	})
-	testenv.AwaitSelecting(t, 1, ".takeSlot")
-	released.Store(true)
-	close(release)
-	done.Wait()
-}
-
 func TestLoopsKeepTheirWorkersWhileALendWaitsForALongTile(t *testing.T) {
 	pool := testenv.Native(t).New(3)
 	var lender sync.WaitGroup

@@ -14,15 +14,9 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/threads"
 )
 
-const (
-	// sharedTerm is how long a term lasts once C code knows the handle, and so may be waiting
-	// for the pool. Lend documents a bound of 10 ms, which leaves the threads 2 ms to get out.
-	sharedTerm = 8 * time.Millisecond
-
-	// minSpinAfterLoan is the least time for which the threads may spin in C after a loan,
-	// so that a loan that follows at once need not wake them.
-	minSpinAfterLoan = 500 * time.Microsecond
-)
+// sharedTerm is how long a term lasts once C code knows the handle, and so may be waiting
+// for the pool. Lend documents a bound of 10 ms, which leaves the threads 2 ms to get out.
+const sharedTerm = 8 * time.Millisecond
 
 // state says where the threads are.
 type state int
@@ -30,10 +24,7 @@ type state int
 const (
 	inC state = iota
 	inGo
-	// In leavingGo the workers have been dismissed, and those that are out of their blocks wait
-	// in Go for the rest. One that returned to C alone would take the item of a thread that has
-	// not come yet, and could not come back, since no term can begin until the last has left.
-	leavingGo
+	leavingGo // the workers have been told to leave, and those that have finished their blocks wait for the rest
 )
 
 // Lease is the state of one C pool's threads.
@@ -57,7 +48,7 @@ type Lease struct {
 	workers     map[uintptr]int // each thread's worker number, by pthread_t
 	present     []bool          // by worker: it has entered Go in this term
 	serving     int             // the workers that are in Serve
-	inLongBlock int             // how many of those the others have stopped waiting for; see postponeLeaving
+	inLongBlock int             // the workers whose long blocks have made postponeLeaving give up
 	leaveWait   time.Duration   // how long leavingGo may last before the others stop waiting
 	leavingOver chan struct{}   // closed when the state changes from leavingGo
 	backInC     chan struct{}   // closed when the term ends; nil unless a loan is waiting for that
@@ -100,7 +91,7 @@ func (l *Lease) beginOnceReady() {
 		begin()
 	default:
 		if !l.shared {
-			l.driver.EndSpinningAfter(0)
+			l.driver.EndSpinning()
 		}
 		go func() {
 			select {
@@ -192,13 +183,13 @@ func (l *Lease) end() {
 	l.driver.End(l.loans == 0)
 	l.beginIfWanted()
 	if l.state == inC && l.loans == 0 {
-		l.driver.EndSpinningAfter(0)
+		l.driver.EndSpinning()
 	}
 }
 
-// postponeLeaving sends the workers that are waiting to leave back to work, since C cannot have
-// the pool anyway while others are in long blocks. They all try again once that many workers have
-// returned from Serve. They then wait twice as long, since long blocks may never end close together.
+// postponeLeaving sends the waiting workers back to Go loops, since C cannot have the pool while other
+// workers are in long blocks. Leaving starts again once those blocks have ended. The workers then wait
+// twice as long for each other, or else a series of long blocks could keep them in Go for ever.
 func (l *Lease) postponeLeaving() {
 	if l.state == leavingGo && !l.closing {
 		l.state = inGo
@@ -235,7 +226,7 @@ func (l *Lease) Return() {
 	l.loans--
 	l.beginIfWanted()
 	if l.state == inC && l.loans == 0 {
-		l.driver.EndSpinningAfter(max(l.scheduler.SpinNow(), minSpinAfterLoan))
+		l.driver.EndSpinning()
 	}
 }
 

@@ -18,7 +18,7 @@ func (l *Lease) enter(term sharing.Term, thread uintptr) {
 	case exiting != nil:
 		l.preparer.Exit(worker)
 		exiting.Done()
-		exiting.Wait() // back in C, this thread would take the item of one that has not come yet
+		exiting.Wait() // the threads must return to C together; see the package comment
 	default:
 		cthread.RestorePreemption()
 		l.preparer.Start(worker)
@@ -62,9 +62,7 @@ func (l *Lease) serve(term sharing.Term, worker int) {
 		if l.state == leavingGo {
 			leavingOver := l.leavingOver
 			l.mu.Unlock()
-			if !SpinUntil(leavingOver) {
-				<-leavingOver
-			}
+			<-leavingOver
 			l.mu.Lock()
 			continue
 		}

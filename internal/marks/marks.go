@@ -43,7 +43,6 @@ type Mark struct {
 	GiveWayAfter bool
 
 	kind  Kind
-	slots Slots // in a Loan mark, the slots that the loan holds
 	owner *Owner
 	stack *stack
 	_     [cpu.LineSize]byte

@@ -100,25 +100,3 @@ func TestABurstLeavesNoStackOrMarkThatIsNotKept(t *testing.T) {
 	assert.Nil(t, b.overflow)
 	assert.Nil(t, b.kept[0].Load().marks)
 }
-
-func TestAWaitForAnySlotIsRefusedOnlyIfAllAreStuck(t *testing.T) {
-	var lent, mine Owner
-	var borrowers sync.WaitGroup
-	release := make(chan struct{})
-	defer Enter(Turn, &mine).Leave()
-	for slot := range SlotCount {
-		assert.True(t, WaitForSlot(&lent, func() {}), "%d borrowers wait for this goroutine", slot)
-		waiting := make(chan struct{})
-		borrowers.Go(func() {
-			defer EnterLoan(&lent, 1<<slot).LeaveLoan()
-			assert.True(t, Wait(Turn, &mine, func() {
-				close(waiting)
-				<-release
-			}))
-		})
-		<-waiting
-	}
-	assert.False(t, WaitForSlot(&lent, func() {}))
-	close(release)
-	borrowers.Wait()
-}

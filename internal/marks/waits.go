@@ -5,37 +5,19 @@ import (
 	"sync"
 )
 
-// Slots is a set of a pool's slots, one bit for each. The slots bound how many loans overlap: a loan
-// holds one slot, or all of them if loans must take turns.
-type Slots uint8
-
-// The number of slots, and the set of them all.
-const (
-	SlotCount       = 8
-	AllSlots  Slots = 1<<SlotCount - 1
-)
+// This file tells whether a wait would deadlock. It keeps a graph of which marks are held by goroutines that
+// wait for other marks to be left, and refuses the wait that would close a cycle.
 
 // resource stands for all the marks that have one owner and any of some kinds. A goroutine holds a
 // resource while it is inside such a mark, and wants one while it waits for such marks to be left.
 type resource struct {
 	kinds Kind
 	owner *Owner
-	// In a held resource, slots are the slots of the loan, if it is one. In a wanted resource they are
-	// empty, unless the wait ends as soon as any one of these slots is free.
-	slots Slots
 }
 
 // blockedBy reports whether a wait for r cannot end while the given resources are held.
 func (r resource) blockedBy(held []resource) bool {
-	var overlaps bool
-	var taken Slots
-	for _, other := range held {
-		if r.owner == other.owner && r.kinds&other.kinds != 0 {
-			overlaps = true
-			taken |= other.slots
-		}
-	}
-	return overlaps && r.slots&^taken == 0
+	return slices.ContainsFunc(held, func(other resource) bool { return r.owner == other.owner && r.kinds&other.kinds != 0 })
 }
 
 // edge is an edge of the wait-for graph: some goroutine holds one resource while it waits for another.
@@ -56,16 +38,7 @@ var waits = struct {
 //
 // Wait takes a global lock, so call it only once it is certain that the goroutine must wait.
 func Wait(kinds Kind, owner *Owner, block func()) (waited bool) {
-	return wait(resource{kinds: kinds, owner: owner}, block)
-}
-
-// WaitForSlot is Wait for a block that returns as soon as any one of owner's slots is free. It refuses
-// only if every slot is held by a loan that cannot end before the caller goes on.
-func WaitForSlot(owner *Owner, block func()) (waited bool) {
-	return wait(resource{kinds: Loan, owner: owner, slots: AllSlots}, block)
-}
-
-func wait(wanted resource, block func()) (waited bool) {
+	wanted := resource{kinds, owner}
 	var heldBuffer, stuckBuffer [8]resource
 	waits.Lock()
 	held := appendHeld(heldBuffer[:0])
@@ -103,7 +76,7 @@ func appendHeld(held []resource) []resource {
 
 func appendChain(held []resource, m *Mark) []resource {
 	for ; m != nil; m = m.Outer {
-		r := resource{m.kind, m.owner, m.slots}
+		r := resource{m.kind, m.owner}
 		if !slices.Contains(held, r) {
 			held = append(held, r)
 		}
@@ -136,9 +109,8 @@ func countEdges(held []resource, wanted resource, change int) {
 }
 
 // EnterLoan enters a Loan mark, and adds it to the list of loans in progress that Wait consults.
-func EnterLoan(owner *Owner, slots Slots) *Mark {
+func EnterLoan(owner *Owner) *Mark {
 	m := Enter(Loan, owner)
-	m.slots = slots
 	waits.Lock()
 	defer waits.Unlock()
 	waits.loans = append(waits.loans, m)
@@ -151,6 +123,5 @@ func (m *Mark) LeaveLoan() {
 	defer waits.Unlock()
 	n := slices.Index(waits.loans, m)
 	waits.loans = slices.Delete(waits.loans, n, n+1)
-	m.slots = 0
 	m.Leave()
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"os"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -35,10 +36,10 @@ const releasePollerDelay = 50 * time.Millisecond
 var processPipe selfPipe
 
 // pollNetwork blocks until Go has polled the network. It reports false at once if another goroutine is
-// waiting for that already, or if the pipe fails, as it does on Windows.
+// waiting for that already, or if the pipe fails. It also does on Windows, where Go cannot poll a pipe.
 func pollNetwork() (polled bool) {
 	p := &processPipe
-	if !p.mu.TryLock() {
+	if runtime.GOOS == "windows" || !p.mu.TryLock() {
 		return false
 	}
 	defer p.mu.Unlock()

@@ -82,8 +82,8 @@ func (p *Pool) EndSection() { p.sections.Add(-1) }
 
 func (p *Pool) inSection() bool { return p.sections.Load() > 0 }
 
-// Spin is how long an idle worker stays awake at present.
-func (p *Pool) Spin() time.Duration {
+// spinNow is how long an idle worker stays awake at present.
+func (p *Pool) spinNow() time.Duration {
 	if p.inSection() {
 		return max(p.spin, sectionSpin)
 	}

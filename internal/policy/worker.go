@@ -33,7 +33,7 @@ func (w *Worker) NoteWork(clock time.Duration) { w.idle.restart(clock) }
 func (w *Worker) MaySpin(clock time.Duration) (spin bool, idle time.Duration) {
 	p := w.Pool
 	idle = w.idle.elapsed(clock)
-	if idle >= p.Spin() || p.yieldWorkers.Load() && !p.inSection() {
+	if idle >= p.spinNow() || p.yieldWorkers.Load() && !p.inSection() {
 		return false, idle
 	}
 	if Saturated() || !w.permit.hold(p.id, clock) {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
-	"github.com/pthreadpool/pthreadpool/internal/lease"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
@@ -31,13 +30,11 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	if p.insideOwnKernel() {
 		return errLendInside
 	}
-	inBubble := bubble.Inside()
-	slot := p.takeSlot(inBubble)
-	defer slot.giveBack()
+	defer p.takeSlot().giveBack()
 	if err := p.contexts.Err(); err != nil {
 		return err
 	}
-	mark := marks.EnterLoan(owner, slot.slots)
+	mark := marks.EnterLoan(owner)
 	defer mark.LeaveLoan()
 	loan := c.addLoan()
 	if loan == nil {
@@ -45,9 +42,9 @@ func (p *Pool) Lend(use func(handle unsafe.Pointer)) error {
 	}
 	defer loan.Done()
 	if c.lease != nil {
-		left := c.borrowThreads(inBubble)
-		defer c.returnThreads(inBubble)
-		if err := p.awaitWorkers(left, inBubble); err != nil {
+		left := bubble.Call(c.lease.Borrow) // the lease's timer and channels must belong to no synctest bubble
+		defer bubble.Outside(c.lease.Return)
+		if err := p.awaitWorkers(left); err != nil {
 			return err
 		}
 	}
@@ -74,7 +71,7 @@ func (p *Pool) Loans() (ended uint64, lent bool) {
 		return 0, false
 	}
 	loanSlots := p.core.cPool.LoanSlots()
-	return loanSlots.Returned(), len(loanSlots.Free) < cap(loanSlots.Free)
+	return loanSlots.Returned(), len(loanSlots.Taken) > 0
 }
 
 // addLoan registers a loan, so that Close waits until Done is called on the result. It returns nil if
@@ -88,36 +85,16 @@ func (w *workers) addLoan() bubble.Work {
 	return w.loans.Add()
 }
 
-// borrowThreads asks the lease's threads to return to C. The result is closed once they have left Go,
-// or is nil if they are in C already. Like returnThreads, it calls the lease from outside any synctest
-// bubble, since the lease's timer and channels must not belong to one.
-func (w *workers) borrowThreads(inBubble bool) (left <-chan struct{}) {
-	if inBubble {
-		return bubble.Call(w.lease.Borrow)
-	}
-	return w.lease.Borrow()
-}
-
-func (w *workers) returnThreads(inBubble bool) {
-	if inBubble {
-		bubble.Outside(w.lease.Return)
-		return
-	}
-	w.lease.Return()
-}
-
 // awaitWorkers waits until the workers have left Go, or a context of p has ended. It fails without
 // waiting if a worker is waiting for the calling goroutine.
-func (p *Pool) awaitWorkers(left <-chan struct{}, inBubble bool) error {
+func (p *Pool) awaitWorkers(left <-chan struct{}) error {
 	if left == nil {
 		return nil
 	}
 	await := func(done <-chan struct{}) {
-		if inBubble || !lease.SpinUntil(left) { // a bubble's clock stands still, so the spin would never end
-			select {
-			case <-left:
-			case <-done:
-			}
+		select {
+		case <-left:
+		case <-done:
 		}
 	}
 	wait := func() { p.contexts.Await(await) }

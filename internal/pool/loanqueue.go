@@ -13,14 +13,14 @@ import (
 
 // loanSlot is what takeSlot acquired for one loan.
 type loanSlot struct {
-	slots       marks.Slots // 0 if the loan goes ahead without a slot
 	from        *sharing.LoanSlots
+	taken       bool   // false if the loan goes ahead without a slot
 	leaveBubble func() // leaves the queue of the caller's synctest bubble; may be nil
 }
 
 func (slot loanSlot) giveBack() {
-	if slot.slots != 0 {
-		slot.from.Put(slot.slots)
+	if slot.taken {
+		slot.from.Put()
 	}
 	if slot.leaveBubble != nil {
 		slot.leaveBubble()
@@ -28,42 +28,43 @@ func (slot loanSlot) giveBack() {
 }
 
 // takeSlot waits for a free slot. It returns without one if the call is inside another loan of the
-// pool, if all the loans that hold slots are waiting for the calling goroutine, or once a context of
-// p has ended.
-func (p *Pool) takeSlot(inBubble bool) loanSlot {
+// pool, if a loan of the pool is waiting for the calling goroutine, or once a context of p has ended.
+func (p *Pool) takeSlot() loanSlot {
 	loanSlots, owner := p.core.cPool.LoanSlots(), p.core.scheduler.Owner
 	slot := loanSlot{from: loanSlots}
 	if marks.Inside(marks.Loan, owner) {
 		return slot
 	}
-	if inBubble && loanSlots.Exclusive() {
-		slot.leaveBubble = p.queueInBubble(owner, func(wait func()) { marks.WaitForSlot(owner, wait) })
+	if loanSlots.Exclusive() && bubble.Inside() {
+		slot.leaveBubble = p.queueInBubble(owner, func(wait func()) { marks.Wait(marks.Loan, owner, wait) })
 		if slot.leaveBubble == nil {
 			return slot
 		}
 	}
 	select {
-	case slot.slots = <-loanSlots.Free:
+	case loanSlots.Taken <- struct{}{}:
+		slot.taken = true
 		return slot
 	default:
 	}
-	waited := marks.WaitForSlot(owner, func() { slot.slots = p.awaitSlot(loanSlots, nil) })
+	waited := marks.Wait(marks.Loan, owner, func() { slot.taken = p.awaitSlot(loanSlots, nil) })
 	if !waited && loanSlots.Exclusive() && p.core.onForeignThread() {
-		slot.slots = p.awaitSlotUnlessStuck(loanSlots)
+		slot.taken = p.awaitSlotUnlessStuck(loanSlots)
 	}
 	return slot
 }
 
-// awaitSlot returns 0 if a context of p ends, or giveUp fires, before a slot is free.
-func (p *Pool) awaitSlot(loanSlots *sharing.LoanSlots, giveUp <-chan time.Time) (slots marks.Slots) {
+// awaitSlot reports false if a context of p ends, or giveUp fires, before a slot is free.
+func (p *Pool) awaitSlot(loanSlots *sharing.LoanSlots, giveUp <-chan time.Time) (taken bool) {
 	p.contexts.Await(func(done <-chan struct{}) {
 		select {
-		case slots = <-loanSlots.Free:
+		case loanSlots.Taken <- struct{}{}:
+			taken = true
 		case <-done:
 		case <-giveUp:
 		}
 	})
-	return slots
+	return taken
 }
 
 // onForeignThread reports whether the caller runs on a thread that C created and that is certainly not
@@ -82,12 +83,12 @@ const stuckLoan = time.Second
 // whether the wait is safe. Most such threads serve requests in a C program, and their loans must take
 // turns. But the present borrower may have started this thread, and be waiting for it. So the wait ends
 // without a slot once no loan has ended for stuckLoan.
-func (p *Pool) awaitSlotUnlessStuck(loanSlots *sharing.LoanSlots) (slots marks.Slots) {
+func (p *Pool) awaitSlotUnlessStuck(loanSlots *sharing.LoanSlots) (taken bool) {
 	for {
 		returned := loanSlots.Returned()
-		slots = p.awaitSlot(loanSlots, time.After(stuckLoan))
-		if slots != 0 || p.contexts.Err() != nil || loanSlots.Returned() == returned {
-			return slots
+		taken = p.awaitSlot(loanSlots, time.After(stuckLoan))
+		if taken || p.contexts.Err() != nil || loanSlots.Returned() == returned {
+			return taken
 		}
 	}
 }

@@ -163,9 +163,6 @@ func (s *Scheduler) readGOMAXPROCS() {
 	}
 }
 
-// SpinNow is how long an idle worker stays awake at present.
-func (s *Scheduler) SpinNow() time.Duration { return s.policy.Spin() }
-
 // RunSerially makes all later loops run on their callers.
 func (s *Scheduler) RunSerially() { s.serialOnly.Store(true) }
 

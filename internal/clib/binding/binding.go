@@ -19,7 +19,7 @@ type Numbers [8]int
 // CheckHandle returns an error for a handle from package legacyabi, which has no C threads behind it.
 func CheckHandle(handle unsafe.Pointer) error {
 	if handles.Is(handle) {
-		return errors.New("pthreadpool: the handle is from legacyabi.Handle, and is not a pthreadpool_t; use one from Lend")
+		return errors.New("pthreadpool: the handle names a Go pool, and is not a pthreadpool_t; use one from Lend")
 	}
 	return nil
 }

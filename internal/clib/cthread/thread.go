@@ -23,15 +23,10 @@ func Current() uintptr { return uintptr(C.gopool_current_thread()) }
 func CheckRoom(count int) error {
 	errno := C.gopool_check_room(C.size_t(count))
 	if errno != 0 {
-		return Refused(count, syscall.Errno(errno))
+		return fmt.Errorf("pthreadpool: the system refused %d more threads: %w; "+
+			"ask for fewer, or raise the limits on processes and memory", count, syscall.Errno(errno))
 	}
 	return nil
-}
-
-// Refused returns the error for threads that pthread_create could not start.
-func Refused(threads int, errno syscall.Errno) error {
-	return fmt.Errorf("pthreadpool: the system refused %d more threads: %w; "+
-		"ask for fewer, or raise the limits on processes and memory", threads, errno)
 }
 
 // OnPlainThread runs work that starts threads on a new goroutine, and waits for it. A thread

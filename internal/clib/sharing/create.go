@@ -32,7 +32,6 @@ import "C"
 import (
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
-	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib/binding"
 	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
@@ -71,46 +70,42 @@ func Create(threads int, owner *marks.Owner) (*Pool, error) {
 	return &Pool{sharedPool: addUse(handle, created, owner, true), owned: true}, nil
 }
 
-// Adopt begins a use of a C pool that belongs to someone else.
-func Adopt(handle unsafe.Pointer) *Pool {
-	var threads int
+// ThreadsOf counts the threads of a C pool that belongs to someone else, and one caller.
+func ThreadsOf(handle unsafe.Pointer) int {
 	known := lookUpPool(handle)
 	switch {
 	case known != nil:
-		threads = known.threads
+		return known.threads
 	case loader.IsFork() && !marks.InsideCallFromC():
-		// The Google fork reports fewer threads during a loop of few items, so this reads the
-		// count inside a loop of many. A call from C must not, since it may be a tile of the
-		// pool's present loop, for which the new loop would wait.
-		threads = int(C.threads_count_in_loop(library(), handle, shape.MaxThreads+1))
-	default:
-		threads = binding.ThreadsCount(handle)
+		// The Google fork reports too few threads during a loop of few items. So this waits for any such
+		// loop, by reading the count inside a loop of many. It must not wait inside a call from C, which
+		// may be a tile of that very loop.
+		return int(C.threads_count_in_loop(library(), handle, shape.MaxThreads+1))
 	}
+	return binding.ThreadsCount(handle)
+}
+
+// Adopt begins a use of such a pool.
+func Adopt(handle unsafe.Pointer, threads int) *Pool {
 	return &Pool{sharedPool: addUse(handle, threads, new(marks.Owner), false)}
 }
 
 // addUse counts one more use of a C pool. A pool that was just created replaces any entry for its
 // address: that entry is of a pool that C code destroyed without closing the Go pool that wrapped it.
 func addUse(handle unsafe.Pointer, threads int, owner *marks.Owner, justCreated bool) *sharedPool {
-	loanSlots := bubble.Call(newLoanSlots) // a channel of a synctest bubble would be fatal outside it
 	pools.Lock()
 	defer pools.Unlock()
 	if justCreated || pools.byHandle[handle] == nil {
-		pools.byHandle[handle] = &sharedPool{handle: handle, threads: threads, owner: owner, loanSlots: loanSlots}
+		pools.byHandle[handle] = &sharedPool{handle: handle, threads: threads, owner: owner, loanSlots: newLoanSlots()}
 	}
 	pools.byHandle[handle].uses++
 	return pools.byHandle[handle]
 }
 
 func newLoanSlots() *LoanSlots {
+	const slotsOfOlderLibraries = 8
 	if loader.IsFork() {
-		free := make(chan marks.Slots, 1)
-		free <- marks.AllSlots
-		return &LoanSlots{Free: free}
+		return &LoanSlots{Taken: make(chan struct{}, 1)}
 	}
-	free := make(chan marks.Slots, marks.SlotCount)
-	for slot := range marks.SlotCount {
-		free <- 1 << slot
-	}
-	return &LoanSlots{Free: free}
+	return &LoanSlots{Taken: make(chan struct{}, slotsOfOlderLibraries)}
 }

@@ -11,7 +11,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 // A C thread needs a record in the Go runtime, which it gets at its first call. It polls until one
@@ -28,17 +27,10 @@ struct gopool_driver {
 
 	pthread_mutex_t mutex; // guards the rest
 	pthread_cond_t changed;
-	uintptr_t wanted;        // the term that Go asks for, or 0 for none
-	int64_t end_spinning_at; // when to put the pool's threads to sleep, in nanoseconds, or 0 for never
-	int64_t wakes_at;        // when the driver's timed wait ends, or 0 if it is not in one
+	uintptr_t wanted;  // the term that Go asks for, or 0 for none
+	bool end_spinning; // Go asks for the pool's threads to be put to sleep
 	bool let_others_in, stop;
 };
-
-static int64_t now(void) {
-	struct timespec time;
-	clock_gettime(CLOCK_REALTIME, &time); // the only clock that condition variables take on every system
-	return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-}
 
 // The kernel of a term's loop. A thread that finishes its item goes on to take the items of others, so
 // the driver stays in its own until the term ends. Any items that are left by then do nothing.
@@ -63,7 +55,7 @@ static void enter(void *argument, size_t item) {
 	gopool_set_float_mode(own_mode);
 }
 
-// The driver holds its mutex on entry to this and the next two functions, and again when they return.
+// The driver holds its mutex on entry to this function and the next, and again when they return.
 static void run_term(struct gopool_driver *driver) {
 	const struct gopool_driver_config *config = &driver->config;
 	driver->running = driver->wanted;
@@ -81,14 +73,8 @@ static void run_term(struct gopool_driver *driver) {
 	}
 }
 
-static void sleep_until(struct gopool_driver *driver, int64_t nanoseconds) {
-	struct timespec time = {nanoseconds / 1000000000, nanoseconds % 1000000000};
-	driver->wakes_at = nanoseconds;
-	pthread_cond_timedwait(&driver->changed, &driver->mutex, &time);
-}
-
 static void end_spinning(struct gopool_driver *driver) {
-	driver->end_spinning_at = 0;
+	driver->end_spinning = false;
 	pthread_mutex_unlock(&driver->mutex);
 	gopool_empty_loop(driver->config.library.parallelize_1d, driver->config.pool, GOPOOL_YIELD_WORKERS);
 	pthread_mutex_lock(&driver->mutex);
@@ -107,15 +93,12 @@ static void *drive(void *argument) {
 	block_profiler_signal();
 	pthread_mutex_lock(&driver->mutex);
 	while (!driver->stop) {
-		driver->wakes_at = 0;
 		if (driver->wanted != 0 && driver->wanted != driver->running) {
 			run_term(driver);
-		} else if (driver->end_spinning_at == 0) {
-			pthread_cond_wait(&driver->changed, &driver->mutex);
-		} else if (driver->end_spinning_at > now()) {
-			sleep_until(driver, driver->end_spinning_at);
-		} else {
+		} else if (driver->end_spinning) {
 			end_spinning(driver);
+		} else {
+			pthread_cond_wait(&driver->changed, &driver->mutex);
 		}
 	}
 	pthread_mutex_unlock(&driver->mutex);
@@ -145,7 +128,7 @@ int gopool_driver_start(struct gopool_driver **started, struct gopool_driver_con
 static void set_wanted(struct gopool_driver *driver, uintptr_t term, bool let_others_in) {
 	pthread_mutex_lock(&driver->mutex);
 	driver->wanted = term;
-	driver->end_spinning_at = 0;
+	driver->end_spinning = false;
 	if (term == 0) {
 		driver->let_others_in = let_others_in;
 	}
@@ -157,13 +140,11 @@ void gopool_driver_begin(struct gopool_driver *driver, uintptr_t term) { set_wan
 
 void gopool_driver_end(struct gopool_driver *driver, bool let_others_in) { set_wanted(driver, 0, let_others_in); }
 
-void gopool_driver_end_spinning_after(struct gopool_driver *driver, int64_t nanoseconds) {
+void gopool_driver_end_spinning(struct gopool_driver *driver, bool wanted) {
 	pthread_mutex_lock(&driver->mutex);
-	driver->end_spinning_at = nanoseconds < 0 ? 0 : now() + nanoseconds;
-	bool would_oversleep =
-		driver->end_spinning_at != 0 && (driver->wakes_at == 0 || driver->end_spinning_at < driver->wakes_at);
+	driver->end_spinning = wanted;
 	pthread_mutex_unlock(&driver->mutex);
-	if (would_oversleep) {
+	if (wanted) {
 		pthread_cond_signal(&driver->changed);
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"runtime"
 	"syscall"
-	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/clib/cthread"
 	"github.com/pthreadpool/pthreadpool/internal/clib/keys"
@@ -35,8 +34,8 @@ type Term uintptr
 var enterFunctions = keys.NewTable[func(term Term, thread uintptr)]()
 
 // NewDriver starts a driver. In each term, the pool's threads call enter with the term and their
-// pthread_t. A thread that returns before the term ends may take the item of one that has not come
-// yet, and so call enter again in its stead. Enter must neither panic nor call runtime.Goexit.
+// pthread_t. The C loop has one item for each thread, but any thread may take any item. So a thread that
+// returns from enter early may call it a second time, and another thread then never does. Enter must neither panic nor call runtime.Goexit.
 func (p *Pool) NewDriver(enter func(term Term, thread uintptr)) (*Driver, error) {
 	key := enterFunctions.Insert(enter)
 	config := C.struct_gopool_driver_config{library: library(), pool: p.handle, threads: C.size_t(p.threads), key: C.uintptr_t(key)}
@@ -75,17 +74,13 @@ func (d *Driver) Begin(term Term) { C.gopool_driver_begin(d.c, C.uintptr_t(term)
 // the driver then pauses, so that a C loop that was waiting for the pool comes before the next term.
 func (d *Driver) End(letOthersIn bool) { C.gopool_driver_end(d.c, C.bool(letOthersIn)) }
 
-// EndSpinningAfter puts the pool's threads to sleep after the given time, or a second if that
-// is less, unless a term begins first. In libraries before the Google fork they would otherwise
-// spin in C for tens of milliseconds. The fork spins only briefly, and is left alone.
-func (d *Driver) EndSpinningAfter(delay time.Duration) {
-	if !loader.IsFork() {
-		C.gopool_driver_end_spinning_after(d.c, C.int64_t(min(delay, time.Second)))
-	}
-}
+// EndSpinning puts the pool's threads to sleep, unless a term begins first or KeepSpinning is called. In
+// libraries before the Google fork they would otherwise spin in C for tens of milliseconds. The fork spins
+// only briefly, and is left alone.
+func (d *Driver) EndSpinning() { C.gopool_driver_end_spinning(d.c, C.bool(!loader.IsFork())) }
 
-// KeepSpinning cancels EndSpinningAfter.
-func (d *Driver) KeepSpinning() { d.EndSpinningAfter(-1) }
+// KeepSpinning cancels EndSpinning.
+func (d *Driver) KeepSpinning() { C.gopool_driver_end_spinning(d.c, false) }
 
 // Stop ends the term and joins the driver's thread. Once it returns, the driver no longer uses the pool.
 func (d *Driver) Stop() {

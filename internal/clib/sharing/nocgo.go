@@ -13,4 +13,7 @@ import (
 func Create(int, *marks.Owner) (*Pool, error) { return nil, loader.Load() }
 
 // Adopt is never called in this build.
-func Adopt(unsafe.Pointer) *Pool { return nil }
+func Adopt(unsafe.Pointer, int) *Pool { return nil }
+
+// ThreadsOf is never called in this build.
+func ThreadsOf(unsafe.Pointer) int { return 0 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"unsafe" // a pthreadpool_t is an opaque C pointer
 
-	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clib/binding"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
@@ -76,8 +75,8 @@ func (p *Pool) HasOtherUses() bool {
 	return p.uses > 1
 }
 
-// ReleaseSoon announces that Release will be called in the background. Until it has
-// been, the Release of any other use of the C pool waits.
+// ReleaseSoon announces that this use's Close will finish in the background. The Close of any other use
+// then waits for it, so that nobody destroys the C pool while this use still has its threads.
 func (p *Pool) ReleaseSoon() {
 	pools.Lock()
 	defer pools.Unlock()
@@ -88,10 +87,8 @@ func (p *Pool) ReleaseSoon() {
 }
 
 // Release ends this use, and destroys the C pool unless it was adopted. It first waits for
-// the uses that have called ReleaseSoon, since the C pool's owner may destroy it next.
-func (p *Pool) Release() { bubble.Outside(p.release) }
-
-func (p *Pool) release() {
+// the uses that have called ReleaseSoon.
+func (p *Pool) Release() {
 	pools.Lock()
 	p.released = true
 	if p.releasingSoon {

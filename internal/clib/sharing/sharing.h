@@ -40,7 +40,7 @@ struct gopool_driver;
 int gopool_driver_start(struct gopool_driver **started, struct gopool_driver_config config); // returns 0 or an errno
 void gopool_driver_begin(struct gopool_driver *driver, uintptr_t term);
 void gopool_driver_end(struct gopool_driver *driver, bool let_others_in);
-void gopool_driver_end_spinning_after(struct gopool_driver *driver, int64_t nanoseconds); // a negative time cancels
+void gopool_driver_end_spinning(struct gopool_driver *driver, bool wanted);
 void gopool_driver_stop(struct gopool_driver *driver);
 
 // checks.c. It destroys the pool, and may run only once.
