@@ -85,7 +85,8 @@ platform() {
 		export GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc
 		for cgo in 0 1; do
 			step "windows/amd64 under Wine, CGO_ENABLED=$cgo"
-			CGO_ENABLED=$cgo PTHREADPOOL_TEST_NATIVE='' build/wine.sh go test -count=1 -timeout=3m -short -exec wine ./...
+			# The skipped test needs the go command, which this Windows lacks.
+			CGO_ENABLED=$cgo PTHREADPOOL_TEST_NATIVE='' build/wine.sh go test -count=1 -timeout=3m -short -skip TestGoStillReportsADeadlock -exec wine ./...
 		done
 		;;
 	*) echo "no platform is named $1" >&2 && exit 2 ;;

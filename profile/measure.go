@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pthreadpool/pthreadpool/internal/bubble"
+	"github.com/pthreadpool/pthreadpool/internal/clock"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
@@ -28,6 +30,16 @@ type placeUsage struct {
 	tiles             int
 	busy, began, left time.Duration
 	_                 [cpu.LineSize - 32]byte
+}
+
+var epoch = time.Now()
+
+// now follows the fake clock inside a synctest bubble.
+func now() time.Duration {
+	if bubble.Inside() {
+		return time.Since(epoch)
+	}
+	return clock.Now()
 }
 
 var timedBodies = sync.Pool{New: func() any { return new(timedBody) }}

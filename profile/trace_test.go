@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,35 +13,33 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// traceOf returns the file of a trace.
-func traceOf(t *testing.T, work func()) string {
+// traceOf returns a trace of work.
+func traceOf(t *testing.T, work func()) []byte {
 	if trace.IsEnabled() {
 		t.Skip("a trace is on already")
 	}
-	file, err := os.Create(filepath.Join(t.TempDir(), "trace"))
-	require.NoError(t, err)
-	require.NoError(t, trace.Start(file))
+	var raw bytes.Buffer
+	require.NoError(t, trace.Start(&raw))
 	work()
 	trace.Stop()
-	require.NoError(t, file.Close())
-	return file.Name()
+	return raw.Bytes()
 }
 
 func TestALoopAndEachHelperAreRegionsOfOneTask(t *testing.T) {
 	pool := newPool(t, 3)
 	recording := Start(pool)
 	var report Report
-	file := traceOf(t, func() {
+	raw := traceOf(t, func() {
 		pool.Compute1D(3, barrier(3))
 		report = recording.Stop()
 	})
-	raw, err := os.ReadFile(file)
-	require.NoError(t, err)
 	require.Contains(t, string(raw), report[0].Kernel)
 	if testing.Short() {
 		t.Skip("the go command may have to build its trace tool")
 	}
 
+	file := filepath.Join(t.TempDir(), "trace")
+	require.NoError(t, os.WriteFile(file, raw, 0o600))
 	events, err := exec.Command("go", "tool", "trace", "-d=parsed", file).CombinedOutput()
 	require.NoError(t, err, "%s", events)
 	task := regexp.MustCompile(`TaskBegin .* ID=(\d+) .*Type="pthreadpool"`).FindSubmatch(events)

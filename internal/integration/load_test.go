@@ -12,13 +12,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pp "github.com/pthreadpool/pthreadpool"
+	"github.com/pthreadpool/pthreadpool/internal/clock"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
 // These tests count wake-ups and loops, and time nothing. A slow machine only makes them wait longer.
 
 func beBusyFor(length time.Duration) {
-	for start := time.Now(); time.Since(start) < length; {
+	for start := clock.Now(); clock.Now()-start < length; {
 		continue
 	}
 }

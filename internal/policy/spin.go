@@ -3,6 +3,7 @@ package policy
 import (
 	"time"
 
+	"github.com/pthreadpool/pthreadpool/internal/clock"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
@@ -61,11 +62,9 @@ func (t *spinTimer) elapsed(clock time.Duration) time.Duration {
 	return clock - t.start + t.sameReadings*pollTime
 }
 
-var clockStart = time.Now()
-
 // Now reads the clock. It is never inlined, so that every spin loop makes a call at which Go can
 // preempt it. The garbage collector can then stop a spinner even on a C thread that gets no
 // preemption signals.
 //
 //go:noinline
-func Now() time.Duration { return time.Since(clockStart) }
+func Now() time.Duration { return clock.Now() }
