@@ -59,7 +59,7 @@ platform() {
 			run_tests
 		)
 		step "linux/amd64 with musl, static"
-		PTHREADPOOL_TEST_NATIVE='' go test -count=1 -short -vet=off -ldflags '-linkmode=external -extldflags=-static' ./...
+		PTHREADPOOL_TEST_NATIVE='' go test -count=1 -timeout=3m -short -vet=off -ldflags '-linkmode=external -extldflags=-static' ./...
 		;;
 	riscv64 | ppc64le | s390x | mips64le)
 		# These test how internal/marks identifies a goroutine: with assembly on the first three,

@@ -5,6 +5,7 @@ package dropin_test
 import (
 	"context"
 	"debug/elf"
+	"fmt"
 	"regexp"
 	"runtime"
 	"slices"
@@ -21,10 +22,19 @@ import (
 	"github.com/pthreadpool/pthreadpool/cpthreadpool"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool/dropin/internal/caller"
 	"github.com/pthreadpool/pthreadpool/cpthreadpool/legacyabi"
+	"github.com/pthreadpool/pthreadpool/internal/clib/loader"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
 var ours = caller.Visible
+
+func TestMain(m *testing.M) {
+	if loader.IsStaticProgram() {
+		fmt.Println("skipping the tests of package dropin: they find its functions by dlsym")
+		return
+	}
+	m.Run()
+}
 
 func handleOf(pool *pp.Pool) uintptr { return uintptr(legacyabi.ConcurrentHandle(pool)) }
 

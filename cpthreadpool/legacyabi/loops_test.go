@@ -20,10 +20,15 @@ import (
 )
 
 // onThreads calls kernel on that many threads at once, in one C loop. It hangs if the pool has fewer.
+//
+// Its tiles wait for each other, so the pool must not take it for a loop that has been quick and needs no
+// workers. All of these tests' loops have the same C kernel, so this one has a range that no other has.
 func onThreads(pool unsafe.Pointer, threads int, kernel func()) {
 	var arrived sync.WaitGroup
 	arrived.Add(threads)
-	cloops.Each(pool, threads, func(int) {
+	const tile = 7919
+	loop := cloops.Extent{At: [4]uint{uint(threads) * tile}, Size: [4]uint{tile}}
+	cloops.Parallelize1DTiled.Run(pool, loop, 0, func(cloops.Extent) {
 		arrived.Done()
 		arrived.Wait()
 		kernel()

@@ -98,7 +98,7 @@ func TestEngineChoice(t *testing.T) {
 		got, err := engineOf(t, pp.WithEngine(c.option))
 		assert.Equal(t, c.want, got, "%+v", c)
 		if c.fails {
-			require.ErrorContains(t, err, "libpthreadpool0")
+			require.ErrorIs(t, err, loadErr)
 		} else {
 			require.NoError(t, err)
 		}

@@ -52,6 +52,13 @@ func NeedCgo(t testing.TB) {
 	}
 }
 
+// NeedDlopen skips the test in a static program.
+func NeedDlopen(t testing.TB) {
+	if loader.IsStaticProgram() {
+		t.Skip("a static program cannot open a library")
+	}
+}
+
 // IsFork reports whether the C library is Google's fork.
 func IsFork() bool { return loader.IsFork() }
 

@@ -32,6 +32,7 @@ func StandIn(t *testing.T, macros ...string) (path string) {
 
 // Isolated is testenv.Isolated with no library or engine chosen.
 func Isolated(t *testing.T) bool {
+	testenv.NeedDlopen(t)
 	return testenv.Isolated(t, "PTHREADPOOL_ENGINE=", "PTHREADPOOL_LIBRARY=")
 }
 

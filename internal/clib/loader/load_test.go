@@ -35,6 +35,7 @@ func TestABadLibrarySaysWhatToDo(t *testing.T) {
 }
 
 func TestAMissingLibraryNamesThePackage(t *testing.T) {
+	testenv.NeedDlopen(t)
 	if !testenv.Isolated(t, "PTHREADPOOL_LIBRARY=") {
 		return
 	}

@@ -18,3 +18,6 @@ func Path() string { return "" }
 
 // WarnOfSecondCopy does nothing in this build.
 func WarnOfSecondCopy() {}
+
+// IsStaticProgram is false in this build, which does not ask.
+func IsStaticProgram() bool { return false }

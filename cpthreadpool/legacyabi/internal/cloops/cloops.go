@@ -29,6 +29,9 @@ type Shape struct {
 
 var parallelize1D = Shape{"parallelize_1d", 1, false, true, C.PARALLELIZE_1D}
 
+// Parallelize1DTiled is one of the Shapes.
+var Parallelize1DTiled = Shape{"parallelize_1d_tile_1d", 1, true, true, C.PARALLELIZE_1D_TILE_1D}
+
 // Shapes lists all those functions.
 var Shapes = []Shape{
 	{"compute_1d", 1, false, false, C.COMPUTE_1D},
@@ -38,7 +41,7 @@ var Shapes = []Shape{
 	{"compute_3d_tiled", 3, true, false, C.COMPUTE_3D_TILED},
 	{"compute_4d_tiled", 4, true, false, C.COMPUTE_4D_TILED},
 	parallelize1D,
-	{"parallelize_1d_tile_1d", 1, true, true, C.PARALLELIZE_1D_TILE_1D},
+	Parallelize1DTiled,
 	{"parallelize_2d", 2, false, true, C.PARALLELIZE_2D},
 	{"parallelize_2d_tile_2d", 2, true, true, C.PARALLELIZE_2D_TILE_2D},
 }
