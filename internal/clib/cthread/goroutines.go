@@ -2,7 +2,6 @@ package cthread
 
 import (
 	"runtime"
-	"slices"
 	"strings"
 )
 
@@ -44,27 +43,6 @@ func isEnteringFromC(stack []uintptr) bool {
 			return false
 		}
 	}
-}
-
-// dumpStacks leaves out the runtime's own frames, except in a stack that has no other frames.
-func dumpStacks() []string {
-	for size := 1 << 18; ; size *= 8 {
-		dump := make([]byte, size)
-		n := runtime.Stack(dump, true)
-		if n < size {
-			return strings.Split(strings.TrimSpace(string(dump[:n])), "\n\n")
-		}
-	}
-}
-
-// callsIn returns the lines of a stack that name functions, innermost first.
-func callsIn(stack string) []string {
-	belowHeading := strings.Split(stack, "\n")[1:]
-	return slices.DeleteFunc(belowHeading, func(line string) bool { return strings.HasPrefix(line, "\t") })
-}
-
-func hasCall(calls []string, prefix string) bool {
-	return slices.ContainsFunc(calls, func(call string) bool { return strings.HasPrefix(call, prefix) })
 }
 
 func isInRuntime(call string) bool { return strings.HasPrefix(call, "runtime.") }

@@ -6,6 +6,7 @@ package cthread
 import "C"
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -90,4 +91,25 @@ func initIsRunning() bool {
 		}
 	}
 	return false // goroutine 1 has ended, as it does in a program that is built as a C library
+}
+
+// dumpStacks leaves out the runtime's own frames, except in a stack that has no other frames.
+func dumpStacks() []string {
+	for size := 1 << 18; ; size *= 8 {
+		dump := make([]byte, size)
+		n := runtime.Stack(dump, true)
+		if n < size {
+			return strings.Split(strings.TrimSpace(string(dump[:n])), "\n\n")
+		}
+	}
+}
+
+// callsIn returns the lines of a stack that name functions, innermost first.
+func callsIn(stack string) []string {
+	belowHeading := strings.Split(stack, "\n")[1:]
+	return slices.DeleteFunc(belowHeading, func(line string) bool { return strings.HasPrefix(line, "\t") })
+}
+
+func hasCall(calls []string, prefix string) bool {
+	return slices.ContainsFunc(calls, func(call string) bool { return strings.HasPrefix(call, prefix) })
 }
