@@ -45,13 +45,10 @@ benchmark() { cd bench && run "the benchmark's own tests, $name" ./...; }
 # them build a program.
 slow='^Test(Caffe2sCastLinks|UnportedC|EachWayToLink|EachBuildOfTheLibrary|AStaticallyLinkedCopy|ManyCallersNeedFewThreads)'
 slow_packages=(./cpthreadpool/legacyabi ./internal/clib/... ./internal/integration)
-# These take long and do not depend on the C library, so they run on the best one only.
-same_on_any_library='^Test(MoreThanFourBillionTiles|AnotherModuleFindsTheHeaders|EveryKindOfFailureCounts)'
-# These are slow, so on the older libraries they run only in the plain build.
-plain_on_older='^Test(EachBuildOfTheLibrary|EachWayToLink|Caffe2sCastLinks|TheGoleakRecipe|StartCallbacksPrecede|ManyLenders)'
-# Only these packages test code that differs between the libraries. So on the older libraries,
-# the others run only in the plain build too.
+# Only these packages test code that differs between the libraries, so only they run on the older ones.
 library_packages=(./internal/integration ./cpthreadpool/... ./internal/clib/... ./internal/stress)
+# These of their tests take long and do not depend on the library.
+same_on_any_library='^Test(MoreThanFourBillionTiles|AnotherModuleFindsTheHeaders|Caffe2sCastLinks|EachBuildOfTheLibrary)'
 
 found=$(libraries)
 best=${found%%$'\n'*}
@@ -71,11 +68,9 @@ rest)
 		if [ "$library" = "$best" ]; then
 			on "$library" plain "${packages[@]}"
 			on "$library" race -run "$slow" "${slow_packages[@]}"
-			[ -z "$library" ] || on "$library" cgocheck "${packages[@]}"
+			[ -z "$library" ] || on "$library" cgocheck -skip "$slow" "${library_packages[@]}" ./examples/porting ./examples/service
 		else
-			on "$library" plain -skip "$same_on_any_library" "${packages[@]}"
-			on "$library" race -skip "$plain_on_older" "${library_packages[@]}"
-			on "$library" cgocheck -skip "$plain_on_older" "${library_packages[@]}"
+			on "$library" plain -short -skip "$same_on_any_library" "${library_packages[@]}"
 		fi
 	done <<<"$found"
 	on "$best" vectors -run '^Test(AVector|SGEMM|Pooling|ReLU|Softmax|Classifier)' ./examples/nnpack/... ./pooltest

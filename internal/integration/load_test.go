@@ -13,6 +13,7 @@ import (
 
 	pp "github.com/pthreadpool/pthreadpool"
 	"github.com/pthreadpool/pthreadpool/internal/clock"
+	"github.com/pthreadpool/pthreadpool/internal/race"
 	"github.com/pthreadpool/pthreadpool/internal/testenv"
 )
 
@@ -83,8 +84,16 @@ var shapes = map[string]func(pool *pp.Pool, item func(i int)){
 	},
 }
 
-func TestASparseShortLoopWakesNoWorkerUntilItTurnsOutSlow(t *testing.T) {
+// needShortLoops skips the test where even an empty loop takes as long as a worker takes to wake.
+func needShortLoops(t *testing.T) {
 	testenv.NeedHost(t, "no loop is short")
+	if race.Enabled {
+		t.Skip("with the race detector, no loop after a pause is short")
+	}
+}
+
+func TestASparseShortLoopWakesNoWorkerUntilItTurnsOutSlow(t *testing.T) {
+	needShortLoops(t)
 	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
 		for name, loop := range shapes {
 			pool := engine.New(2)
@@ -111,7 +120,7 @@ func TestASparseShortLoopWakesNoWorkerUntilItTurnsOutSlow(t *testing.T) {
 }
 
 func TestASparseShortLoopStillStopsAndPanics(t *testing.T) {
-	testenv.NeedHost(t, "no loop is short")
+	needShortLoops(t)
 	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
 		pool := engine.New(2)
 		tiles, atFifth := 0, func() {}
