@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the short tests twice: with -race on the best C library, and without cgo. With "rest",
-# it runs the other builds in the table of docs/development.md instead.
+# it runs the builds that make test-all adds instead.
 # With PTHREADPOOL_TEST_NATIVE set, having no C library is a failure.
 #
 # Usage: build/test.sh [rest]
