@@ -62,6 +62,15 @@ func TestASmallLoopWakesOnlyTheWorkersItCanUse(t *testing.T) {
 	})
 }
 
+func TestAWorkerThatGivesWayWakesNoOther(t *testing.T) {
+	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
+		pool := engine.New(8, pp.WithSpin(0))
+		awaitSleepers(t, 7)
+		pool.WithLimit(2).Compute1D(20, func(int) { time.Sleep(3 * time.Millisecond) }) // longer than a worker goes without giving way
+		assert.EqualValues(t, 1, pool.Stats().WakeUps)
+	})
+}
+
 func TestASectionThatBlocksLetsWorkersSleep(t *testing.T) {
 	eachEngineIsolated(t, func(t *testing.T, engine testenv.Engine) {
 		pool := engine.New(2, pp.WithSpin(0))

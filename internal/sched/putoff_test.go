@@ -18,19 +18,14 @@ func TestTheWatchdogBringsEveryWorkerToALoopThatWasPutOff(t *testing.T) {
 	serveAll(t, s)
 	for range 20 {
 		await(func() bool { return s.asleep.countBelow(4) == 3 })
-		before := s.Stats().WakeUps
-		var arrived, counted sync.WaitGroup
+		var arrived sync.WaitGroup
 		arrived.Add(4)
-		counted.Add(4)
 		run(t, s, 4, func(Block, int) {
 			arrived.Done()
 			arrived.Wait()
-			// The count is read before any worker leaves. One that has left may rightly be woken again, to steal.
-			assert.EqualValues(t, 3, s.Stats().WakeUps-before)
-			counted.Done()
-			counted.Wait()
 		})
 	}
+	assert.EqualValues(t, 20*3, s.Stats().WakeUps)
 	await(func() bool { return s.watchdog.due.Load() == int64(Forever) }) // an idle pool has no timer set
 }
 

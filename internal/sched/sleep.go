@@ -7,7 +7,7 @@ import "github.com/pthreadpool/pthreadpool/internal/policy"
 
 // wakeUps is the state of the wake-ups that are under way. The scheduler's lock guards it.
 type wakeUps struct {
-	coming     int     // workers that were woken, and have not yet looked for a place
+	coming     int     // workers that were woken or are giving way, and will soon look for a place
 	forSection int     // further workers that a section wants awake
 	toWake     *worker // a list of the workers that unlockAndWake must signal
 }

@@ -100,7 +100,8 @@ func (r *runner) claim() bool {
 		if due {
 			r.worker.readClock()
 		}
-		if r.worker.shouldLeave() {
+		// With no tiles left the worker finishes as usual. Leaving its offer open would call another worker for nothing.
+		if r.worker.shouldLeave() && r.anyTilesLeft() {
 			r.first = r.end
 			return false
 		}
@@ -108,6 +109,15 @@ func (r *runner) claim() bool {
 		r.readClockAsCaller()
 	}
 	return r.take()
+}
+
+func (r *runner) anyTilesLeft() bool {
+	for place := range int(r.partition.places) {
+		if r.loop.shares[place].hasTiles() {
+			return true
+		}
+	}
+	return false
 }
 
 // readClockAsCaller is called between blocks, about once in each blockTime. A caller that helps an inner

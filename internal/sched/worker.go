@@ -89,6 +89,10 @@ func (w *worker) serve() {
 		if w.poll() {
 			w.policy.NoteWork(w.clock)
 		}
+		if w.leaving {
+			w.leaveLoop()
+			continue
+		}
 		if w.policy.MustGiveWay(w.clock) {
 			w.policy.GiveWay()
 			w.clock = policy.Now()
@@ -145,10 +149,24 @@ func (w *worker) afterLoop() {
 	w.busy.stop(w.clock)
 	partition := &w.runner.partition
 	w.mayReportIdle = !w.leaving && (partition.timed || partition.tracksEmptyShares())
-	if w.leaving {
-		w.leaving = false
+}
+
+// leaveLoop gives up the place in a loop that the worker left before its end.
+func (w *worker) leaveLoop() {
+	w.leaving = false
+	if !w.policy.MustGiveWay(w.clock) {
 		w.moveTo(position{})
+		return
 	}
+	// The worker will be back in a moment. Until then it counts as woken, so that no sleeper is woken for its place.
+	s := w.scheduler
+	s.mu.Lock()
+	s.wakeUps.coming++
+	s.mu.Unlock()
+	w.moveTo(position{})
+	w.policy.GiveWay()
+	w.clock = policy.Now()
+	w.afterWakeUp()
 }
 
 // readClock is called between blocks, about once in each blockTime.
