@@ -31,8 +31,8 @@ func store(values []float32, at int, v vector) { v.Store((*[lanes]float32)(value
 
 func broadcast(value float32) vector { return archsimd.BroadcastFloat32x8(value) }
 
-// A part of a vector is stored with StoreSlicePart. To load a whole vector, blend it and store it again would
-// race with the tile that owns the other values.
+// A tile's last values are left to scalar code. To load a whole vector, blend it and store it again would race
+// with the next tile. The SlicePart functions avoid that, but fail the pointer checks of -race.
 
 func rectifyVectors(output, input []float32) {
 	var zero vector
@@ -44,10 +44,8 @@ func rectifyVectors(output, input []float32) {
 		store(to[:], 2*lanes, load(from[:], 2*lanes).Max(zero))
 		store(to[:], 3*lanes, load(from[:], 3*lanes).Max(zero))
 	}
-	for ; i < len(input); i += lanes {
-		archsimd.LoadFloat32x8SlicePart(input[i:]).Max(zero).StoreSlicePart(output[i:])
-	}
 	archsimd.ClearAVXUpperBits()
+	rectify(output[i:], input[i:])
 }
 
 func poolPairsVectors(output, top, bottom []float32) {
