@@ -34,7 +34,7 @@ if [ -n "$found" ]; then
 	# The flag goes in GOFLAGS, so that it also reaches the programs that tests build.
 	export GOFLAGS="${GOFLAGS:-} -asan"
 	# With -asan, the compiler moves the arguments of each cgo call to the heap, so the tests
-	# that nothing is allocated cannot pass.
-	go test -count=1 -timeout=5m -skip AllocatesNothing ./cpthreadpool/... ./internal/stress
+	# that nothing is allocated cannot pass. Nor does it allow every way of linking.
+	go test -count=1 -timeout=5m -skip 'AllocatesNothing|TestEachWayToLink' ./cpthreadpool/... ./internal/stress
 	go test -count=1 -timeout=5m -run 'Lend|Lent|Wrap|CLibrary|CThreads|CLoop|Handle|Borrower|FromC|Init' ./internal/integration
 fi
