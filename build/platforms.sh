@@ -74,7 +74,7 @@ platform() {
 		go test -count=1 -short -vet=off -exec "$emulator" -run 'Legacy|Nested|Range' -skip "${skip:-}" .
 		;;
 	compile)
-		for target in darwin/arm64 darwin/amd64 windows/amd64 linux/arm64 linux/arm linux/386; do
+		for target in ${COMPILE_FOR:-darwin/arm64 darwin/amd64 windows/amd64 linux/arm64 linux/arm linux/386}; do
 			step "$target without cgo: compile only"
 			CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go vet ./...
 		done
