@@ -64,18 +64,18 @@ func combineFlags(flags []Flags) (all sched.Flags) {
 }
 
 // run runs a body that returns no errors.
-func run[B pool.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags []Flags) {
+func run[B sched.Body, P sched.BodyPointer[B]](p *Pool, body *B, tiles int, flags []Flags) {
 	runJob[B, P](p, body, &sched.Job{Tiles: tiles, Flags: combineFlags(flags)})
 }
 
-func runJob[B pool.Body, P sched.BodyPointer[B]](p *Pool, body *B, job *sched.Job) {
+func runJob[B sched.Body, P sched.BodyPointer[B]](p *Pool, body *B, job *sched.Job) {
 	p.inner().FillJob(job, nil)
 	panicked, _ := pool.Run[B, P](p.inner(), body, job)
 	p.endLoop(panicked)
 }
 
 // runFunc is run for a body of a function type.
-func (p *Pool) runFunc(body pool.Body, tiles int, kind sched.Kind, flags []Flags) {
+func (p *Pool) runFunc(body sched.Body, tiles int, kind sched.Kind, flags []Flags) {
 	job := sched.Job{Tiles: tiles, Flags: combineFlags(flags), Kind: kind}
 	p.inner().FillJob(&job, nil)
 	panicked, _ := p.inner().RunFunc(body, &job)

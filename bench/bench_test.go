@@ -136,7 +136,7 @@ func TestAProcessWithOtherOutputFailsTheRun(t *testing.T) {
 func TestEachMeasureGivesAReadingForEachRound(t *testing.T) {
 	for _, name := range []string{"decoder, 300 µs after idle", "decoder in cache, beside allocation",
 		"service, 2 clients", "beside a busy program", "two processes at once", "15 µs each millisecond",
-		"a timer's delay beside 1 of 2 threads calling", "an echo beside 1 of 2 threads calling"} {
+		"a timer's delay beside 1 of 2 threads calling", "an echo beside 1 of 2 threads calling", "a read's delay beside 1 of 2 threads calling"} {
 		c, m := named(name), quickMeter(t)
 		c.contenders = []string{"serial", "ours", "c-fork"}
 		require.NoError(t, m.measure(&c, 4))

@@ -17,8 +17,9 @@ type benchCase struct {
 	table      table
 	contenders []string
 	contend.Job
-	Measure measure
-	Beside  neighbour
+	Measure    measure
+	Beside     neighbour
+	TimeSender string // for readDelay, the address of sendTimes
 
 	processors       int           // GOMAXPROCS
 	idle             time.Duration // how long to sleep before each sample
@@ -53,7 +54,8 @@ const (
 	restingCPU
 	requestsServed // by an HTTP server, with a client for each request of the job
 	timerDelay     // of a timer, while each request of the job runs back to back
-	echoDelay      // of a socket, likewise
+	echoDelay      // of an echo within the process, likewise
+	readDelay      // of a message from another process, likewise
 )
 
 // neighbour is other work that runs while a contender is measured.

@@ -82,6 +82,9 @@ func (c *benchCase) sliceTimer(contender contend.Contender) (func(slice) (readin
 	case echoDelay:
 		echo, err := newEchoProbe()
 		return func(s slice) (reading, error) { return echo.time(contender.Requests, s) }, err
+	case readDelay:
+		read, err := newReadProbe(c.TimeSender)
+		return func(s slice) (reading, error) { return read.time(contender.Requests, s) }, err
 	}
 	return func(s slice) (reading, error) {
 		defer c.Beside.start()()

@@ -40,7 +40,8 @@ func loadedCases(m *work.Maker, threads int) []*benchCase {
 		beside := fmt.Sprintf(" beside %d of %d threads calling", callers, threads)
 		cases = append(cases,
 			&benchCase{name: "a timer's delay" + beside, table: otherTable, Job: clients(callers), Measure: timerDelay, contenders: probed},
-			&benchCase{name: "an echo" + beside, table: otherTable, Job: clients(callers), Measure: echoDelay, contenders: probed})
+			&benchCase{name: "an echo" + beside, table: otherTable, Job: clients(callers), Measure: echoDelay, contenders: probed},
+			&benchCase{name: "a read's delay" + beside, table: otherTable, Job: clients(callers), Measure: readDelay, contenders: probed})
 	}
 	return cases
 }

@@ -22,7 +22,13 @@ type meter struct {
 }
 
 // measure gives a case its first rounds.
-func (m *meter) measure(c *benchCase, rounds int) error {
+func (m *meter) measure(c *benchCase, rounds int) (err error) {
+	if c.Measure == readDelay {
+		c.TimeSender, err = listen(sendTimes)
+		if err != nil {
+			return err
+		}
+	}
 	if c.Measure == restingCPU { // each of its slices waits through a long rest
 		rounds = min(rounds, leastRounds)
 	}

@@ -4,17 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strconv"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
-// This file measures loops inside a program that also serves requests, timers and sockets.
+// This file measures loops inside a program that also serves requests.
 
 // service is an HTTP server on the loopback interface, with a client for each of a job's requests.
 type service struct {
@@ -68,67 +66,4 @@ func (s *service) time(length slice) (reading, error) {
 	}
 	all := slices.Concat(latencies...)
 	return reading{time: float64(time.Since(start)) / float64(len(all)), p99: quantile(all, 99)}, nil
-}
-
-// A probe waits for something, and returns how late that came.
-type probe func() (late time.Duration, err error)
-
-func sleepProbe() (time.Duration, error) {
-	start := time.Now()
-	time.Sleep(time.Millisecond)
-	return time.Since(start) - time.Millisecond, nil
-}
-
-// newEchoProbe returns a probe that sends a byte to a goroutine over the loopback interface, and waits
-// for the byte to come back. The connection stays open until the process ends.
-func newEchoProbe() (probe, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
-	client, errDial := net.Dial("tcp", listener.Addr().String())
-	if errDial != nil {
-		return nil, errDial
-	}
-	server, errAccept := listener.Accept()
-	if err := errors.Join(errAccept, listener.Close()); err != nil {
-		return nil, err
-	}
-	go func() { _, _ = io.Copy(struct{ io.Writer }{server}, struct{ io.Reader }{server}) }() // the wrappers rule out splice
-	message := make([]byte, 1)
-	return func() (time.Duration, error) {
-		time.Sleep(time.Millisecond) // back-to-back echoes would keep a processor to themselves
-		start := time.Now()
-		_, err := client.Write(message)
-		if err == nil {
-			_, err = client.Read(message)
-		}
-		return time.Since(start), err
-	}, nil
-}
-
-// time runs the probe again and again, while a goroutine for each request runs that back to back. The
-// reading has the median and the p99 of the probe's delays.
-func (p probe) time(requests []func(), s slice) (reading, error) {
-	var done atomic.Bool
-	var callers sync.WaitGroup
-	defer callers.Wait()
-	defer done.Store(true)
-	for _, run := range requests {
-		callers.Go(func() {
-			for !done.Load() {
-				run()
-			}
-		})
-	}
-	time.Sleep(s.warmUp)
-	var delays []float64
-	for start := time.Now(); time.Since(start) < s.budget; {
-		late, err := p()
-		if err != nil {
-			return reading{}, err
-		}
-		delays = append(delays, float64(late))
-	}
-	return reading{time: quantile(delays, 50), p99: quantile(delays, 99)}, nil
 }

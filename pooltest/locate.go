@@ -98,7 +98,7 @@ type tracer struct {
 
 // runPart is simulatedLoop.runPart, for one call of the kernel at a time.
 func (t *tracer) runPart(l simulatedLoop, p part) (err error) {
-	loop := l.Body.Describe(l.Job.Tiles)
+	loop := sched.Describe(l.Body, l.Job.Tiles)
 	t.noteLoop(loop)
 	for first, end := p.first, 0; first < p.end && err == nil; first = end {
 		end = first + 1

@@ -71,7 +71,7 @@ func (s *simulation) RunLoop(loop pool.Loop) (*fault.PanicError, error) {
 	if loop.Job.Limit == 1 && !bubble.Inside() {
 		l.threads = 1
 	}
-	if s.only != nil && *s.only != l.Body.Describe(l.Job.Tiles) {
+	if s.only != nil && *s.only != sched.Describe(l.Body, l.Job.Tiles) {
 		l.threads = 1
 	}
 	l.Job.FloatMode |= cpu.CurrentFloatMode()

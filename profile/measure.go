@@ -10,14 +10,13 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
 	"github.com/pthreadpool/pthreadpool/internal/clock"
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
-	"github.com/pthreadpool/pthreadpool/internal/pool"
 	"github.com/pthreadpool/pthreadpool/internal/sched"
 )
 
 // timedBody wraps a loop's Body, and times each call of its Run. One such call covers many consecutive
 // tiles; timing each tile would cost too much.
 type timedBody struct {
-	pool.Body
+	sched.Body
 	start  time.Duration
 	task   context.Context // nil unless a trace is on
 	region string
@@ -44,7 +43,7 @@ func now() time.Duration {
 
 var timedBodies = sync.Pool{New: func() any { return new(timedBody) }}
 
-func newTimedBody(body pool.Body, places int) *timedBody {
+func newTimedBody(body sched.Body, places int) *timedBody {
 	b := timedBodies.Get().(*timedBody)
 	b.Body, b.places = body, slices.Grow(b.places[:0], places)[:places]
 	return b

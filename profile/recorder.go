@@ -38,7 +38,7 @@ const maxShapes = 64
 // RunLoop implements pool.Interceptor.
 func (r *recorder) RunLoop(l pool.Loop) (*fault.PanicError, error) {
 	s := l.Pool.Scheduler()
-	description := l.Body.Describe(l.Job.Tiles)
+	description := sched.Describe(l.Body, l.Job.Tiles)
 	c := call{
 		tiles: l.Job.Tiles, kernelCalls: kernelCalls(description, l.Job.Tiles), merged: l.Job.Kind.Merged(),
 		threads: s.ThreadsFor(l.Job), turnWait: l.Pool.TurnWait(),

@@ -109,7 +109,7 @@ func legacyabiRun(handle unsafe.Pointer, c C.struct_legacyabi_job) {
 	} else if !handles.TraitsOf(handle).Concurrent {
 		turn = view.TakeTurn()
 	}
-	body := cLoop{loop: c.loop}
+	body := cLoop{loop: c.loop, kernel: uintptr(c.kernel), size: int(c.size)}
 	// A size_t counts further than an int, so a huge loop runs as several jobs.
 	for ; body.offset < c.tiles; body.offset += C.size_t(job.Tiles) {
 		job.Tiles = int(min(c.tiles-body.offset, math.MaxInt))
@@ -122,6 +122,8 @@ func legacyabiRun(handle unsafe.Pointer, c C.struct_legacyabi_job) {
 type cLoop struct {
 	loop   C.uintptr_t // the address of a struct gopool_loop
 	offset C.size_t    // the number that the job's tile 0 has in the whole C loop
+	kernel uintptr
+	size   int
 }
 
 // Run implements sched.Body.
@@ -153,10 +155,13 @@ func (b cLoop) runFrom(tile int, block *sched.Block, place int) int {
 	return int(progress.next)
 }
 
-// Describe implements pool.Body.
+// Identify implements sched.Body.
+func (b cLoop) Identify() (kernel uintptr, size int) { return b.kernel, b.size }
+
+// Describe implements sched.Body.
 func (b cLoop) Describe(int) sched.Description {
 	loop := C.legacyabi_describe(b.loop)
-	d := sched.Description{Kernel: uintptr(loop.kernel), InC: true, Form: [...]string{"1D", "2D", "3D", "4D", "5D", "6D"}[loop.rank-1]}
+	d := sched.Description{InC: true, Form: [...]string{"1D", "2D", "3D", "4D", "5D", "6D"}[loop.rank-1]}
 	for n := range loop.rank {
 		d.Axes[n] = shape.Axis{Range: int(min(loop.ranges[n], math.MaxInt)), Tile: int(min(loop.tiles[n], math.MaxInt))}
 	}

@@ -85,13 +85,22 @@ void gopool_run_serially(const struct gopool_loop *loop) {
 	}
 }
 
+static size_t size_of(const struct gopool_loop *loop) {
+	size_t size = 1;
+	for (int n = 0; n < loop->rank; n++) {
+		size *= loop->axes[n].range;
+	}
+	return size;
+}
+
 void gopool_run_on_handle(void *handle, const struct gopool_loop *loop, bool may_stop) {
 	if (in_forked_child || loop->tiles == 0) {
 		gopool_run_serially(loop);
 		return;
 	}
 	struct legacyabi_job job = {
-		.loop = (uintptr_t)loop, .tiles = loop->tiles, .flags = loop->flags, .float_mode = loop->float_mode,
+		.loop = (uintptr_t)loop, .kernel = (uintptr_t)loop->kernel, .tiles = loop->tiles, .size = size_of(loop),
+		.flags = loop->flags, .float_mode = loop->float_mode,
 		.dynamic = loop->dynamic, .may_stop = may_stop, .in_real_pool = inside() & IN_TILE_OF_REAL_POOL,
 	};
 	gopool_change_float_mode(loop->float_mode); // to the default
@@ -108,7 +117,7 @@ struct legacyabi_progress legacyabi_run_blocks(uintptr_t loop, size_t offset, st
 
 struct legacyabi_description legacyabi_describe(uintptr_t address) {
 	const struct gopool_loop *loop = (const struct gopool_loop *)address;
-	struct legacyabi_description description = {.kernel = (uintptr_t)loop->kernel, .rank = loop->rank};
+	struct legacyabi_description description = {.rank = loop->rank};
 	for (int n = 0; n < loop->rank; n++) {
 		description.ranges[n] = loop->axes[n].range;
 		description.tiles[n] = loop->axes[n].tile;

@@ -16,9 +16,8 @@ struct legacyabi_progress {
 struct legacyabi_progress legacyabi_run_blocks(uintptr_t loop, size_t offset, struct legacyabi_progress progress,
                                                uint32_t *signal, uint64_t *word, size_t most, size_t until, size_t thread);
 
-// A loop's kernel and shape, for package profile and for the policy.
+// A loop's shape, for packages profile and pooltest.
 struct legacyabi_description {
-	uintptr_t kernel;
 	int rank;
 	size_t ranges[6], tiles[6];
 };
@@ -28,7 +27,9 @@ struct legacyabi_description legacyabi_describe(uintptr_t loop);
 // What Go must know of a loop in order to schedule it.
 struct legacyabi_job {
 	uintptr_t loop; // the address of a struct gopool_loop; not a pointer, which cgo would check in every call
+	uintptr_t kernel;
 	size_t tiles;
+	size_t size; // the product of the ranges, which may have wrapped round
 	uint32_t flags, float_mode;
 	bool dynamic, may_stop;
 	bool in_real_pool; // the calling thread is inside a tile of a real pool's loop

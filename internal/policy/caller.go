@@ -20,8 +20,6 @@ const (
 	// help.
 	shortTime = 60 * time.Microsecond
 
-	notShort = time.Hour
-
 	// burstGap is the longest pause within a burst.
 	burstGap = DefaultSpin
 )
@@ -29,20 +27,21 @@ const (
 // Caller is the policy's state for one series of loops, which are usually one goroutine's. A burst is
 // loops that follow each other closely.
 //
-// A loop that has all its workers must cost next to nothing, so it is not timed.
+// A loop that has all its workers must cost next to nothing, so it is usually not timed.
 type Caller struct {
-	Pool *Pool
+	Pool        *Pool
+	HoldsThread bool // the present loop's goroutine is known to be locked to its thread
 
 	loop      uint32        // identifies the present loop, if it is timed
 	loopStart time.Duration // 0 unless the present loop is timed
-	lastEnd   time.Duration // of the latest loop that was timed or had no help
-	unread    time.Duration // the time in loops of those two kinds since the caller last read the load
+	lastEnd   time.Duration // of the latest loop that was timed
+	unread    time.Duration // the time in such loops since the caller last read the load
 
 	busySince time.Duration // when the burst began, or the caller last gave way
 	gaveWay   bool          // the caller has given way, and has not read the clock since
 
 	burst        uint32        // identifies the burst, by its first loop
-	burstTime    time.Duration // of its loops so far, or notShort if any had a worker
+	burstWork    time.Duration // how long its timed loops would have taken alone, up to HelpDelay
 	burstIsShort bool          // history expects the present burst to be short
 	history      history
 }
@@ -50,7 +49,12 @@ type Caller struct {
 // NoteNewGoroutine is called when another goroutine takes over the series.
 func (c *Caller) NoteNewGoroutine() { c.busySince = max(c.lastEnd, c.Pool.clock.now()) }
 
-// BeginLoop is called for a loop that lacks a worker. The hash differs between kernels and shapes.
+// BurstMayBeShort reports whether a loop must call BeginLoop although it has all its workers. Otherwise a short
+// burst that a worker is quick enough to join would never be seen to be short.
+func (c *Caller) BurstMayBeShort() bool { return c.burstWork < shortTime }
+
+// BeginLoop is called for a loop that lacks a worker, and starts timing it. The hash differs between kernels and
+// sizes.
 func (c *Caller) BeginLoop(hash uint32) Help {
 	c.loop, c.loopStart = hash, Now()
 	c.resume(c.loopStart)
@@ -58,18 +62,23 @@ func (c *Caller) BeginLoop(hash uint32) Help {
 	if allAsleep && c.loopStart-c.lastEnd > burstGap {
 		c.beginBurst()
 	}
+	past := c.history.of(c.loop)
 	inShortBurst := allAsleep && c.burstIsShort && !c.IsSlow(c.loopStart)
-	if (inShortBurst || Saturated()) && c.history.isShort(c.loop) {
-		return HelpIfSlow
+	endsBeforeHelp := inShortBurst && past.work() < shortTime || Saturated() && past.work() < HelpDelay
+	switch {
+	case !endsBeforeHelp:
+		return HelpForLongLoop()
+	case !past.finishesAlone():
+		return HelpLater
 	}
-	return HelpForLongLoop()
+	return HelpIfSlow
 }
 
 func (c *Caller) beginBurst() {
 	load.forgetIfStale(c.loopStart)
-	c.history.note(c.burst, c.burstTime < shortTime)
-	c.burst, c.burstTime, c.busySince = ^c.loop, 0, c.loopStart
-	c.burstIsShort = c.history.isShort(c.burst)
+	c.history.note(c.burst, c.burstWork, false)
+	c.burst, c.burstWork, c.busySince = ^c.loop, 0, c.loopStart
+	c.burstIsShort = c.history.of(c.burst).work() < shortTime
 }
 
 // HelpForLongLoop is the answer for a loop that is not expected to be short, or has turned out slow.
@@ -80,58 +89,47 @@ func HelpForLongLoop() Help {
 	return HelpNow
 }
 
-// IsSlow reports whether work that was expected to be short has taken too long. It allows twice shortTime, so
-// that work of about shortTime does not wake a worker just before it ends.
+// IsSlow reports whether a loop that was told HelpIfSlow has run alone for too long. With a processor free, it
+// allows the burst twice shortTime, so that work of about shortTime does not wake a worker just before it ends.
 func (c *Caller) IsSlow(clock time.Duration) bool {
-	work := clock - c.loopStart
-	if !Saturated() { // then it was the whole burst that was expected to be short
-		work += c.burstTime
+	if Saturated() {
+		return clock >= c.HelpDue()
 	}
-	return work >= 2*shortTime
+	return c.burstWork+clock-c.loopStart >= 2*shortTime
 }
 
 // HelpDue is when a loop that was told HelpLater must get its help.
 func (c *Caller) HelpDue() time.Duration { return c.loopStart + HelpDelay }
 
-// EndLoop is called for every loop. It reports whether the caller must now call GiveWayAsCaller.
-func (c *Caller) EndLoop(hadHelp bool) (giveWay bool) {
-	timed := c.loopStart != 0
-	if timed || !hadHelp { // otherwise a worker keeps the coarse clock up to date
-		c.noteEnd(Now())
+// EndLoop is called for every loop, with the number of helpers that ran its tiles. It reports whether the caller
+// must now call GiveWayAsCaller.
+func (c *Caller) EndLoop(helpers int) (giveWay bool) {
+	if c.loopStart == 0 { // the loop has a worker, which keeps the coarse clock up to date
+		return c.MustGiveWay(max(c.lastEnd, c.Pool.clock.now()))
 	}
-	if timed {
-		c.noteTime(c.lastEnd-c.loopStart, hadHelp)
-	} else {
-		c.burstTime = notShort
-	}
+	c.lastEnd = Now()
+	c.noteTime(c.lastEnd-c.loopStart, helpers)
 	c.loopStart = 0
-	return c.MustGiveWay(max(c.lastEnd, c.Pool.clock.now()))
-}
-
-func (c *Caller) noteTime(took time.Duration, hadHelp bool) {
-	if hadHelp { // then its time says nothing of how long it would take alone
-		took = notShort
-	}
-	c.history.note(c.loop, took < shortTime)
-	c.burstTime = min(c.burstTime+took, notShort)
-}
-
-// noteEnd notes the end of a loop, and reads the load if a reading is due. The start of a loop would be a bad
-// time for that: whatever woke the caller has often woken another processor too, which counts as running while
-// it looks for goroutines.
-func (c *Caller) noteEnd(clock time.Duration) {
-	c.unread += clock - max(c.loopStart, c.lastEnd)
-	c.lastEnd = clock
+	// The start of a loop would be a bad time to read the load: whatever woke the caller has often woken another
+	// processor too, which counts as running while it looks for goroutines.
 	if c.unread >= readingInterval {
 		c.unread = 0
-		load.update(clock, c.Pool)
+		load.update(c.lastEnd, c.Pool)
 	}
+	return c.MustGiveWay(c.lastEnd)
+}
+
+func (c *Caller) noteTime(took time.Duration, helpers int) {
+	work := took * time.Duration(1+helpers) // the most that it would have taken alone
+	c.history.note(c.loop, work, helpers == 0)
+	c.burstWork = min(c.burstWork+work, HelpDelay)
+	c.unread += took
 }
 
 // MustGiveWay reports whether the caller must call GiveWayAsCaller.
 func (c *Caller) MustGiveWay(clock time.Duration) bool {
 	c.resume(clock)
-	c.gaveWay = clock-c.busySince >= callersGiveWayAfter()
+	c.gaveWay = clock-c.busySince >= callersGiveWayAfter(c.HoldsThread)
 	if c.gaveWay && load.hasIdleProcessor() { // the estimate may be stale, and nothing else updates it during a long loop
 		load.update(clock, c.Pool)
 	}

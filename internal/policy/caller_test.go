@@ -8,75 +8,114 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-const someLoop, otherLoop = 0x1234_5678, 0x9abc_def0
+const (
+	someLoop, otherLoop = 0x1234_5678, 0x9abc_def0
 
-// play has the caller begin a loop after a pause, and records it as having taken the given time.
-func (c *Caller) play(loop uint32, pause, took time.Duration, hadHelp bool) Help {
+	us, ms = time.Microsecond, time.Millisecond
+	pause  = true
+)
+
+// play has the caller begin a loop, and records it as having taken the given time.
+func (c *Caller) play(loop uint32, afterPause bool, took time.Duration, helpers int) Help {
 	c.lastEnd = Now() + time.Minute // so no pause is seen, however slowly the test runs
-	if pause > 0 {
+	if afterPause {
 		c.lastEnd = -time.Minute
 	}
 	help := c.BeginLoop(loop)
-	c.noteTime(took, hadHelp)
+	c.noteTime(took, helpers)
 	return help
 }
 
-func playBursts(bursts int, burst func() Help) (last Help) {
-	for range bursts {
-		last = burst()
+func repeat(times int, play func() Help) (last Help) {
+	for range times {
+		last = play()
 	}
 	return last
 }
 
-func TestALoopThatKeepsBeingShortAndAloneWakesNobody(t *testing.T) {
+func TestALoopThatKeepsBeingShortWakesNobody(t *testing.T) {
 	c := &Caller{Pool: newPool(t, 0)}
-	lone := func() Help { return c.play(someLoop, time.Second, 15*time.Microsecond, false) }
-	assert.Equal(t, HelpNow, playBursts(shortStreak, lone))
+	lone := func() Help { return c.play(someLoop, pause, 15*us, 0) }
+	assert.Equal(t, HelpNow, repeat(provingRuns, lone))
 	assert.Equal(t, HelpIfSlow, lone())
-	assert.Equal(t, HelpNow, c.play(otherLoop, time.Second, 0, false))
+	assert.Equal(t, HelpNow, c.play(otherLoop, pause, 0, 0))
 
 	c.Pool.awake.Add(1)
 	assert.Equal(t, HelpNow, lone(), "a worker that is awake costs no wake-up")
 	c.Pool.awake.Add(-1)
 
-	c.play(someLoop, time.Second, time.Millisecond, false)
+	c.play(someLoop, pause, 100*us, 0)
 	assert.Equal(t, HelpNow, lone(), "one slow run is enough")
 }
 
-func TestALoopThatHadHelpIsNeverExpectedToBeShort(t *testing.T) {
+func TestALoopThatHadHelpIsShortOnlyIfAllItsThreadsTogetherWere(t *testing.T) {
+	for helpers, want := range []Help{HelpIfSlow, HelpLater, HelpNow} {
+		c := &Caller{Pool: newPool(t, 0)}
+		assert.Equal(t, want, repeat(100, func() Help { return c.play(someLoop, pause, 25*us, helpers) }), helpers)
+	}
+}
+
+func TestALoopKeepsItsOffersUntilItHasFinishedAloneFourTimes(t *testing.T) {
 	c := &Caller{Pool: newPool(t, 0)}
 	setLoad(runtime.GOMAXPROCS(0))
-	assert.Equal(t, HelpLater, playBursts(20, func() Help { return c.play(someLoop, time.Second, time.Microsecond, true) }))
+	assert.Equal(t, HelpLater, repeat(100, func() Help { return c.play(someLoop, !pause, us, 1) }))
+	alone := func() Help { return c.play(someLoop, !pause, us, 0) }
+	assert.Equal(t, HelpLater, repeat(provingRuns, alone))
+	assert.Equal(t, HelpIfSlow, alone())
+}
+
+func TestALoopThatIsSlowNowAndThenIsRunAloneWronglyOnlyOnce(t *testing.T) {
+	c := &Caller{Pool: newPool(t, 0)}
+	var answers []Help
+	for range 3 {
+		repeat(100, func() Help { return c.play(someLoop, pause, 15*us, 0) })
+		answers = append(answers, c.play(someLoop, pause, 10*ms, 0))
+	}
+	assert.Equal(t, []Help{HelpIfSlow, HelpNow, HelpNow}, answers)
+}
+
+func TestOneStalledRunIsForgottenInTheEnd(t *testing.T) {
+	c := &Caller{Pool: newPool(t, 0)}
+	lone := func() Help { return c.play(someLoop, pause, 15*us, 0) }
+	lone()
+	c.play(someLoop, pause, time.Hour, 1000)
+	assert.Equal(t, HelpNow, repeat(990, lone))
+	assert.Equal(t, HelpIfSlow, repeat(20, lone))
 }
 
 func TestAChainOfShortLoopsWakesWorkersOnlyIfItIsLong(t *testing.T) {
 	for loops, want := range map[int]Help{7: HelpIfSlow, 70: HelpNow} {
 		c := &Caller{Pool: newPool(t, 0)}
-		assert.Equal(t, want, playBursts(20, func() Help {
-			first := c.play(someLoop, time.Second, 4*time.Microsecond, false)
-			for range loops - 1 {
-				c.play(otherLoop, 0, 4*time.Microsecond, false)
-			}
+		assert.Equal(t, want, repeat(20, func() Help {
+			first := c.play(someLoop, pause, 4*us, 0)
+			repeat(loops-1, func() Help { return c.play(otherLoop, !pause, 4*us, 0) })
 			return first
 		}))
+		assert.Equal(t, want == HelpIfSlow, c.BurstMayBeShort())
 	}
 }
 
 func TestNoLoopWakesAWorkerAtOnceWhileTheProcessorsAreTaken(t *testing.T) {
 	c := &Caller{Pool: newPool(t, 0)}
 	setLoad(runtime.GOMAXPROCS(0))
-	assert.Equal(t, HelpLater, playBursts(100, func() Help { return c.play(someLoop, 0, 100*time.Microsecond, false) }))
-	assert.Equal(t, HelpIfSlow, playBursts(100, func() Help { return c.play(otherLoop, 0, 5*time.Microsecond, false) }))
+	assert.Equal(t, HelpLater, repeat(100, func() Help { return c.play(someLoop, !pause, 2*ms, 0) }))
+	quick := func() Help { return c.play(otherLoop, !pause, 500*us, 0) }
+	assert.Equal(t, HelpLater, repeat(4, quick))
+	assert.Equal(t, HelpIfSlow, quick())
+	assert.False(t, c.IsSlow(c.loopStart+999*us))
+	assert.True(t, c.IsSlow(c.loopStart+ms))
 
 	load.nextReading.Store(int64(Now() - time.Second))
-	assert.Equal(t, HelpNow, c.play(someLoop, time.Second, 0, false), "the estimate is stale")
+	assert.Equal(t, HelpNow, c.play(someLoop, pause, 0, 0), "the estimate is stale")
 }
 
 func TestACallerGivesWayOnceItHasBeenBusyForLong(t *testing.T) {
 	givingWay.costlyForCallers.Store(false)
-	c := &Caller{Pool: newPool(t, 0)}
-	assert.False(t, c.MustGiveWay(900*time.Microsecond))
-	assert.True(t, c.MustGiveWay(time.Millisecond))
-	assert.False(t, c.MustGiveWay(time.Second), "it was away until now")
-	assert.True(t, c.MustGiveWay(time.Second+time.Millisecond))
+	for holdsThread, interval := range map[bool]time.Duration{false: ms, true: 2 * ms} {
+		c := &Caller{Pool: newPool(t, 0), HoldsThread: holdsThread}
+		assert.False(t, c.MustGiveWay(interval-us))
+		assert.True(t, c.MustGiveWay(interval))
+		assert.False(t, c.MustGiveWay(time.Second), "it was away until now")
+		assert.True(t, c.MustGiveWay(time.Second+interval))
+	}
 }

@@ -22,9 +22,13 @@ const (
 	costlyGiveWay      = 30 * time.Microsecond
 	costlyGiveWayAfter = 2 * time.Millisecond
 
-	// A caller polls the network only if nobody has for this long. So it mostly leaves that to the
-	// workers, whose absence holds up no loop.
-	callerPollsAfter = 1500 * time.Microsecond
+	// A poll takes about 15 µs, which holds up a caller's loops. So callers leave it to the workers, unless nobody
+	// has polled for callerPollsAfter, or a poll has found a goroutine to run within trafficMemory.
+	callerPollsAfter = costlyGiveWayAfter + GiveWayAfter/2
+	trafficMemory    = 20 * time.Millisecond
+
+	// A thread that gives way begins no further poll after this long.
+	longestPolling = 100 * time.Microsecond
 
 	// A caller that takes longer than this to give way has waited for busy goroutines. A shorter delay is
 	// usually the operating system's.
@@ -41,13 +45,15 @@ var givingWay struct {
 	costlyForCallers    atomic.Bool
 	_                   [cpu.LineSize]byte
 	lastPoll            atomic.Int64
-	callersAway         atomic.Int32
+	lastTraffic         atomic.Int64 // when a poll last found a goroutine to run
+	away                atomic.Int32 // the callers and workers that are giving way
+	emptyGoroutines     atomic.Int32 // those of wakeIdleProcessor that have yet to run
 	callersExcusedUntil atomic.Int64
 	_                   [cpu.LineSize]byte
 }
 
-func callersGiveWayAfter() time.Duration {
-	if givingWay.costlyForCallers.Load() {
+func callersGiveWayAfter(holdsThread bool) time.Duration {
+	if holdsThread || givingWay.costlyForCallers.Load() {
 		return costlyGiveWayAfter
 	}
 	return GiveWayAfter
@@ -59,12 +65,12 @@ func GiveWayAsCaller() {
 	if int64(start) < g.callersExcusedUntil.Load() || load.hasIdleProcessor() {
 		return
 	}
-	defer g.callersAway.Add(-1)
-	if g.callersAway.Add(1) > maxCallersAway {
+	defer g.away.Add(-1)
+	if g.away.Add(1) > maxCallersAway {
 		return
 	}
-	if start-time.Duration(g.lastPoll.Load()) >= callerPollsAfter {
-		pollOrYield(start)
+	if callerMustPoll(start) {
+		pollOrYield()
 	} else {
 		runtime.Gosched()
 	}
@@ -77,12 +83,37 @@ func GiveWayAsCaller() {
 	}
 }
 
-func pollOrYield(clock time.Duration) {
-	givingWay.lastPoll.Store(int64(clock))
-	if !pollNetwork() {
-		runtime.Gosched()
+func callerMustPoll(clock time.Duration) bool {
+	g := &givingWay
+	return clock-time.Duration(g.lastPoll.Load()) >= callerPollsAfter || clock-time.Duration(g.lastTraffic.Load()) < trafficMemory
+}
+
+// pollOrYield polls until no goroutine is waiting to run. One that a poll has found runs during the next, and often
+// makes a further one ready, as a client and a server in one process do.
+func pollOrYield() {
+	g, start := &givingWay, Now()
+	g.lastPoll.Store(int64(start))
+	for Now()-start < longestPolling {
+		if !pollNetwork() {
+			runtime.Gosched()
+			return
+		}
+		if !othersAreWaiting() {
+			return
+		}
+		g.lastTraffic.Store(int64(start))
 	}
 }
+
+// othersAreWaiting reports whether a goroutine that is not one of the pools' own is waiting to run.
+func othersAreWaiting() bool {
+	own := countOwn()
+	runnable := load.countRunnable()
+	return runnable > max(own, countOwn()) // one may have come or gone meanwhile
+}
+
+// countOwn counts the pools' goroutines that may be waiting to run. The calling one is giving way, and is left out.
+func countOwn() int { return int(givingWay.away.Load() - 1 + givingWay.emptyGoroutines.Load()) }
 
 // coarseClock lets the callers of short loops know the time without reading it. Workers keep it up to date.
 type coarseClock struct{ reading atomic.Int64 }

@@ -45,7 +45,7 @@ type loadEstimate struct {
 
 	mu       sync.Mutex // guards the rest
 	readings [keptReadings]int32
-	samples  [2]metrics.Sample
+	samples  [3]metrics.Sample
 	_        [cpu.LineSize]byte
 }
 
@@ -109,22 +109,45 @@ func (l *loadEstimate) publish() {
 	}
 }
 
-// read counts the processors that run anything but a worker. It leaves out the goroutines that are only
-// runnable: most of those have a few microseconds of work, such as the one that net/http starts for each request.
+// read counts the processors that anything but a worker has, or is waiting for.
 func (l *loadEstimate) read(callersInLoops int) int {
-	running, outsideGo := &l.samples[0], &l.samples[1]
-	running.Name = "/sched/goroutines/running:goroutines"
-	outsideGo.Name = "/sched/goroutines/not-in-go:goroutines"
-	metrics.Read(l.samples[:])
-	if running.Value.Kind() != metrics.KindUint64 { // Go 1.25 lacks these metrics
+	g, known := l.countGoroutines()
+	if !known {
 		return callersInLoops
 	}
-	return processorsTaken(int(running.Value.Uint64())-int(l.runningWorkers.Load()), int(outsideGo.Value.Uint64()), callersInLoops)
+	g.running -= int(l.runningWorkers.Load())
+	return g.processorsTaken(callersInLoops)
 }
 
-// processorsTaken allows for goroutines that compute in C. Go counts them together with those that are blocked
-// in a system call, which take no CPU. So goroutines outside Go raise the result only up to the number of
-// callers in loops.
-func processorsTaken(inGo, outsideGo, callersInLoops int) int {
-	return max(inGo, min(inGo+outsideGo, callersInLoops))
+// countRunnable counts the goroutines that are waiting for a processor.
+func (l *loadEstimate) countRunnable() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	g, _ := l.countGoroutines()
+	return g.runnable
+}
+
+// goroutines are counts by state. OutsideGo is in C or in a system call.
+type goroutines struct{ running, runnable, outsideGo int }
+
+// countGoroutines needs mu. Go 1.25 lacks these metrics.
+func (l *loadEstimate) countGoroutines() (g goroutines, known bool) {
+	running, runnable, outsideGo := &l.samples[0], &l.samples[1], &l.samples[2]
+	running.Name = "/sched/goroutines/running:goroutines"
+	runnable.Name = "/sched/goroutines/runnable:goroutines"
+	outsideGo.Name = "/sched/goroutines/not-in-go:goroutines"
+	metrics.Read(l.samples[:])
+	if running.Value.Kind() != metrics.KindUint64 {
+		return g, false
+	}
+	return goroutines{int(running.Value.Uint64()), int(runnable.Value.Uint64()), int(outsideGo.Value.Uint64())}, true
+}
+
+// processorsTaken counts runnable goroutines only beyond one for each that is running. That one usually has a few
+// microseconds of work, such as the goroutine that net/http starts for each request.
+//
+// Go counts goroutines that compute in C together with those that are blocked in a system call, which take no
+// CPU. So goroutines outside Go raise the result only up to the number of callers in loops.
+func (g goroutines) processorsTaken(callersInLoops int) int {
+	return max(g.running, g.runnable, min(g.running+g.outsideGo, callersInLoops))
 }

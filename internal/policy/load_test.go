@@ -3,6 +3,7 @@ package policy
 import (
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 )
@@ -22,10 +23,34 @@ func TestTheEstimateRisesAtOnceAndFallsAfterThreeReadings(t *testing.T) {
 }
 
 func TestOnlyCallersCountAsComputingOutsideGo(t *testing.T) {
-	assert.Equal(t, 2, processorsTaken(1, 1, 2), "another caller is in a C tile")
-	assert.Equal(t, 1, processorsTaken(1, 5, 1), "five goroutines are blocked in system calls")
-	assert.Equal(t, 1, processorsTaken(1, 0, 5), "four callers are blocked in Go")
-	assert.Equal(t, 4, processorsTaken(4, 0, 1), "three goroutines do other work")
+	assert.Equal(t, 2, goroutines{running: 1, outsideGo: 1}.processorsTaken(2), "another caller is in a C tile")
+	assert.Equal(t, 1, goroutines{running: 1, outsideGo: 5}.processorsTaken(1), "five goroutines are blocked in system calls")
+	assert.Equal(t, 1, goroutines{running: 1}.processorsTaken(5), "four callers are blocked in Go")
+	assert.Equal(t, 4, goroutines{running: 4}.processorsTaken(1), "three goroutines do other work")
+}
+
+func TestRunnableGoroutinesCountBeyondOneForEachThatRuns(t *testing.T) {
+	assert.Equal(t, 1, goroutines{running: 1, runnable: 1}.processorsTaken(1))
+	assert.Equal(t, 7, goroutines{running: 1, runnable: 7}.processorsTaken(1))
+}
+
+func TestAWokenWorkerReadsTheLoadSoonAndThenEverMoreSeldom(t *testing.T) {
+	p := newPool(t, 0)
+	w := &Worker{Pool: p}
+	p.NoteWaking()
+	w.NoteRunning(0)
+	defer w.NoteStopping()
+	var clock time.Duration
+	var readings []time.Duration
+	p.countCallers = func() int {
+		readings = append(readings, clock)
+		return 1
+	}
+	for ; clock < 5*ms; clock += 100 * us {
+		load.nextReading.Store(0)
+		w.MustGiveWay(clock)
+	}
+	assert.Equal(t, []time.Duration{300 * us, 900 * us, 2100 * us, 4500 * us}, readings)
 }
 
 func TestAReadingCountsTheCallingGoroutine(t *testing.T) {

@@ -63,7 +63,10 @@ func HastenWakeUp() {
 // wakeIdleProcessor gets a goroutine that was just woken onto an idle processor. Go reserves the
 // goroutine that was woken last for the waker's own processor, and lets an idle processor take it only
 // after 60 µs or more. So this starts an empty goroutine, which takes over that reservation.
-func wakeIdleProcessor() { go func() {}() }
+func wakeIdleProcessor() {
+	givingWay.emptyGoroutines.Add(1)
+	go func() { givingWay.emptyGoroutines.Add(-1) }()
+}
 
 // BeginSection lengthens the workers' spin until EndSection. It returns how many more of the given
 // number of workers should be woken.

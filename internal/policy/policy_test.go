@@ -65,11 +65,17 @@ func TestNoWorkerSpinsOrIsWokenForASectionWhileTheProcessorsAreTaken(t *testing.
 	assert.False(t, maySpinAfter(w, 0))
 }
 
-func TestAWorkerGivesWayOnceItHasBeenBusyForLong(t *testing.T) {
-	w := &Worker{Pool: newPool(t, 0), busySince: time.Second}
-	assert.False(t, w.MustGiveWay(time.Second+time.Millisecond))
-	assert.True(t, w.MustGiveWay(time.Second+2*time.Millisecond))
-	assert.Equal(t, time.Second+2*time.Millisecond, w.Pool.clock.now(), "it tells the callers the time")
+func TestABusyWorkerGivesWayUnlessAProcessorIsIdle(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	w := &Worker{Pool: newPool(t, 0)}
+	w.Pool.NoteWaking()
+	w.NoteRunning(time.Second)
+	defer w.NoteStopping()
+	assert.False(t, w.MustGiveWay(time.Second+ms))
+	assert.True(t, w.MustGiveWay(time.Second+2*ms))
+	assert.Equal(t, time.Second+2*ms, w.Pool.clock.now(), "it tells the callers the time")
+	runtime.GOMAXPROCS(3)
+	assert.False(t, w.MustGiveWay(time.Second+2*ms))
 }
 
 func TestASpinnerMakesRoomForAnotherPoolAndFollowsGOMAXPROCS(t *testing.T) {

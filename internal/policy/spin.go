@@ -10,15 +10,14 @@ import (
 // PollsPerClockRead is how often a spinning thread looks for what it awaits between two readings of the clock.
 const PollsPerClockRead = 8
 
-// A thread that has spun for this long offers its CPU to other threads each time round. The thread
-// that it is waiting for may be waiting for that CPU.
-const offerCPUAfter = 5 * time.Microsecond
+const (
+	// A thread that has spun for this long offers its CPU to other threads each time round. The thread
+	// that it is waiting for may be waiting for that CPU.
+	offerCPUAfter = 5 * time.Microsecond
 
-func offerCPU(spun time.Duration) {
-	if spun >= offerCPUAfter {
-		yieldCPU()
-	}
-}
+	// An offer that takes this long was taken, so the thread shares its CPU with a busy one.
+	sharedCPUAfter = 20 * time.Microsecond
+)
 
 // SpinWhile spins while mustWait holds. It gives up after the given time, and then reports false.
 func SpinWhile(mustWait func() bool, spin time.Duration) bool {
@@ -38,7 +37,9 @@ func SpinWhile(mustWait func() bool, spin time.Duration) bool {
 		if spun >= spin {
 			return false
 		}
-		offerCPU(spun)
+		if spun >= offerCPUAfter {
+			yieldCPU()
+		}
 	}
 }
 

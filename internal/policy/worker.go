@@ -6,15 +6,18 @@ import "time"
 type Worker struct {
 	Pool *Pool
 
-	idle      spinTimer
-	permit    spinPermit
-	busySince time.Duration // when it last woke or gave way
+	idle        spinTimer
+	permit      spinPermit
+	busySince   time.Duration // when it last woke or gave way
+	nextReading time.Duration // when it will read the load
+	readingGap  time.Duration // the time from the reading before until that one
 }
 
 // NoteRunning is called once the worker runs, after Pool.NoteWaking.
 func (w *Worker) NoteRunning(clock time.Duration) {
 	load.runningWorkers.Add(1)
 	w.busySince = clock
+	w.nextReading, w.readingGap = clock+readingInterval, readingInterval
 	w.idle.restart(clock)
 }
 
@@ -36,11 +39,21 @@ func (w *Worker) MaySpin(clock time.Duration) (spin bool, idle time.Duration) {
 	if idle >= p.spinNow() || p.yieldWorkers.Load() && !p.inSection() {
 		return false, idle
 	}
-	if Saturated() || !w.permit.hold(p.id, clock) {
-		return false, idle
+	return !Saturated() && w.permit.hold(p.id, clock), idle
+}
+
+// OfferCPU is called each time round a spin. It returns the time at which the worker goes on.
+func (w *Worker) OfferCPU(clock, idle time.Duration) time.Duration {
+	if idle < offerCPUAfter {
+		return clock
 	}
-	offerCPU(idle)
-	return true, idle
+	yieldCPU()
+	after := Now()
+	if after-clock < sharedCPUAfter {
+		return after
+	}
+	seekIdleCPU()
+	return Now()
 }
 
 // StopSpinning lets another worker spin in this one's stead.
@@ -49,17 +62,34 @@ func (w *Worker) StopSpinning() { w.permit.release() }
 // MustGiveWay reports whether the worker should leave any loop that it is in, and call GiveWay.
 func (w *Worker) MustGiveWay(clock time.Duration) bool {
 	w.Pool.clock.update(clock)
-	return clock-w.busySince >= costlyGiveWayAfter
+	if clock >= w.nextReading {
+		w.readLoad(clock)
+	}
+	if clock-w.busySince < costlyGiveWayAfter {
+		return false
+	}
+	if load.hasIdleProcessor() {
+		w.busySince = clock
+		return false
+	}
+	return true
+}
+
+// readLoad looks for goroutines that want the worker's processor. A worker is often woken in a short lull, so it
+// looks soon after that, and then ever more seldom.
+func (w *Worker) readLoad(clock time.Duration) {
+	load.update(clock, w.Pool)
+	w.readingGap *= 2
+	w.nextReading = clock + w.readingGap
 }
 
 // GiveWay lets the rest of the program use the worker's processor for a moment.
 func (w *Worker) GiveWay() {
-	if !load.hasIdleProcessor() {
-		load.runningWorkers.Add(-1)
-		clock := Now()
-		load.noteHandover(clock)
-		pollOrYield(clock)
-		load.runningWorkers.Add(1)
-	}
+	load.runningWorkers.Add(-1)
+	load.noteHandover(Now())
+	givingWay.away.Add(1)
+	pollOrYield()
+	givingWay.away.Add(-1)
+	load.runningWorkers.Add(1)
 	w.busySince = Now()
 }

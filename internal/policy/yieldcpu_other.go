@@ -2,5 +2,7 @@
 
 package policy
 
-// yieldCPU does nothing here, where Go has no call for it.
-func yieldCPU() {}
+// These do nothing here, where Go has no call for them.
+
+func yieldCPU()    {}
+func seekIdleCPU() {}

@@ -11,12 +11,6 @@ import (
 // Every loop reaches the scheduler through Run or RunFunc. Packages pooltest and profile intercept
 // loops here, to run them differently or to time them.
 
-// Body is a sched.Body that can also describe its loop.
-type Body interface {
-	sched.Body
-	sched.Describer
-}
-
 // An Interceptor receives each of a pool's loops in place of the scheduler, except loops without tiles.
 // It either runs the tiles itself or calls the loop's Next.
 type Interceptor interface {
@@ -26,7 +20,7 @@ type Interceptor interface {
 // Loop is a loop on its way to the scheduler.
 type Loop struct {
 	Pool *Pool
-	Body Body
+	Body sched.Body
 	Job  sched.Job
 	rest []Interceptor // the interceptors that have not seen the loop yet
 }
@@ -42,7 +36,7 @@ func (l Loop) Next() (*fault.PanicError, error) {
 }
 
 // Run runs a loop on p, which may be nil.
-func Run[B Body, P sched.BodyPointer[B]](p *Pool, body *B, job *sched.Job) (*fault.PanicError, error) {
+func Run[B sched.Body, P sched.BodyPointer[B]](p *Pool, body *B, job *sched.Job) (*fault.PanicError, error) {
 	interceptors := p.interceptors()
 	if interceptors != nil {
 		return Loop{p, *body, *job, *interceptors}.Next()
@@ -51,7 +45,7 @@ func Run[B Body, P sched.BodyPointer[B]](p *Pool, body *B, job *sched.Job) (*fau
 }
 
 // RunFunc is Run for a Body of a function type.
-func (p *Pool) RunFunc(body Body, job *sched.Job) (*fault.PanicError, error) {
+func (p *Pool) RunFunc(body sched.Body, job *sched.Job) (*fault.PanicError, error) {
 	interceptors := p.interceptors()
 	if interceptors != nil {
 		return Loop{p, body, *job, *interceptors}.Next()

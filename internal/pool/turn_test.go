@@ -15,6 +15,9 @@ import (
 
 type busyTiles struct{}
 
+func (busyTiles) Identify() (uintptr, int)       { return 0, 0 }
+func (busyTiles) Describe(int) sched.Description { return sched.Description{} }
+
 func (busyTiles) Run(block sched.Block, _ int) (int, error) {
 	for next := block.First + 1; ; next++ {
 		for start := time.Now(); time.Since(start) < 50*time.Microsecond; {

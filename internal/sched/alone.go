@@ -1,52 +1,68 @@
 package sched
 
-import "github.com/pthreadpool/pthreadpool/internal/policy"
+import (
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
+	"github.com/pthreadpool/pthreadpool/internal/fault"
+	"github.com/pthreadpool/pthreadpool/internal/policy"
+)
 
 // A loop that the policy expects to be short begins with no offers. Its caller runs a few large blocks
-// in order, and deals what is left only if those take long.
+// in order, and deals what is left only if those take long. Such a loop often follows a pause, and then each
+// cache line of code on its way costs about 20 ns. So it uses no plan, no share and no runner.
 
-// workAloneWhileQuick is workAsCaller for such a loop.
-func (l *loop) workAloneWhileQuick(p *plan, job *Job) (hadHelp bool) {
-	next := l.workAlone(p, job)
+// beginAlone runs such a loop, and counts the helpers that ran any of its tiles.
+func (l *loop) beginAlone(body Body, job *Job, places int) (helpers int) {
+	next := l.runAloneWhileQuick(body, job, places)
 	if next == job.Tiles || l.stopped() {
-		return false
+		return 0
 	}
-	l.start(p, job, next, policy.HelpForLongLoop())
-	return l.workAsCaller(p, job.Tiles-next)
+	var p plan
+	p.set(body, job, places)
+	l.start(&p, job, next, policy.HelpForLongLoop())
+	return l.workAsCaller(&p, job.Tiles-next)
 }
 
-// workAlone returns the first tile that it did not claim.
-func (l *loop) workAlone(p *plan, job *Job) (next int) {
-	r, c := &l.runner, &p.partition
-	first, later := c.blocksAlone(job)
-	r.loop, r.place, r.partition = l, 0, *c
-	r.from, r.steals, r.blockAlone = -1, 0, later
-	r.first, r.end = c.tilesOf(0, first)
-	r.work(p, l.counters)
-	return r.end
+// runAloneWhileQuick returns the first tile that it did not run. Unless the loop has stopped or ended, that
+// tile begins a unit.
+func (l *loop) runAloneWhileQuick(body Body, job *Job, places int) (next int) {
+	returned := false
+	defer func() {
+		if !returned {
+			l.fail(fault.CaptureOnCaller(recover()), nil)
+		}
+		l.counters.add(next, 0)
+	}()
+	if job.FloatMode != 0 {
+		defer cpu.SetFloatMode(job.FloatMode).Restore()
+	}
+	first, later := blocksAlone(job, places)
+	block := job.Block(0, first)
+	var err error
+	for !block.Stopped() {
+		next, err = body.Run(block, 0)
+		if err != nil || next != block.End || next == job.Tiles || l.policy.IsSlow(policy.Now()) {
+			break
+		}
+		block.First, block.End = next, next+min(later, job.Tiles-next)
+	}
+	if err != nil || next < block.End { // the kernel has failed, or a context has ended
+		l.fail(nil, err)
+	}
+	returned = true
+	return next
 }
 
-// blocksAlone returns the units in the first block, and in each later one. The first is small, since it
+// blocksAlone returns the tiles in the first block, and in each later one. The first is small, since it
 // shows whether the kernel is as quick as it was. Merged blocks are few, since each slows the kernel.
-func (p *partition) blocksAlone(job *Job) (first, later int32) {
-	units := int32(p.units())
-	quarter := (units + 3) / 4
+func blocksAlone(job *Job, places int) (first, later int) {
+	unitBits := unitBitsOf(job, places)
+	lastUnit := (job.Tiles - 1) >> unitBits
+	quarter := (lastUnit/4 + 1) << unitBits
 	switch {
 	case !job.Kind.Merged():
-		return 1, (units + 7) / 8
+		return 1 << unitBits, (lastUnit/8 + 1) << unitBits
 	case job.CanEnd: // it can stop only between blocks
 		return quarter, quarter
 	}
-	return quarter, units
-}
-
-// claimAlone is claim for workAlone.
-func (r *runner) claimAlone() bool {
-	r.first = r.end
-	if r.end == r.partition.tiles || r.loop.policy.IsSlow(policy.Now()) {
-		return false
-	}
-	first := int32(r.end >> r.partition.unitBits)
-	r.first, r.end = r.partition.tilesOf(first, min(first+r.blockAlone, int32(r.partition.units())))
-	return true
+	return quarter, job.Tiles
 }

@@ -50,11 +50,7 @@ const (
 func (p *partition) set(job *Job, places int) {
 	tiles, kind := job.Tiles, job.Kind
 	p.tiles, p.places = tiles, uint16(places)
-	unitBits := max(bits.Len(uint(tiles))-maxUnitCountBits, 0)
-	if kind == Aligned {
-		unitBits = max(unitBits, alignmentBits(tiles, places))
-	}
-	p.unitBits = uint8(unitBits)
+	p.unitBits = unitBitsOf(job, places)
 	share := int(p.units() / uint32(places))
 	least, most := 1, maxTiledBlock(share)
 	if kind.Merged() {
@@ -64,6 +60,14 @@ func (p *partition) set(job *Job, places int) {
 	p.timed = kind == Tiled && most > 1 || kind == Foreign && tiles > places
 	// A loop with a context needs short blocks, since only between blocks can it stop.
 	p.timedMerged = kind.Merged() && job.CanEnd && most > usualMergedBlock(p.unitBits)
+}
+
+func unitBitsOf(job *Job, places int) uint8 {
+	unitBits := max(bits.Len(uint(job.Tiles))-maxUnitCountBits, 0)
+	if job.Kind == Aligned {
+		unitBits = max(unitBits, alignmentBits(job.Tiles, places))
+	}
+	return uint8(unitBits)
 }
 
 func alignmentBits(tiles, places int) int {

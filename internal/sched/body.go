@@ -12,6 +12,13 @@ type Body interface {
 	// after each call of the kernel, and goes on until that is true or the kernel fails.
 	// It returns the first tile that it did not run. An error stops the loop.
 	Run(block Block, place int) (next int, err error)
+
+	// Identify returns the address of the kernel's code. Size tells apart loops that have equally many tiles but
+	// different ranges. Every short loop calls it, so it must be quick.
+	Identify() (kernel uintptr, size int)
+
+	// Describe returns the loop's description, without its Kernel. Only packages profile and pooltest need that.
+	Describe(tiles int) Description
 }
 
 // BodyPointer is *B. It lets a Body go into an interface without a copy.

@@ -64,7 +64,7 @@ func (s *Scheduler) placesFor(job *Job) int {
 	if s == nil || job.Tiles < 2 || job.Limit == 1 || s.serialOnly.Load() {
 		return 1
 	}
-	if s.FollowGOMAXPROCS && s.mayNeedGOMAXPROCS() {
+	if int(s.processors.Load()) < s.Threads {
 		s.readGOMAXPROCS()
 	}
 	places := min(job.Tiles, s.usable())
@@ -76,6 +76,13 @@ func (s *Scheduler) placesFor(job *Job) int {
 
 // tryStart reports whether the job may have helpers now. If so, loop.run must follow.
 func (s *Scheduler) tryStart(job *Job) bool { return !job.HoldsThread || s.starting.tryEnter() }
+
+// noteStarted undoes tryStart.
+func (s *Scheduler) noteStarted(job *Job) {
+	if job.HoldsThread {
+		s.starting.leave()
+	}
+}
 
 // enterLoop notes in package marks that the goroutine is inside a loop, and takes a record for that loop.
 func (s *Scheduler) enterLoop() *loop {
@@ -92,37 +99,32 @@ func (s *Scheduler) enterLoop() *loop {
 	return l
 }
 
-// run offers shares to the helpers, runs tiles itself, and returns once the helpers have left.
+// run returns once all the tiles have ended and the helpers have left.
 func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *fault.PanicError, err error) {
-	p := plan{body: body, floatMode: job.FloatMode, canEnd: job.CanEnd, panicOnFault: fault.PanicsOnFault()}
-	p.partition.set(job, places)
-	if !job.Contexts.Empty() {
-		l.contexts, p.hasContexts = job.Contexts, true
-	}
-	help := l.askForHelp(&p)
-	if help != policy.HelpIfSlow {
-		l.start(&p, job, 0, help)
-	}
-	if job.HoldsThread {
-		l.scheduler.starting.leave()
-	}
-
-	hadHelp, finished := false, false
+	helpers, finished := 0, false
 	defer func() {
 		if !finished { // a kernel called runtime.Goexit
 			l.stop()
 			l.awaitHelpers(places, false)
+		} else if helpers == 0 {
+			l.counters.alone.Add(1)
 		}
 		emptyBox()
-		panicked, err = l.end(&p, hadHelp)
+		panicked, err = l.end(job, helpers)
 	}()
-	if help == policy.HelpIfSlow {
-		hadHelp = l.workAloneWhileQuick(&p, job)
-	} else {
-		hadHelp = l.workAsCaller(&p, job.Tiles)
+	if !job.Contexts.Empty() {
+		l.contexts = job.Contexts
 	}
-	if !hadHelp {
-		l.counters.alone.Add(1)
+	help := l.askForHelp(body, job, places)
+	if help == policy.HelpIfSlow {
+		l.scheduler.noteStarted(job)
+		helpers = l.beginAlone(body, job, places)
+	} else {
+		var p plan
+		p.set(body, job, places)
+		l.start(&p, job, 0, help)
+		l.scheduler.noteStarted(job)
+		helpers = l.workAsCaller(&p, job.Tiles)
 	}
 	finished = true
 	return nil, nil
@@ -144,8 +146,9 @@ func (l *loop) start(p *plan, job *Job, firstTile int, help policy.Help) {
 	l.scheduler.policy.NoteYieldWorkers(job.Flags&YieldWorkers != 0)
 }
 
-// workAsCaller returns once all the dealt tiles have ended, or the loop has stopped and has no helper.
-func (l *loop) workAsCaller(p *plan, dealt int) (hadHelp bool) {
+// workAsCaller returns once all the dealt tiles have ended, or the loop has stopped and has no helper. It
+// counts the helpers that ran any.
+func (l *loop) workAsCaller(p *plan, dealt int) (helpers int) {
 	r, places := &l.runner, int(p.partition.places)
 	r.begin(l, 0, p)
 	tiles := r.work(p, l.counters)
@@ -157,8 +160,10 @@ func (l *loop) workAsCaller(p *plan, dealt int) (hadHelp bool) {
 		tiles += r.work(p, l.counters)
 		l.withdrawOffers(places)
 	}
-	ranAlone := tiles == dealt || untaken == places-1 && l.stopped()
-	return !ranAlone
+	if tiles == dealt || untaken == places-1 && l.stopped() {
+		return 0
+	}
+	return max(places-1-untaken, 1) // a helper that leaves early leaves its offer open
 }
 
 // withdrawOffers ends the offers that no helper has taken, and counts them.
@@ -188,15 +193,15 @@ func (l *loop) awaitHelpers(places int, helpInner bool) (done bool) {
 }
 
 // end makes the record fit for the next loop, and releases it.
-func (l *loop) end(p *plan, hadHelp bool) (panicked *fault.PanicError, err error) {
+func (l *loop) end(job *Job, helpers int) (panicked *fault.PanicError, err error) {
 	if l.signal.Load() != 0 && l.signal.Swap(0)&stopBit != 0 {
 		panicked, err = l.takeFailure()
 	}
-	if p.hasContexts {
+	if !job.Contexts.Empty() {
 		l.contexts = Contexts{}
 	}
 	s, outer := l.scheduler, l.mark.Outer
-	giveWay := l.policy.EndLoop(hadHelp)
+	giveWay := l.policy.EndLoop(helpers)
 	l.unlink()
 	l.mark.Leave()
 	s.records.release(l)

@@ -2,12 +2,6 @@ package sched
 
 import "github.com/pthreadpool/pthreadpool/internal/shape"
 
-// Describer is a Body that can describe its loop.
-type Describer interface {
-	// Describe returns the kernel and shape of the loop, which has the given number of tiles.
-	Describe(tiles int) Description
-}
-
 // Description is a loop's kernel and shape. A profile has one row for each distinct value.
 type Description struct {
 	Kernel uintptr                   // the address of the kernel's code
@@ -16,17 +10,19 @@ type Description struct {
 	Axes   [shape.MaxRank]shape.Axis // the loop's axes come first, and the others have a Range of 0
 }
 
-// identify returns a hash of the loop's kernel and ranges.
-func identify(body Body, tiles int) uint32 {
+// Describe returns the whole description of a loop that has the given number of tiles.
+func Describe(body Body, tiles int) Description {
+	d := body.Describe(tiles)
+	d.Kernel, _ = body.Identify()
+	return d
+}
+
+// hashOf differs between loops that have different kernels or sizes.
+func hashOf(body Body, tiles int) uint32 {
 	const goldenRatio = 0x9E3779B97F4A7C15 // Fibonacci hashing
+	kernel, size := body.Identify()
 	hash := uint64(tiles) * goldenRatio
-	describer, canDescribe := body.(Describer)
-	if canDescribe {
-		d := describer.Describe(tiles)
-		hash = (hash ^ uint64(d.Kernel)) * goldenRatio
-		for _, axis := range d.Axes {
-			hash = (hash ^ uint64(axis.Range)) * goldenRatio
-		}
-	}
+	hash = (hash ^ uint64(kernel)) * goldenRatio
+	hash = (hash ^ uint64(size)) * goldenRatio
 	return uint32(hash >> 32)
 }

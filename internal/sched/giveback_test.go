@@ -12,6 +12,9 @@ import (
 
 type tileFunc func(tile int)
 
+func (tileFunc) Identify() (uintptr, int) { return 0, 0 }
+func (tileFunc) Describe(int) Description { return Description{} }
+
 func (f tileFunc) Run(block Block, _ int) (int, error) {
 	for tile := block.First; ; tile++ {
 		f(tile)

@@ -25,6 +25,9 @@ func (f blockFunc) Run(block Block, place int) (int, error) {
 	}
 }
 
+func (blockFunc) Identify() (uintptr, int) { return 0, 0 }
+func (blockFunc) Describe(int) Description { return Description{} }
+
 func newScheduler(threads int, spin time.Duration) *Scheduler {
 	s := New(Config{Threads: threads, Spin: spin, Owner: new(marks.Owner)})
 	s.fixedHelp = new(policy.Help) // HelpNow
@@ -43,7 +46,7 @@ func serveAll(t *testing.T, s *Scheduler) {
 	})
 }
 
-func firstRecord(s *Scheduler) *loop { return s.records.kept[0].Load().loop }
+func firstRecord(s *Scheduler) *loop { return s.records.kept[0].Load() }
 
 func run(t *testing.T, s *Scheduler, tiles int, body blockFunc) {
 	panicked, err := Run(s, &body, &Job{Tiles: tiles})

@@ -34,15 +34,16 @@ type loop struct {
 	_ [cpu.LineSize]byte
 
 	// Only the caller writes these fields.
-	uses     atomic.Uint64 // goes up as a loop begins and again as it ends, so it is odd in between
-	places   atomic.Int32  // how many the latest loop had
-	helpDue  atomic.Int64  // when the latest loop that was put off must be announced
-	spare    bool          // the record is not a kept one, and goes back to a sync.Pool
-	counters *counters
-	runner   runner
-	boxes    boxes
-	policy   policy.Caller
-	_        [cpu.LineSize]byte
+	uses        atomic.Uint64 // goes up as a loop begins and again as it ends, so it is odd in between
+	places      atomic.Int32  // how many the latest loop had
+	helpDue     atomic.Int64  // when the latest loop that was put off must be announced
+	spare       bool          // the record is not a kept one, and goes back to a sync.Pool
+	counters    *counters     // ownCounters, unless the record is a spare
+	ownCounters counters
+	policy      policy.Caller
+	runner      runner
+	boxes       boxes
+	_           [cpu.LineSize]byte
 }
 
 // The bits of a loop's signal.

@@ -20,11 +20,12 @@ func (p position) abandon() {
 }
 
 // askForHelp asks the policy when workers should come to the loop, unless every place has a helper already.
-func (l *loop) askForHelp(p *plan) policy.Help {
-	if !l.vacant.anyBelow(int(p.partition.places)) {
+func (l *loop) askForHelp(body Body, job *Job, places int) policy.Help {
+	l.policy.HoldsThread = job.HoldsThread
+	if !l.vacant.anyBelow(places) && !l.policy.BurstMayBeShort() {
 		return policy.HelpNow
 	}
-	help := l.policy.BeginLoop(identify(p.body, p.partition.tiles))
+	help := l.policy.BeginLoop(hashOf(body, job.Tiles))
 	if l.scheduler.fixedHelp != nil {
 		return *l.scheduler.fixedHelp
 	}
@@ -34,6 +35,7 @@ func (l *loop) askForHelp(p *plan) policy.Help {
 // recruit makes sure that helpers come to the vacant places now.
 func (l *loop) recruit() {
 	if l.vacant.anyBelow(int(l.places.Load())) && !l.willBeFound() {
+		l.scheduler.readGOMAXPROCS()
 		l.announce()
 	}
 }

@@ -12,14 +12,8 @@ import (
 // run at once. Further ones are spares, which the garbage collector frees after a burst.
 type records struct {
 	scheduler *Scheduler
-	kept      []atomic.Pointer[keptRecord] // each is made when it is first needed
+	kept      []atomic.Pointer[loop] // each is made when it is first needed
 	spares    *spares
-}
-
-type keptRecord struct {
-	*loop
-	counters counters
-	_        [cpu.LineSize]byte
 }
 
 // spares are the records beyond the kept ones. They share one set of counters, because Stats must
@@ -33,7 +27,7 @@ type spares struct {
 
 func (r *records) init(s *Scheduler) {
 	r.scheduler, r.spares = s, new(spares)
-	r.kept = make([]atomic.Pointer[keptRecord], 32+2*s.Threads)
+	r.kept = make([]atomic.Pointer[loop], 32+2*s.Threads)
 	r.create(0) // so that a lone caller's first loop allocates no record
 }
 
@@ -43,7 +37,7 @@ func (r *records) take(last *int) *loop {
 	if *last < len(r.kept) {
 		record := r.kept[*last].Load()
 		if record != nil && record.tryTake() {
-			return record.loop
+			return record
 		}
 	}
 	return r.search(last)
@@ -62,7 +56,7 @@ func (r *records) search(last *int) *loop {
 		record := r.kept[index].Load()
 		if record.tryTake() {
 			*last = index
-			return record.loop
+			return record
 		}
 	}
 	r.spares.begun.Add(1)
@@ -76,8 +70,8 @@ func (r *records) search(last *int) *loop {
 }
 
 func (r *records) create(index int) {
-	record := &keptRecord{loop: newLoop(r.scheduler)}
-	record.loop.counters = &record.counters
+	record := newLoop(r.scheduler)
+	record.counters = &record.ownCounters
 	r.kept[index].CompareAndSwap(nil, record)
 }
 
@@ -99,7 +93,7 @@ func (r *records) allKept() iter.Seq[*loop] {
 	return func(yield func(*loop) bool) {
 		for index := range r.kept {
 			record := r.kept[index].Load()
-			if record == nil || !yield(record.loop) {
+			if record == nil || !yield(record) {
 				return
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
+	"github.com/pthreadpool/pthreadpool/internal/fault"
 )
 
 // share is the tiles that the thread at one place starts on. One cache line holds all that a
@@ -32,6 +33,12 @@ type plan struct {
 	hasContexts  bool
 	canEnd       bool // one of the contexts may end
 	panicOnFault bool // the caller's setting of debug.SetPanicOnFault
+}
+
+func (p *plan) set(body Body, job *Job, places int) {
+	p.body, p.floatMode, p.panicOnFault = body, job.FloatMode, fault.PanicsOnFault()
+	p.hasContexts, p.canEnd = !job.Contexts.Empty(), job.CanEnd
+	p.partition.set(job, places)
 }
 
 func pack(first, end int32) uint64 { return uint64(first) | uint64(end)<<32 }

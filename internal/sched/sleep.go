@@ -65,6 +65,19 @@ func (w *worker) tryToFallAsleep() (asleep, last bool) {
 	return true, s.asleep.countBelow(s.Threads) == s.Threads-1
 }
 
+// giveWay is a sleep from which the worker wakes by itself, in a moment. Until then it counts as coming, so that no
+// sleeper is woken for its place.
+func (w *worker) giveWay() {
+	s := w.scheduler
+	s.mu.Lock()
+	s.wakeUps.coming++
+	s.mu.Unlock()
+	w.moveTo(position{})
+	w.policy.GiveWay()
+	w.clock = policy.Now()
+	w.afterWakeUp()
+}
+
 // afterWakeUp has a woken worker take a place, and wake others for the vacancies that remain.
 func (w *worker) afterWakeUp() {
 	s := w.scheduler

@@ -22,13 +22,12 @@ type runner struct {
 	first, end int // the tiles of the block that it claimed last
 	steals     int
 
-	blockAlone  int32 // in workAlone, the units of a block; otherwise 0
-	interrupted bool  // the Body has returned from the middle of a block, to respond to a signal
+	interrupted bool // the Body has returned from the middle of a block, to respond to a signal
 }
 
 func (r *runner) begin(l *loop, place int, p *plan) {
 	r.loop, r.place, r.partition = l, place, p.partition
-	r.from, r.steals, r.blockAlone = place, 0, 0
+	r.from, r.steals = place, 0
 	var clock time.Duration
 	if r.worker != nil {
 		clock = r.worker.clock
@@ -84,7 +83,7 @@ func (r *runner) mustReturnFor(signal uint32, next int) bool {
 	if signal&stopBit != 0 {
 		return true
 	}
-	if r.blockAlone == 0 && r.mustRespond(signal, next) {
+	if r.mustRespond(signal, next) {
 		r.first, r.interrupted = next, true
 	}
 	return r.interrupted
@@ -92,9 +91,6 @@ func (r *runner) mustReturnFor(signal uint32, next int) bool {
 
 // claim is called at the end of a block. It takes the next block, and reports whether there was one.
 func (r *runner) claim() bool {
-	if r.blockAlone != 0 {
-		return r.claimAlone()
-	}
 	due := r.sizer.due(r.end - r.first)
 	if r.worker != nil {
 		if due {

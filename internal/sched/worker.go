@@ -89,20 +89,23 @@ func (w *worker) serve() {
 		if w.poll() {
 			w.policy.NoteWork(w.clock)
 		}
-		if w.leaving {
-			w.leaveLoop()
-			continue
-		}
 		if w.policy.MustGiveWay(w.clock) {
-			w.policy.GiveWay()
-			w.clock = policy.Now()
+			w.giveWay()
+		} else if w.leaving {
+			w.moveTo(position{})
+		}
+		if w.leaving { // tiles are left, so it looks for work before it may sleep
+			w.leaving = false
+			continue
 		}
 		maySpin, idle := w.policy.MaySpin(w.clock)
 		maySpin = maySpin && w.id < s.usable()
 		if w.mayReportIdle && (idle >= idleAfter || !maySpin) {
 			w.reportIdle(idle)
 		}
-		if !maySpin {
+		if maySpin {
+			w.clock = w.policy.OfferCPU(w.clock, idle)
+		} else {
 			w.sleep()
 			w.clock = policy.Now()
 			w.policy.NoteWork(w.clock)
@@ -149,24 +152,6 @@ func (w *worker) afterLoop() {
 	w.busy.stop(w.clock)
 	partition := &w.runner.partition
 	w.mayReportIdle = !w.leaving && (partition.timed || partition.tracksEmptyShares())
-}
-
-// leaveLoop gives up the place in a loop that the worker left before its end.
-func (w *worker) leaveLoop() {
-	w.leaving = false
-	if !w.policy.MustGiveWay(w.clock) {
-		w.moveTo(position{})
-		return
-	}
-	// The worker will be back in a moment. Until then it counts as woken, so that no sleeper is woken for its place.
-	s := w.scheduler
-	s.mu.Lock()
-	s.wakeUps.coming++
-	s.mu.Unlock()
-	w.moveTo(position{})
-	w.policy.GiveWay()
-	w.clock = policy.Now()
-	w.afterWakeUp()
 }
 
 // readClock is called between blocks, about once in each blockTime.

@@ -1,4 +1,4 @@
-/* Up to three WORKERS that sleep, wake each other and move between two records, whose loops have
+/* Up to three WORKERS that sleep, give way, wake each other and move between two records, whose loops have
  * CAPACITY0 and CAPACITY1 places for helpers. With REUSE, the second record has two loops in turn.
  *
  * A loop may have tiles for ever, and its last blocks may last for ever. Checked, whenever all has
@@ -34,6 +34,7 @@ byte offered, working, held;
 bool hasTiles[2], queued[2];
 byte asleep, alerted; /* these have a bit for each worker */
 byte coming;
+bool gaveWay; /* it happens only once, so that all can come to rest */
 #define ME (1 << _pid)
 
 inline keep(which) { queued[which] = queued[which] && VACANCIES(which) != 0 }
@@ -95,6 +96,7 @@ poll:	if
 	:: atomic { queued[0] || queued[1]; findPlace(next); if :: next == NONE -> goto poll :: else fi }; /* moveIfNeeded */
 		moveTo(next);
 		goto poll
+	:: atomic { !gaveWay; gaveWay = true; goto giveWay }
 	:: moveTo(NONE)
 	fi;
 	atomic { /* tryToFallAsleep */
@@ -109,8 +111,13 @@ endAsleep:
 		if :: HAS(cascade) -> wakeWorkers(FAN_OUT) :: else fi;
 		goto poll
 	};
+giveWay:
+	coming++;
+	moveTo(NONE);
+	goto endAsleep;
 endInLoop:
 	if
+	:: atomic { !gaveWay; gaveWay = true; working = working & ~BIT; goto giveWay } /* abandon */
 	:: atomic { !hasTiles[position / 4]; offered = offered & ~BIT; working = working & ~BIT; goto poll } /* finish */
 	:: atomic { !hasTiles[position / 4] -> endLastBlock: false }
 	:: atomic { alerted & ME; n = HELPERS(position / 4); alerted = alerted & ~ME } /* hasReasonToLeave */
