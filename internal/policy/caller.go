@@ -129,7 +129,11 @@ func (c *Caller) noteTime(took time.Duration, helpers int) {
 // MustGiveWay reports whether the caller must call GiveWayAsCaller.
 func (c *Caller) MustGiveWay(clock time.Duration) bool {
 	c.resume(clock)
-	c.gaveWay = clock-c.busySince >= callersGiveWayAfter(c.HoldsThread)
+	limit := GiveWayAfter
+	if c.HoldsThread {
+		limit = lockedGiveWayAfter
+	}
+	c.gaveWay = clock-c.busySince >= limit
 	if c.gaveWay && load.hasIdleProcessor() { // the estimate may be stale, and nothing else updates it during a long loop
 		load.update(clock, c.Pool)
 	}

@@ -110,7 +110,6 @@ func TestNoLoopWakesAWorkerAtOnceWhileTheProcessorsAreTaken(t *testing.T) {
 }
 
 func TestACallerGivesWayOnceItHasBeenBusyForLong(t *testing.T) {
-	givingWay.costlyForCallers.Store(false)
 	for holdsThread, interval := range map[bool]time.Duration{false: ms, true: 2 * ms} {
 		c := &Caller{Pool: newPool(t, 0), HoldsThread: holdsThread}
 		assert.False(t, c.MustGiveWay(interval-us))

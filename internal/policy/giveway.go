@@ -16,15 +16,13 @@ const (
 	// GiveWayAfter is how long a caller may be busy before it gives way.
 	GiveWayAfter = time.Millisecond
 
-	// Giving way is costly for a goroutine that is locked to its thread, since it takes two switches of
-	// threads. Such a goroutine gives way only after costlyGiveWayAfter. Workers always use that interval, and
-	// callers use it if giving way last took longer than costlyGiveWay.
-	costlyGiveWay      = 30 * time.Microsecond
-	costlyGiveWayAfter = 2 * time.Millisecond
+	// Giving way takes two switches of threads for a goroutine that is locked to its thread. Workers usually are, and
+	// so are callers in C. They give way only after this long.
+	lockedGiveWayAfter = 2 * time.Millisecond
 
 	// A poll takes about 15 µs, which holds up a caller's loops. So callers leave it to the workers, unless nobody
 	// has polled for callerPollsAfter, or a poll has found a goroutine to run within trafficMemory.
-	callerPollsAfter = costlyGiveWayAfter + GiveWayAfter/2
+	callerPollsAfter = lockedGiveWayAfter + GiveWayAfter/2
 	trafficMemory    = 20 * time.Millisecond
 
 	// A thread that gives way begins no further poll after this long.
@@ -34,39 +32,35 @@ const (
 	// usually the operating system's.
 	slowGiveWay = 5 * time.Millisecond
 
+	// After that, callers are excused for a multiple of the delay. The multiple grows with each further delay in
+	// a row, up to this.
+	longestExcuse = 64
+
 	// A goroutine that C has called keeps its thread while it waits for a processor, so thousands of callers
 	// that gave way together would need thousands of threads.
-	maxCallersAway = 8
+	maxAway = 8
 )
 
 // givingWay is the state that all pools share.
 var givingWay struct {
-	_                   [cpu.LineSize]byte
-	costlyForCallers    atomic.Bool
 	_                   [cpu.LineSize]byte
 	lastPoll            atomic.Int64
 	lastTraffic         atomic.Int64 // when a poll last found a goroutine to run
 	away                atomic.Int32 // the callers and workers that are giving way
 	emptyGoroutines     atomic.Int32 // those of wakeIdleProcessor that have yet to run
 	callersExcusedUntil atomic.Int64
+	excuse              atomic.Int64 // the latest multiple, or 0 if the latest caller was not delayed
 	_                   [cpu.LineSize]byte
-}
-
-func callersGiveWayAfter(holdsThread bool) time.Duration {
-	if holdsThread || givingWay.costlyForCallers.Load() {
-		return costlyGiveWayAfter
-	}
-	return GiveWayAfter
 }
 
 // GiveWayAsCaller lets the rest of the program use the calling goroutine's processor for a moment.
 func GiveWayAsCaller() {
 	g, start := &givingWay, Now()
-	if int64(start) < g.callersExcusedUntil.Load() || load.hasIdleProcessor() {
+	if load.hasIdleProcessor() || callersAreExcused(start) {
 		return
 	}
 	defer g.away.Add(-1)
-	if g.away.Add(1) > maxCallersAway {
+	if g.away.Add(1) > maxAway {
 		return
 	}
 	if callerMustPoll(start) {
@@ -74,13 +68,24 @@ func GiveWayAsCaller() {
 	} else {
 		runtime.Gosched()
 	}
-	took := Now() - start
-	g.costlyForCallers.Store(took > costlyGiveWay)
-	if took > slowGiveWay {
-		// Among busy goroutines, giving way costs a caller 10 ms or more each time, so callers stop it for a
-		// while.
-		g.callersExcusedUntil.Store(int64(start + 5*took))
+	noteCallerWasAway(start, Now()-start)
+}
+
+// callersAreExcused reports whether callers leave it to Go to preempt them, as serial code does. Among busy
+// goroutines, giving way costs a caller 10 ms or more each time.
+func callersAreExcused(clock time.Duration) bool {
+	return Saturated() && int64(clock) < givingWay.callersExcusedUntil.Load()
+}
+
+func noteCallerWasAway(start, took time.Duration) {
+	g := &givingWay
+	if took <= slowGiveWay {
+		g.excuse.Store(0)
+		return
 	}
+	excuse := min(4*max(g.excuse.Load(), 1), longestExcuse)
+	g.excuse.Store(excuse)
+	g.callersExcusedUntil.Store(int64(start) + excuse*int64(took))
 }
 
 func callerMustPoll(clock time.Duration) bool {

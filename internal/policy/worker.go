@@ -65,7 +65,7 @@ func (w *Worker) MustGiveWay(clock time.Duration) bool {
 	if clock >= w.nextReading {
 		w.readLoad(clock)
 	}
-	if clock-w.busySince < costlyGiveWayAfter {
+	if clock-w.busySince < lockedGiveWayAfter {
 		return false
 	}
 	if load.hasIdleProcessor() {
