@@ -11,11 +11,11 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// This file estimates how many of Go's processors the program uses for anything but workers.
+// This file estimates how many of Go's processors the program uses or wants for anything but workers.
 
 const (
-	// A caller takes a reading for each readingInterval that it has spent in loops that lacked a worker.
-	// A reading takes about 2 µs.
+	// A caller takes a reading for each readingInterval that it has spent in loops that lacked a worker, and a
+	// worker takes its first that long after it wakes. A reading takes 0.2 µs, or 2 µs from a cold cache.
 	readingInterval = 300 * time.Microsecond
 
 	// The estimate is the highest of this many readings. It must rise at once: a worker that holds a
@@ -57,9 +57,11 @@ func (l *loadEstimate) freeProcessors() int {
 	return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) - max(int(l.taken.Load()), 1)
 }
 
-// hasIdleProcessor reports whether some processor is free to run the timers and poll the network.
+// hasIdleProcessor reports whether some processor is free to run all the timers and poll the network. That of a worker
+// which gives way is not: it runs only its own timers.
 func (l *loadEstimate) hasIdleProcessor() bool {
-	return max(int(l.taken.Load()), 1)+int(l.runningWorkers.Load()) < runtime.GOMAXPROCS(0)
+	workers := l.runningWorkers.Load() + givingWay.workers.Load()
+	return int(max(l.taken.Load(), 1)+workers) < runtime.GOMAXPROCS(0)
 }
 
 func (l *loadEstimate) noteHandover(clock time.Duration) { l.lastHandover.Store(int64(clock)) }

@@ -1,83 +1,65 @@
 package policy
 
 import (
-	"os"
 	"runtime"
-	"sync"
-	"syscall"
+	"sync/atomic"
 	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// Go polls the network only when a processor has no goroutine to run, so runtime.Gosched does not
-// make it poll. Sleeping does, but leaves the CPU idle, and waking from that is slow. So a goroutine
-// waits for a pipe that it has just written to. Its processor runs the other goroutines, polls the
-// network, finds the pipe ready, and runs the goroutine again. Others that the poll wakes may have to
-// wait until some thread next gives way.
+// This file decides when a thread that gives way has Go poll the network, and how often.
 
-// selfPipe is that pipe.
-type selfPipe struct {
-	mu             sync.Mutex // held by the goroutine that is waiting
-	reader, writer *os.File
-	raw            syscall.RawConn
-	written        bool
-	buffer         [1]byte
-	onReadable     func(fd uintptr) (done bool) // writeOnce, bound once so that a wait allocates nothing
-	releasePoller  *time.Timer
+const (
+	// A poll takes about 15 µs, and holds up a caller's loops meanwhile. So callers leave it to the workers, unless
+	// nobody has polled for callerPollsAfter, or a poll has found a goroutine to run within trafficMemory.
+	callerPollsAfter = lockedGiveWayAfter + GiveWayAfter/2
+	trafficMemory    = 20 * time.Millisecond
+
+	// A thread that gives way begins no further poll after this long.
+	longestPolling = 100 * time.Microsecond
+)
+
+// polls is the state that all pools share.
+var polls struct {
+	_               [cpu.LineSize]byte
+	last            atomic.Int64
+	lastWithTraffic atomic.Int64
+	emptyGoroutines atomic.Int32 // those of wakeIdleProcessor that have yet to run
+	_               [cpu.LineSize]byte
 }
 
-// While a goroutine waits for the pipe, an idle thread of Go's may block in the poller with no deadline. If
-// another thread takes the pipe's event, the idle one stays blocked, and Go reports no deadlock meanwhile. So
-// each wait ends by setting a timer with this delay, which wakes the idle thread. That fails only if the
-// thread takes longer than the delay to enter the poller. The delay is far longer than GiveWayAfter, so the
-// timer does not fire while the waits go on.
-const releasePollerDelay = 50 * time.Millisecond
-
-// processPipe is opened when it is first needed, and is never closed.
-var processPipe selfPipe
-
-// pollNetwork blocks until Go has polled the network. It reports false at once if another goroutine is
-// waiting for that already, or if the pipe fails. It also does on Windows, where Go cannot poll a pipe.
-func pollNetwork() (polled bool) {
-	p := &processPipe
-	if runtime.GOOS == "windows" || !p.mu.TryLock() {
-		return false
-	}
-	defer p.mu.Unlock()
-	return p.open() == nil && p.awaitOwnWrite() == nil
+func callerMustPoll(clock time.Duration) bool {
+	sinceLast := clock - time.Duration(polls.last.Load())
+	sinceTraffic := clock - time.Duration(polls.lastWithTraffic.Load())
+	return sinceLast >= callerPollsAfter || sinceTraffic < trafficMemory
 }
 
-func (p *selfPipe) open() (err error) {
-	if p.reader == nil {
-		p.reader, p.writer, err = os.Pipe()
+// pollOrYield polls until no goroutine is waiting to run. One that a poll has found runs during the next, and often
+// makes a further one ready, as a client and a server in one process do.
+func pollOrYield() {
+	start := Now()
+	polls.last.Store(int64(start))
+	for again := true; again; again = Now()-start < longestPolling {
+		if !pollNetwork() {
+			runtime.Gosched()
+			return
+		}
+		if !othersAreWaiting() {
+			return
+		}
+		polls.lastWithTraffic.Store(int64(start))
 	}
-	if err == nil && p.raw == nil {
-		p.onReadable = p.writeOnce
-		p.releasePoller = time.AfterFunc(releasePollerDelay, func() {})
-		p.raw, err = p.reader.SyscallConn()
-	}
-	return err
 }
 
-func (p *selfPipe) awaitOwnWrite() error {
-	// When a goroutine that is locked to its thread blocks, Go may leave its processor idle without
-	// polling. If the processor has a goroutine to run, Go finds it a thread, which then polls.
-	wakeIdleProcessor()
-	p.written = false
-	err := p.raw.Read(p.onReadable)
-	if p.written { // empty the pipe, since the poller may not report a write to one that has data
-		_, _ = p.reader.Read(p.buffer[:])
-	}
-	p.releasePoller.Reset(releasePollerDelay)
-	return err
+// othersAreWaiting reports whether a goroutine that is not one of the pools' own is waiting to run.
+func othersAreWaiting() bool {
+	own := countOwn()
+	runnable := load.countRunnable()
+	return runnable > max(own, countOwn()) // one may have come or gone meanwhile
 }
 
-// writeOnce is called by RawConn.Read, which waits for the poller whenever it returns false. So it
-// writes in its first call, and ends the wait in its second.
-func (p *selfPipe) writeOnce(uintptr) (done bool) {
-	if p.written {
-		return true
-	}
-	_, err := p.writer.Write(p.buffer[:])
-	p.written = err == nil
-	return !p.written
+// countOwn counts the pools' goroutines that may be waiting to run. The calling one is giving way, and is left out.
+func countOwn() int {
+	return int(givingWay.callers.Load() + givingWay.workers.Load() + polls.emptyGoroutines.Load() - 1)
 }

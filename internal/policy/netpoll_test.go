@@ -6,9 +6,6 @@ import (
 	"errors"
 	"os"
 	"runtime"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -16,58 +13,43 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func await(done func() bool) {
-	for !done() {
-		runtime.Gosched()
-	}
+func TestCallersPollOnlyIfNobodyHasOrThereIsTraffic(t *testing.T) {
+	clock := Now() + time.Hour
+	defer polls.last.Store(0)
+	defer polls.lastWithTraffic.Store(0)
+	polls.last.Store(int64(clock))
+	assert.False(t, callerMustPoll(clock+2*ms), "a worker polls this often")
+	assert.True(t, callerMustPoll(clock+3*ms))
+	polls.lastWithTraffic.Store(int64(clock - 10*ms))
+	assert.True(t, callerMustPoll(clock+ms))
 }
 
-// With runtime.Gosched in its place, the reader would wait for 10 ms, or thousands of yields.
-func TestPollingTheNetworkWakesAWaitingReader(t *testing.T) {
+// With one processor, the goroutines that a poll finds or the test starts cannot run until the test yields.
+func TestOnlyTheProgramsGoroutinesCountAsWaiting(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	if _, known := load.countGoroutines(); !known {
+		t.Skip("needs Go 1.26")
+	}
+	givingWay.callers.Add(1)
+	defer givingWay.callers.Add(-1)
+	await(func() bool {
+		wakeIdleProcessor()
+		return !othersAreWaiting() && polls.emptyGoroutines.Load() > 0
+	})
+
 	reader, writer, err := os.Pipe()
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, errors.Join(reader.Close(), writer.Close())) }()
-	var received atomic.Bool
 	go func() {
-		n, _ := reader.Read(make([]byte, 1))
-		received.Store(n == 1)
+		for err := error(nil); err == nil; {
+			_, err = reader.Read(make([]byte, 1))
+		}
 	}()
-	await(func() bool {
-		stacks := make([]byte, 1<<20)
-		length := runtime.Stack(stacks, true)
-		return strings.Contains(string(stacks[:length]), "[IO wait]")
-	})
-
-	_, err = writer.Write([]byte{1})
-	require.NoError(t, err)
-	for polls := 0; !received.Load(); polls++ {
-		require.Less(t, polls, 100)
-		require.True(t, pollNetwork())
+	before := polls.lastWithTraffic.Load()
+	for tries := 0; polls.lastWithTraffic.Load() == before; tries++ {
+		require.Less(t, tries, 100)
+		_, err = writer.Write([]byte{1})
+		require.NoError(t, err)
+		pollOrYield()
 	}
-}
-
-func TestATimerFollowsAWaitForThePipe(t *testing.T) {
-	var pipe selfPipe
-	require.NoError(t, pipe.open())
-	defer func() { assert.NoError(t, errors.Join(pipe.reader.Close(), pipe.writer.Close())) }()
-	var fired atomic.Bool
-	pipe.releasePoller = time.AfterFunc(time.Hour, func() { fired.Store(true) })
-
-	require.NoError(t, pipe.awaitOwnWrite())
-	await(fired.Load)
-	assert.False(t, pipe.releasePoller.Stop(), "a timer that stayed set would hide deadlocks too")
-}
-
-func TestManyGoroutinesMayPollTheNetworkAtOnce(t *testing.T) {
-	var pollers sync.WaitGroup
-	for range 8 {
-		pollers.Go(func() {
-			for range 1000 {
-				pollNetwork()
-			}
-		})
-	}
-	pollers.Wait()
-	assert.Zero(t, testing.AllocsPerRun(100, func() { pollNetwork() }))
 }

@@ -64,8 +64,8 @@ func HastenWakeUp() {
 // goroutine that was woken last for the waker's own processor, and lets an idle processor take it only
 // after 60 µs or more. So this starts an empty goroutine, which takes over that reservation.
 func wakeIdleProcessor() {
-	givingWay.emptyGoroutines.Add(1)
-	go func() { givingWay.emptyGoroutines.Add(-1) }()
+	polls.emptyGoroutines.Add(1)
+	go func() { polls.emptyGoroutines.Add(-1) }()
 }
 
 // BeginSection lengthens the workers' spin until EndSection. It returns how many more of the given

@@ -85,11 +85,11 @@ func (w *Worker) readLoad(clock time.Duration) {
 
 // GiveWay lets the rest of the program use the worker's processor for a moment.
 func (w *Worker) GiveWay() {
+	givingWay.workers.Add(1)
 	load.runningWorkers.Add(-1)
 	load.noteHandover(Now())
-	givingWay.away.Add(1)
 	pollOrYield()
-	givingWay.away.Add(-1)
 	load.runningWorkers.Add(1)
+	givingWay.workers.Add(-1)
 	w.busySince = Now()
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
-// A loop that the policy expects to be short begins with no offers. Its caller runs a few large blocks
-// in order, and deals what is left only if those take long. Such a loop often follows a pause, and then each
+// A loop that the policy expects to end before it would get help begins with no offers. Its caller runs a few large
+// blocks in order, and deals what is left only if those take long. Such a loop often follows a pause, and then each
 // cache line of code on its way costs about 20 ns. So it uses no plan, no share and no runner.
 
 // beginAlone runs such a loop, and counts the helpers that ran any of its tiles.
