@@ -70,10 +70,11 @@
 // are awake, and a tile costs one indirect call and a load. Workers sleep 100 µs after their last
 // loop. The next loop starts at once on its caller, and has their help about 100 µs later.
 //
-// No worker is woken where that would not pay: for a loop that keeps ending before one could come, or
-// while other goroutines keep every processor busy. A loop that then lasts longer gets its help after about
-// a millisecond. One that has been quick, and now is not, gets it between two blocks of tiles. Busy threads give way to the program's timers and network
-// reads every millisecond or two, between tiles.
+// No worker is woken where that would not pay: for a loop that keeps ending before one could come,
+// or while other goroutines keep every processor busy. A loop that then lasts longer gets its help
+// within about a millisecond, or after its first tile. If only its later tiles are slow, up to an
+// eighth of them may run first, and in a Range up to 500 indices or a quarter. Busy threads give
+// way to the program's timers and network reads every millisecond or two, between tiles.
 //
 // Go allocates a kernel closure that captures variables: make it once, or pass an
 // argument to a Legacy function. A loop itself allocates only:

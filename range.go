@@ -12,8 +12,9 @@ import (
 //	kernel(0, n)
 //
 // The pool chooses the parts, which are never empty. Today there are two for each thread if n is
-// small, and about 32 if it is large; a short loop that needs no help has only two. If a few indices take most of the time, [Pool.Compute1D]
-// spreads them better. If the kernel needs wide parts, use [Pool.Split].
+// small, and about 32 if it is large. A short loop that needs no help has only a few. If a few
+// indices take most of the time, [Pool.Compute1D] spreads them better. If the kernel needs wide
+// parts, use [Pool.Split].
 //
 // Parts start at multiples of a power of two: the largest, up to 64, that leaves each thread 8
 // such multiples. So a kernel's vector loop meets whole vectors, and only the last part has a

@@ -9,11 +9,11 @@ type Help uint8
 const (
 	HelpNow    Help = iota
 	HelpLater       // once the loop has lasted HelpDelay
-	HelpIfSlow      // the loop runs on its caller, which asks IsSlow between blocks
+	HelpIfSlow      // the loop runs on its caller, for as long as TimeAlone says
 )
 
 const (
-	// HelpDelay is how long a loop goes without help while the processors are all taken.
+	// HelpDelay is the longest that a loop goes without help.
 	HelpDelay = time.Millisecond
 
 	// shortTime is about how long a sleeping worker takes to come. A shorter loop would end before it had
@@ -63,7 +63,7 @@ func (c *Caller) BeginLoop(hash uint32) Help {
 		c.beginBurst()
 	}
 	past := c.history.of(c.loop)
-	inShortBurst := allAsleep && c.burstIsShort && !c.IsSlow(c.loopStart)
+	inShortBurst := allAsleep && c.burstIsShort && c.TimeAlone() > 0
 	endsBeforeHelp := inShortBurst && past.work() < shortTime || Saturated() && past.work() < HelpDelay
 	switch {
 	case !endsBeforeHelp:
@@ -89,13 +89,13 @@ func HelpForLongLoop() Help {
 	return HelpNow
 }
 
-// IsSlow reports whether a loop that was told HelpIfSlow has run alone for too long. With a processor free, it
-// allows the burst twice shortTime, so that work of about shortTime does not wake a worker just before it ends.
-func (c *Caller) IsSlow(clock time.Duration) bool {
+// TimeAlone is how long a loop that was told HelpIfSlow may run alone. With a processor free, its burst gets twice
+// shortTime, so that work of about shortTime does not wake a worker just before it ends.
+func (c *Caller) TimeAlone() time.Duration {
 	if Saturated() {
-		return clock >= c.HelpDue()
+		return HelpDelay
 	}
-	return c.burstWork+clock-c.loopStart >= 2*shortTime
+	return 2*shortTime - c.burstWork
 }
 
 // HelpDue is when a loop that was told HelpLater must get its help.

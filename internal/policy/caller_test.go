@@ -95,6 +95,38 @@ func TestAChainOfShortLoopsWakesWorkersOnlyIfItIsLong(t *testing.T) {
 	}
 }
 
+func TestABurstThatWasShortGetsHelpOnceItHasLastedTooLong(t *testing.T) {
+	c := &Caller{Pool: newPool(t, 0)}
+	repeat(20, func() Help { return c.play(someLoop, pause, 50*us, 0) })
+	assert.Equal(t, 70*us, c.TimeAlone())
+	further := func() Help { return c.play(someLoop, !pause, 50*us, 0) }
+	assert.Equal(t, []Help{HelpIfSlow, HelpIfSlow, HelpNow}, []Help{further(), further(), further()})
+}
+
+func TestALongLoopTakesNoSlotFromAShortOne(t *testing.T) {
+	var h history
+	h.note(someLoop, us, true)
+	h.note(someLoop+1, HelpDelay, true)
+	assert.NotEqual(t, unknown, h.of(someLoop))
+	h.note(someLoop+1, us, true)
+	assert.Equal(t, unknown, h.of(someLoop))
+}
+
+func TestACallerReadsTheLoadAfterEnoughTimeInLoopsThatLackedAWorker(t *testing.T) {
+	c, readings := &Caller{Pool: newPool(t, 0)}, 0
+	c.Pool.countCallers = func() int {
+		readings++
+		return 1
+	}
+	load.nextReading.Store(0)
+	c.EndLoop(1)
+	assert.Zero(t, readings)
+	c.BeginLoop(someLoop)
+	c.unread = readingInterval
+	c.EndLoop(0)
+	assert.Equal(t, 1, readings)
+}
+
 func TestNoLoopWakesAWorkerAtOnceWhileTheProcessorsAreTaken(t *testing.T) {
 	c := &Caller{Pool: newPool(t, 0)}
 	setLoad(runtime.GOMAXPROCS(0))
@@ -102,8 +134,7 @@ func TestNoLoopWakesAWorkerAtOnceWhileTheProcessorsAreTaken(t *testing.T) {
 	quick := func() Help { return c.play(otherLoop, !pause, 500*us, 0) }
 	assert.Equal(t, HelpLater, repeat(4, quick))
 	assert.Equal(t, HelpIfSlow, quick())
-	assert.False(t, c.IsSlow(c.loopStart+999*us))
-	assert.True(t, c.IsSlow(c.loopStart+ms))
+	assert.Equal(t, ms, c.TimeAlone())
 
 	load.nextReading.Store(int64(Now() - time.Second))
 	assert.Equal(t, HelpNow, c.play(someLoop, pause, 0, 0), "the estimate is stale")

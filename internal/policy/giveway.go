@@ -24,9 +24,9 @@ const (
 	// usually the operating system's.
 	slowGiveWay = 5 * time.Millisecond
 
-	// After that, callers are excused for a multiple of the delay. The multiple grows with each further delay in
-	// a row, up to this.
-	longestExcuse = 64
+	// After that, callers are excused for firstExcuse. That grows fourfold with each further delay in a row.
+	firstExcuse   = 50 * time.Millisecond
+	longestExcuse = 800 * time.Millisecond
 
 	// A goroutine that C has called keeps its thread while it waits for a processor, so thousands of callers
 	// that gave way together would need thousands of threads.
@@ -38,7 +38,7 @@ var givingWay struct {
 	_                   [cpu.LineSize]byte
 	callers, workers    atomic.Int32 // those that are giving way now
 	callersExcusedUntil atomic.Int64
-	excuse              atomic.Int64 // the latest multiple, or 0 if the latest caller was not delayed
+	excuse              atomic.Int64 // the length of the latest, or 0 if the latest caller was not delayed
 	_                   [cpu.LineSize]byte
 }
 
@@ -57,7 +57,7 @@ func GiveWayAsCaller() {
 	} else {
 		runtime.Gosched()
 	}
-	noteCallerWasAway(start, Now()-start)
+	noteCallerWasAway(start, Now())
 }
 
 // callersAreExcused reports whether callers leave it to Go to preempt them, as serial code does. Among busy
@@ -66,15 +66,17 @@ func callersAreExcused(clock time.Duration) bool {
 	return Saturated() && int64(clock) < givingWay.callersExcusedUntil.Load()
 }
 
-func noteCallerWasAway(start, took time.Duration) {
+func noteCallerWasAway(start, end time.Duration) {
 	g := &givingWay
-	if took <= slowGiveWay {
+	switch {
+	case int64(start) < g.callersExcusedUntil.Load(): // another caller has noted the same delay
+	case end-start <= slowGiveWay:
 		g.excuse.Store(0)
-		return
+	default:
+		excuse := min(max(4*time.Duration(g.excuse.Load()), firstExcuse), longestExcuse)
+		g.excuse.Store(int64(excuse))
+		g.callersExcusedUntil.Store(int64(end + excuse))
 	}
-	excuse := min(4*max(g.excuse.Load(), 1), longestExcuse)
-	g.excuse.Store(excuse)
-	g.callersExcusedUntil.Store(int64(start) + excuse*int64(took))
 }
 
 // coarseClock lets the callers of short loops know the time without reading it. Workers keep it up to date.

@@ -23,7 +23,7 @@ const (
 	keptReadings = 3
 
 	// For this long after a worker was woken, gave way or fell asleep, Go may count a processor as running
-	// although it is only switching to or from that worker.
+	// although it is only switching to or from that worker. The worker and an empty goroutine may be runnable too.
 	handoverTime = 250 * time.Microsecond
 
 	// An estimate that has had no reading for this long says nothing about the present.
@@ -40,7 +40,9 @@ type loadEstimate struct {
 
 	_              [cpu.LineSize]byte
 	nextReading    atomic.Int64 // the earliest time for the next reading
+	firstHandover  atomic.Int64 // the time of the first of those in handovers
 	lastHandover   atomic.Int64
+	handovers      atomic.Int32
 	runningWorkers atomic.Int32 // of all pools; not those that sleep, give way or have yet to come
 
 	mu       sync.Mutex // guards the rest
@@ -64,13 +66,29 @@ func (l *loadEstimate) hasIdleProcessor() bool {
 	return int(max(l.taken.Load(), 1)+workers) < runtime.GOMAXPROCS(0)
 }
 
-func (l *loadEstimate) noteHandover(clock time.Duration) { l.lastHandover.Store(int64(clock)) }
+// noteHandover may lose a count if threads race, which only makes one reading less exact.
+func (l *loadEstimate) noteHandover(clock time.Duration) {
+	if clock-time.Duration(l.firstHandover.Load()) >= handoverTime {
+		l.firstHandover.Store(int64(clock))
+		l.handovers.Store(0)
+	}
+	l.handovers.Add(1)
+	l.lastHandover.Store(int64(clock))
+}
+
+// recentHandovers is about how many there have been within handoverTime.
+func (l *loadEstimate) recentHandovers(clock time.Duration) int {
+	if clock-time.Duration(l.lastHandover.Load()) >= handoverTime {
+		return 0
+	}
+	return int(l.handovers.Load())
+}
 
 // warmUp takes a reading and drops it. A process's first reading allocates, which a loop must not.
 func (l *loadEstimate) warmUp() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.read(0)
+	l.countGoroutines()
 }
 
 // update takes a reading, unless another caller has just done so.
@@ -79,10 +97,7 @@ func (l *loadEstimate) update(clock time.Duration, p *Pool) {
 		return
 	}
 	defer l.mu.Unlock()
-	reading := p.countCallers()
-	if clock-time.Duration(l.lastHandover.Load()) >= handoverTime {
-		reading = l.read(reading)
-	}
+	reading := l.read(clock, p.countCallers())
 	copy(l.readings[1:], l.readings[:])
 	l.readings[0] = int32(reading)
 	l.publish()
@@ -93,7 +108,7 @@ func (l *loadEstimate) update(clock time.Duration, p *Pool) {
 }
 
 func (l *loadEstimate) forgetIfStale(clock time.Duration) {
-	isStale := l.taken.Load() > 1 && clock-time.Duration(l.nextReading.Load()) > staleAfter
+	isStale := (l.taken.Load() > 1 || l.saturated.Load()) && clock-time.Duration(l.nextReading.Load()) > staleAfter
 	if isStale && l.mu.TryLock() {
 		defer l.mu.Unlock()
 		clear(l.readings[:])
@@ -112,12 +127,15 @@ func (l *loadEstimate) publish() {
 }
 
 // read counts the processors that anything but a worker has, or is waiting for.
-func (l *loadEstimate) read(callersInLoops int) int {
+func (l *loadEstimate) read(clock time.Duration, callersInLoops int) int {
 	g, known := l.countGoroutines()
 	if !known {
 		return callersInLoops
 	}
-	g.running -= int(l.runningWorkers.Load())
+	handovers := l.recentHandovers(clock)
+	g.running = max(g.running-int(l.runningWorkers.Load())-handovers, 1) // a caller at least
+	g.runnable -= 2 * handovers
+	g.outsideGo += handovers // so the processors that were taken off count again if there are callers for them
 	return g.processorsTaken(callersInLoops)
 }
 

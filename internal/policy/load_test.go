@@ -1,7 +1,10 @@
 package policy
 
 import (
+	"math"
 	"runtime"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,7 +18,9 @@ func TestTheEstimateRisesAtOnceAndFallsAfterThreeReadings(t *testing.T) {
 		p.countCallers = func() int { return callers }
 		clock := Now()
 		load.nextReading.Store(0)
-		load.noteHandover(clock) // so that only the callers count
+		for range 100 { // so that only the callers count
+			load.noteHandover(clock)
+		}
 		load.update(clock, p)
 		return Saturated()
 	}
@@ -53,7 +58,48 @@ func TestAWokenWorkerReadsTheLoadSoonAndThenEverMoreSeldom(t *testing.T) {
 	assert.Equal(t, []time.Duration{300 * us, 900 * us, 2100 * us, 4500 * us}, readings)
 }
 
-func TestAReadingCountsTheCallingGoroutine(t *testing.T) {
+// withRunnable has that many goroutines wait for the test's one processor, and returns the lowest of some readings.
+// The runtime's own goroutines may add to any one of them.
+func withRunnable(t *testing.T, goroutines int, read func() int) (lowest int) {
+	needMetrics(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	assert.Equal(t, 1, load.read(1))
+	var done atomic.Bool
+	var group sync.WaitGroup
+	defer group.Wait()
+	defer done.Store(true)
+	for range goroutines {
+		group.Go(func() { await(t, done.Load) })
+	}
+	lowest = math.MaxInt
+	for range 100 {
+		runtime.Gosched()
+		lowest = min(lowest, read())
+	}
+	return lowest
+}
+
+func TestAReadingCountsWaitingGoroutinesButNotThoseOfAHandover(t *testing.T) {
+	p, clock := newPool(t, 0), Now()+time.Hour
+	defer load.firstHandover.Store(0)
+	defer load.lastHandover.Store(0)
+	read := func() int {
+		load.nextReading.Store(0)
+		load.update(clock, p)
+		return int(load.readings[0])
+	}
+	assert.Equal(t, 9, withRunnable(t, 9, read))
+	load.noteHandover(clock - 2*handoverTime)
+	load.noteHandover(clock)
+	load.noteHandover(clock)
+	assert.Equal(t, 5, withRunnable(t, 9, read))
+}
+
+func TestAnEstimateFromOneProcessorGoesStaleToo(t *testing.T) {
+	newPool(t, 0)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	setLoad(1)
+	runtime.GOMAXPROCS(2)
+	assert.True(t, Saturated())
+	load.forgetIfStale(Now() + 2*time.Hour)
+	assert.False(t, Saturated())
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -27,29 +28,54 @@ func TestCallersPollOnlyIfNobodyHasOrThereIsTraffic(t *testing.T) {
 // With one processor, the goroutines that a poll finds or the test starts cannot run until the test yields.
 func TestOnlyTheProgramsGoroutinesCountAsWaiting(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	if _, known := load.countGoroutines(); !known {
-		t.Skip("needs Go 1.26")
-	}
+	needMetrics(t)
 	givingWay.callers.Add(1)
 	defer givingWay.callers.Add(-1)
-	await(func() bool {
+	await(t, func() bool {
 		wakeIdleProcessor()
 		return !othersAreWaiting() && polls.emptyGoroutines.Load() > 0
 	})
 
-	reader, writer, err := os.Pipe()
-	require.NoError(t, err)
-	defer func() { assert.NoError(t, errors.Join(reader.Close(), writer.Close())) }()
-	go func() {
-		for err := error(nil); err == nil; {
-			_, err = reader.Read(make([]byte, 1))
-		}
-	}()
+	write := startReader(t, func() {})
 	before := polls.lastWithTraffic.Load()
 	for tries := 0; polls.lastWithTraffic.Load() == before; tries++ {
 		require.Less(t, tries, 100)
-		_, err = writer.Write([]byte{1})
-		require.NoError(t, err)
+		write()
 		pollOrYield()
+	}
+}
+
+func TestOneGivingWayServesAChainOfReaders(t *testing.T) {
+	needMetrics(t)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	givingWay.callers.Add(1)
+	defer givingWay.callers.Add(-1)
+	var received atomic.Int32
+	last := startReader(t, func() { received.Add(1) })
+	first := startReader(t, last)
+	await(t, func() bool {
+		before := received.Load()
+		first()
+		pollOrYield()
+		servedAtOnce := received.Load() > before
+		await(t, func() bool { return pollNetwork() && received.Load() > before })
+		return servedAtOnce
+	})
+}
+
+// startReader returns a function that writes to a pipe, whose reader then calls onRead.
+func startReader(t *testing.T, onRead func()) (write func()) {
+	reader, writer, err := os.Pipe()
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, errors.Join(reader.Close(), writer.Close())) })
+	go func() {
+		buffer := make([]byte, 1)
+		for n, _ := reader.Read(buffer); n == 1; n, _ = reader.Read(buffer) {
+			onRead()
+		}
+	}()
+	return func() {
+		_, err := writer.Write([]byte{1})
+		assert.NoError(t, err)
 	}
 }

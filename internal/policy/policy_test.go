@@ -32,6 +32,19 @@ func needOneSpinner(t *testing.T) {
 	}
 }
 
+func needMetrics(t *testing.T) {
+	_, known := load.countGoroutines()
+	if !known {
+		t.Skip("needs Go 1.26")
+	}
+}
+
+func await(t *testing.T, done func() bool) {
+	for deadline := Now() + time.Minute; !done() && assert.Less(t, Now(), deadline); {
+		runtime.Gosched()
+	}
+}
+
 func maySpinAfter(w *Worker, idle time.Duration) bool {
 	w.NoteWork(0)
 	spin, _ := w.MaySpin(idle)

@@ -16,12 +16,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func await(done func() bool) {
-	for !done() {
-		runtime.Gosched()
-	}
-}
-
 // With runtime.Gosched in its place, the reader would wait for 10 ms, or thousands of yields.
 func TestPollingTheNetworkWakesAWaitingReader(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
@@ -33,7 +27,7 @@ func TestPollingTheNetworkWakesAWaitingReader(t *testing.T) {
 		n, _ := reader.Read(make([]byte, 1))
 		received.Store(n == 1)
 	}()
-	await(func() bool {
+	await(t, func() bool {
 		stacks := make([]byte, 1<<20)
 		length := runtime.Stack(stacks, true)
 		return strings.Contains(string(stacks[:length]), "[IO wait]")
@@ -55,7 +49,7 @@ func TestATimerFollowsAWaitForThePipe(t *testing.T) {
 	pipe.releasePoller = time.AfterFunc(time.Hour, func() { fired.Store(true) })
 
 	require.NoError(t, pipe.awaitOwnWrite())
-	await(fired.Load)
+	await(t, fired.Load)
 	assert.False(t, pipe.releasePoller.Stop(), "a timer that stayed set would hide deadlocks too")
 }
 

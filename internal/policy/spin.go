@@ -43,7 +43,7 @@ func SpinWhile(mustWait func() bool, spin time.Duration) bool {
 	}
 }
 
-// spinTimer times a spin. Some clocks move only every 15 ms, as on Windows, so while the clock
+// spinTimer times a spin. Some clocks move only in ticks of milliseconds, so while the clock
 // stands still the timer estimates the time from the number of readings.
 type spinTimer struct {
 	start, latest time.Duration

@@ -64,7 +64,7 @@ func (s *Scheduler) placesFor(job *Job) int {
 	if s == nil || job.Tiles < 2 || job.Limit == 1 || s.serialOnly.Load() {
 		return 1
 	}
-	if int(s.processors.Load()) < s.Threads {
+	if s.FollowGOMAXPROCS && s.mayNeedGOMAXPROCS() {
 		s.readGOMAXPROCS()
 	}
 	places := min(job.Tiles, s.usable())
@@ -74,7 +74,7 @@ func (s *Scheduler) placesFor(job *Job) int {
 	return places
 }
 
-// tryStart reports whether the job may have helpers now. If so, loop.run must follow.
+// tryStart reports whether the job may have helpers now. If so, noteStarted must follow.
 func (s *Scheduler) tryStart(job *Job) bool { return !job.HoldsThread || s.starting.tryEnter() }
 
 // noteStarted undoes tryStart.
@@ -123,14 +123,14 @@ func (l *loop) run(body Body, job *Job, places int, emptyBox func()) (panicked *
 		var p plan
 		p.set(body, job, places)
 		l.start(&p, job, 0, help)
-		l.scheduler.noteStarted(job)
 		helpers = l.workAsCaller(&p, job.Tiles)
 	}
 	finished = true
 	return nil, nil
 }
 
-// start offers the tiles from firstTile on, and has helpers come as soon as the policy says.
+// start offers the tiles from firstTile on, and has helpers come as soon as the policy says. It undoes
+// tryStart.
 func (l *loop) start(p *plan, job *Job, firstTile int, help policy.Help) {
 	l.deal(p, firstTile, job.LargestTile)
 	places := int32(p.partition.places)
@@ -143,6 +143,7 @@ func (l *loop) start(p *plan, job *Job, firstTile int, help policy.Help) {
 		l.helpDue.Store(int64(l.policy.HelpDue()))
 		l.putOff(l.policy.HelpDue())
 	}
+	l.scheduler.noteStarted(job)
 	l.scheduler.policy.NoteYieldWorkers(job.Flags&YieldWorkers != 0)
 }
 

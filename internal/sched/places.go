@@ -27,7 +27,10 @@ func (l *loop) askForHelp(body Body, job *Job, places int) policy.Help {
 	}
 	help := l.policy.BeginLoop(hashOf(body, job.Tiles))
 	if l.scheduler.fixedHelp != nil {
-		return *l.scheduler.fixedHelp
+		help = *l.scheduler.fixedHelp
+	}
+	if help == policy.HelpIfSlow && !job.mayBeginAlone() {
+		return policy.HelpLater
 	}
 	return help
 }
@@ -35,7 +38,6 @@ func (l *loop) askForHelp(body Body, job *Job, places int) policy.Help {
 // recruit makes sure that helpers come to the vacant places now.
 func (l *loop) recruit() {
 	if l.vacant.anyBelow(int(l.places.Load())) && !l.willBeFound() {
-		l.scheduler.readGOMAXPROCS()
 		l.announce()
 	}
 }

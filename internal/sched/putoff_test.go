@@ -62,8 +62,9 @@ func TestALoopThatBeginsAloneRunsEachTileOnceWhereverItTurnsSlow(t *testing.T) {
 					}
 				})
 				firstRecord(s).reportIdle() // a late report about an earlier loop
-				_, err := Run(s, &body, &Job{Tiles: tiles, Kind: kind})
+				_, err := Run(s, &body, &Job{Tiles: tiles, Kind: kind, HoldsThread: true})
 				require.NoError(t, err)
+				require.Zero(t, s.starting.count.Load())
 				for tile := range runs {
 					require.EqualValues(t, 1, runs[tile].Load(), "kind %d, tile %d of %d, slow %d", kind, tile, tiles, slow)
 				}
@@ -82,4 +83,22 @@ func TestSlowMergedBlocksShrinkSoThatThreadsCanGiveWay(t *testing.T) {
 		s.measure(p, time.Duration(clock+1)*8*time.Millisecond)
 		assert.InDelta(t, want, s.most, 1)
 	}
+}
+
+func TestBlocksThatRunAloneEndWhenHelpIsDue(t *testing.T) {
+	const us = time.Microsecond
+	for kind, want := range map[Kind][4]int{Tiled: {1, 1000, 2, 1}, Merged: {96, 2000, 192, 1}, Aligned: {128, 2048, 256, 64}} {
+		sizes := newAloneSizes(&Job{Tiles: 8000, Kind: kind}, 2)
+		first := sizes.first()
+		quick, slow, late := sizes.next(first, 10, 120*us), sizes.next(first, 40*us-1, 80*us), sizes.next(first, 200*us, -80*us)
+		assert.Equal(t, want, [4]int{first, quick, slow, late}, kind)
+	}
+}
+
+func TestACLoopThatAContextCanStopNeverBeginsAlone(t *testing.T) {
+	s := newScheduler(2, 0)
+	*s.fixedHelp = policy.HelpIfSlow
+	ask := func(job Job) policy.Help { return firstRecord(s).askForHelp(blockFunc(nil), &job, 2) }
+	assert.Equal(t, policy.HelpIfSlow, ask(Job{Kind: Foreign}))
+	assert.Equal(t, policy.HelpLater, ask(Job{Kind: Foreign, CanEnd: true}))
 }

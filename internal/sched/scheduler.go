@@ -146,8 +146,13 @@ func (s *Scheduler) SectionWouldBridge(pause time.Duration) bool {
 	return s.policy.SectionWouldBridge(pause)
 }
 
-// readGOMAXPROCS takes the runtime's lock, so a loop calls it only while the value is known to be low, or before
-// it wakes a worker. The watchdog calls it too, and so do workers as they try to sleep.
+// mayNeedGOMAXPROCS reports whether a loop should read GOMAXPROCS. Most do not, since that takes the runtime's
+// lock. A lower value is still noticed, because the watchdog reads it, and so do workers as they try to sleep.
+func (s *Scheduler) mayNeedGOMAXPROCS() bool {
+	isLowered := int(s.processors.Load()) < s.Threads
+	return isLowered || !policy.Saturated() && !s.awakeBelow(s.Threads)
+}
+
 func (s *Scheduler) readGOMAXPROCS() {
 	if !s.FollowGOMAXPROCS {
 		return

@@ -65,8 +65,8 @@ func (w *worker) tryToFallAsleep() (asleep, last bool) {
 	return true, s.asleep.countBelow(s.Threads) == s.Threads-1
 }
 
-// giveWay is a sleep from which the worker wakes by itself, in a moment. Until then it counts as coming, so that no
-// sleeper is woken for its place.
+// giveWay is a sleep from which the worker wakes by itself, once Go has a processor for it. Until then it counts as
+// coming, so that no sleeper is woken for its place.
 func (w *worker) giveWay() {
 	s := w.scheduler
 	s.mu.Lock()

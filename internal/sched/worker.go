@@ -89,14 +89,10 @@ func (w *worker) serve() {
 		if w.poll() {
 			w.policy.NoteWork(w.clock)
 		}
-		if w.policy.MustGiveWay(w.clock) {
-			w.giveWay()
-		} else if w.leaving {
-			w.moveTo(position{})
-		}
-		if w.leaving { // tiles are left, so it looks for work before it may sleep
-			w.leaving = false
-			continue
+		mustGiveWay := w.policy.MustGiveWay(w.clock)
+		if mustGiveWay || w.leaving {
+			w.leavePlace(mustGiveWay)
+			continue // it may have a new place, and must look there before it may sleep
 		}
 		maySpin, idle := w.policy.MaySpin(w.clock)
 		maySpin = maySpin && w.id < s.usable()
@@ -152,6 +148,16 @@ func (w *worker) afterLoop() {
 	w.busy.stop(w.clock)
 	partition := &w.runner.partition
 	w.mayReportIdle = !w.leaving && (partition.timed || partition.tracksEmptyShares())
+}
+
+// leavePlace gives up the worker's place, for good or to give way.
+func (w *worker) leavePlace(giveWay bool) {
+	w.leaving = false
+	if giveWay {
+		w.giveWay()
+	} else {
+		w.moveTo(position{})
+	}
 }
 
 // readClock is called between blocks, about once in each blockTime.

@@ -34,7 +34,7 @@ byte offered, working, held;
 bool hasTiles[2], queued[2];
 byte asleep, alerted; /* these have a bit for each worker */
 byte coming;
-bool gaveWay; /* it happens only once, so that all can come to rest */
+byte giveWays = 4 - WORKERS; /* limited, so that all can come to rest */
 #define ME (1 << _pid)
 
 inline keep(which) { queued[which] = queued[which] && VACANCIES(which) != 0 }
@@ -96,7 +96,7 @@ poll:	if
 	:: atomic { queued[0] || queued[1]; findPlace(next); if :: next == NONE -> goto poll :: else fi }; /* moveIfNeeded */
 		moveTo(next);
 		goto poll
-	:: atomic { !gaveWay; gaveWay = true; goto giveWay }
+	:: atomic { giveWays > 0; giveWays--; goto giveWay }
 	:: moveTo(NONE)
 	fi;
 	atomic { /* tryToFallAsleep */
@@ -117,7 +117,7 @@ giveWay:
 	goto endAsleep;
 endInLoop:
 	if
-	:: atomic { !gaveWay; gaveWay = true; working = working & ~BIT; goto giveWay } /* abandon */
+	:: atomic { giveWays > 0; giveWays--; working = working & ~BIT; goto giveWay } /* abandon */
 	:: atomic { !hasTiles[position / 4]; offered = offered & ~BIT; working = working & ~BIT; goto poll } /* finish */
 	:: atomic { !hasTiles[position / 4] -> endLastBlock: false }
 	:: atomic { alerted & ME; n = HELPERS(position / 4); alerted = alerted & ~ME } /* hasReasonToLeave */
