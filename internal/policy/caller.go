@@ -29,7 +29,7 @@ const (
 //
 // A loop that has all its workers must cost next to nothing, so it is usually not timed.
 type Caller struct {
-	Pool        *Pool
+	pool        *Pool
 	HoldsThread bool // the present loop's goroutine is known to be locked to its thread
 
 	loop      uint32        // identifies the present loop, if it is timed
@@ -39,6 +39,7 @@ type Caller struct {
 
 	busySince time.Duration // when the burst began, or the caller last gave way
 	gaveWay   bool          // the caller has given way, and has not read the clock since
+	witness   witness
 
 	burst        uint32        // identifies the burst, by its first loop
 	burstWork    time.Duration // how long its timed loops would have taken alone, up to HelpDelay
@@ -46,8 +47,14 @@ type Caller struct {
 	history      history
 }
 
+// Init readies c.
+func (c *Caller) Init(p *Pool) {
+	c.pool = p
+	c.witness.init()
+}
+
 // NoteNewGoroutine is called when another goroutine takes over the series.
-func (c *Caller) NoteNewGoroutine() { c.busySince = max(c.lastEnd, c.Pool.clock.now()) }
+func (c *Caller) NoteNewGoroutine() { c.busySince = max(c.lastEnd, c.pool.clock.now()) }
 
 // BurstMayBeShort reports whether a loop must call BeginLoop although it has all its workers. Otherwise a short
 // burst that a worker is quick enough to join would never be seen to be short.
@@ -58,7 +65,7 @@ func (c *Caller) BurstMayBeShort() bool { return c.burstWork < shortTime }
 func (c *Caller) BeginLoop(hash uint32) Help {
 	c.loop, c.loopStart = hash, Now()
 	c.resume(c.loopStart)
-	allAsleep := c.Pool.awake.Load() == 0
+	allAsleep := c.pool.awake.Load() == 0
 	if allAsleep && c.loopStart-c.lastEnd > burstGap {
 		c.beginBurst()
 	}
@@ -105,7 +112,7 @@ func (c *Caller) HelpDue() time.Duration { return c.loopStart + HelpDelay }
 // must now call GiveWayAsCaller.
 func (c *Caller) EndLoop(helpers int) (giveWay bool) {
 	if c.loopStart == 0 { // the loop has a worker, which keeps the coarse clock up to date
-		return c.MustGiveWay(max(c.lastEnd, c.Pool.clock.now()))
+		return c.MustGiveWay(max(c.lastEnd, c.pool.clock.now()))
 	}
 	c.lastEnd = Now()
 	c.noteTime(c.lastEnd-c.loopStart, helpers)
@@ -114,7 +121,7 @@ func (c *Caller) EndLoop(helpers int) (giveWay bool) {
 	// processor too, which counts as running while it looks for goroutines.
 	if c.unread >= readingInterval {
 		c.unread = 0
-		load.update(c.lastEnd, c.Pool)
+		load.update(c.lastEnd, c.pool)
 	}
 	return c.MustGiveWay(c.lastEnd)
 }
@@ -133,17 +140,31 @@ func (c *Caller) MustGiveWay(clock time.Duration) bool {
 	if c.HoldsThread {
 		limit = lockedGiveWayAfter
 	}
-	c.gaveWay = clock-c.busySince >= limit
-	if c.gaveWay && load.hasIdleProcessor() { // the estimate may be stale, and nothing else updates it during a long loop
-		load.update(clock, c.Pool)
+	if clock-c.busySince < limit {
+		return false
 	}
-	return c.gaveWay
+	if c.witness.ran() {
+		c.beginBusyTime(clock)
+		return false
+	}
+	c.gaveWay = true
+	if load.hasIdleProcessor() { // the estimate may be stale, and nothing else updates it during a long loop
+		load.update(clock, c.pool)
+	}
+	return true
 }
 
 // resume keeps the time for which the caller gave way from counting as busy.
 func (c *Caller) resume(clock time.Duration) {
 	if c.gaveWay {
-		c.busySince, c.gaveWay = clock, false
+		c.beginBusyTime(clock)
+	}
+}
+
+func (c *Caller) beginBusyTime(clock time.Duration) {
+	c.busySince, c.gaveWay = clock, false
+	if Saturated() { // otherwise a witness would cost loops on an empty machine more than it saves
+		c.witness.start()
 	}
 }
 

@@ -15,6 +15,12 @@ const (
 	pause  = true
 )
 
+func newCaller(t *testing.T) *Caller {
+	c := new(Caller)
+	c.Init(newPool(t, 0))
+	return c
+}
+
 // play has the caller begin a loop, and records it as having taken the given time.
 func (c *Caller) play(loop uint32, afterPause bool, took time.Duration, helpers int) Help {
 	c.lastEnd = Now() + time.Minute // so no pause is seen, however slowly the test runs
@@ -34,15 +40,15 @@ func repeat(times int, play func() Help) (last Help) {
 }
 
 func TestALoopThatKeepsBeingShortWakesNobody(t *testing.T) {
-	c := &Caller{Pool: newPool(t, 0)}
+	c := newCaller(t)
 	lone := func() Help { return c.play(someLoop, pause, 15*us, 0) }
 	assert.Equal(t, HelpNow, repeat(provingRuns, lone))
 	assert.Equal(t, HelpIfSlow, lone())
 	assert.Equal(t, HelpNow, c.play(otherLoop, pause, 0, 0))
 
-	c.Pool.awake.Add(1)
+	c.pool.awake.Add(1)
 	assert.Equal(t, HelpNow, lone(), "a worker that is awake costs no wake-up")
-	c.Pool.awake.Add(-1)
+	c.pool.awake.Add(-1)
 
 	c.play(someLoop, pause, 100*us, 0)
 	assert.Equal(t, HelpNow, lone(), "one slow run is enough")
@@ -50,13 +56,13 @@ func TestALoopThatKeepsBeingShortWakesNobody(t *testing.T) {
 
 func TestALoopThatHadHelpIsShortOnlyIfAllItsThreadsTogetherWere(t *testing.T) {
 	for helpers, want := range []Help{HelpIfSlow, HelpLater, HelpNow} {
-		c := &Caller{Pool: newPool(t, 0)}
+		c := newCaller(t)
 		assert.Equal(t, want, repeat(100, func() Help { return c.play(someLoop, pause, 25*us, helpers) }), helpers)
 	}
 }
 
 func TestALoopKeepsItsOffersUntilItHasFinishedAloneFourTimes(t *testing.T) {
-	c := &Caller{Pool: newPool(t, 0)}
+	c := newCaller(t)
 	setLoad(runtime.GOMAXPROCS(0))
 	assert.Equal(t, HelpLater, repeat(100, func() Help { return c.play(someLoop, !pause, us, 1) }))
 	alone := func() Help { return c.play(someLoop, !pause, us, 0) }
@@ -65,7 +71,7 @@ func TestALoopKeepsItsOffersUntilItHasFinishedAloneFourTimes(t *testing.T) {
 }
 
 func TestALoopThatIsSlowNowAndThenIsRunAloneWronglyOnlyOnce(t *testing.T) {
-	c := &Caller{Pool: newPool(t, 0)}
+	c := newCaller(t)
 	var answers []Help
 	for range 3 {
 		repeat(100, func() Help { return c.play(someLoop, pause, 15*us, 0) })
@@ -75,7 +81,7 @@ func TestALoopThatIsSlowNowAndThenIsRunAloneWronglyOnlyOnce(t *testing.T) {
 }
 
 func TestOneStalledRunIsForgottenInTheEnd(t *testing.T) {
-	c := &Caller{Pool: newPool(t, 0)}
+	c := newCaller(t)
 	lone := func() Help { return c.play(someLoop, pause, 15*us, 0) }
 	lone()
 	c.play(someLoop, pause, time.Hour, 1000)
@@ -85,7 +91,7 @@ func TestOneStalledRunIsForgottenInTheEnd(t *testing.T) {
 
 func TestAChainOfShortLoopsWakesWorkersOnlyIfItIsLong(t *testing.T) {
 	for loops, want := range map[int]Help{7: HelpIfSlow, 70: HelpNow} {
-		c := &Caller{Pool: newPool(t, 0)}
+		c := newCaller(t)
 		assert.Equal(t, want, repeat(20, func() Help {
 			first := c.play(someLoop, pause, 4*us, 0)
 			repeat(loops-1, func() Help { return c.play(otherLoop, !pause, 4*us, 0) })
@@ -96,7 +102,7 @@ func TestAChainOfShortLoopsWakesWorkersOnlyIfItIsLong(t *testing.T) {
 }
 
 func TestABurstThatWasShortGetsHelpOnceItHasLastedTooLong(t *testing.T) {
-	c := &Caller{Pool: newPool(t, 0)}
+	c := newCaller(t)
 	repeat(20, func() Help { return c.play(someLoop, pause, 50*us, 0) })
 	assert.Equal(t, 70*us, c.TimeAlone())
 	further := func() Help { return c.play(someLoop, !pause, 50*us, 0) }
@@ -113,8 +119,8 @@ func TestALongLoopTakesNoSlotFromAShortOne(t *testing.T) {
 }
 
 func TestACallerReadsTheLoadAfterEnoughTimeInLoopsThatLackedAWorker(t *testing.T) {
-	c, readings := &Caller{Pool: newPool(t, 0)}, 0
-	c.Pool.countCallers = func() int {
+	c, readings := newCaller(t), 0
+	c.pool.countCallers = func() int {
 		readings++
 		return 1
 	}
@@ -128,7 +134,7 @@ func TestACallerReadsTheLoadAfterEnoughTimeInLoopsThatLackedAWorker(t *testing.T
 }
 
 func TestNoLoopWakesAWorkerAtOnceWhileTheProcessorsAreTaken(t *testing.T) {
-	c := &Caller{Pool: newPool(t, 0)}
+	c := newCaller(t)
 	setLoad(runtime.GOMAXPROCS(0))
 	assert.Equal(t, HelpLater, repeat(100, func() Help { return c.play(someLoop, !pause, 2*ms, 0) }))
 	quick := func() Help { return c.play(otherLoop, !pause, 500*us, 0) }
@@ -142,10 +148,32 @@ func TestNoLoopWakesAWorkerAtOnceWhileTheProcessorsAreTaken(t *testing.T) {
 
 func TestACallerGivesWayOnceItHasBeenBusyForLong(t *testing.T) {
 	for holdsThread, interval := range map[bool]time.Duration{false: ms, true: 2 * ms} {
-		c := &Caller{Pool: newPool(t, 0), HoldsThread: holdsThread}
+		c := newCaller(t)
+		c.HoldsThread = holdsThread
 		assert.False(t, c.MustGiveWay(interval-us))
 		assert.True(t, c.MustGiveWay(interval))
 		assert.False(t, c.MustGiveWay(time.Second), "it was away until now")
 		assert.True(t, c.MustGiveWay(time.Second+interval))
 	}
+}
+
+func TestACallerThatHasBlockedNeedNotGiveWay(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	c := newCaller(t)
+	setLoad(1)
+	clock := time.Duration(0)
+	mustGiveWay := func() bool {
+		clock += ms
+		return c.MustGiveWay(clock)
+	}
+	for range 3 {
+		c.beginBusyTime(clock)
+		await(t, func() bool { return c.witness.state.Load() == hasRun })
+		assert.False(t, mustGiveWay())
+	}
+	await(t, func() bool { // Go may preempt the test, and then the witness runs
+		c.beginBusyTime(clock)
+		return mustGiveWay()
+	})
+	await(t, func() bool { return polls.emptyGoroutines.Load() == 0 })
 }

@@ -23,7 +23,7 @@ const (
 	keptReadings = 3
 
 	// For this long after a worker was woken, gave way or fell asleep, Go may count a processor as running
-	// although it is only switching to or from that worker. The worker and an empty goroutine may be runnable too.
+	// although it is only switching to or from that worker. The worker may be runnable too.
 	handoverTime = 250 * time.Microsecond
 
 	// An estimate that has had no reading for this long says nothing about the present.
@@ -134,7 +134,7 @@ func (l *loadEstimate) read(clock time.Duration, callersInLoops int) int {
 	}
 	handovers := l.recentHandovers(clock)
 	g.running = max(g.running-int(l.runningWorkers.Load())-handovers, 1) // a caller at least
-	g.runnable -= 2 * handovers
+	g.runnable -= handovers + int(polls.emptyGoroutines.Load())
 	g.outsideGo += handovers // so the processors that were taken off count again if there are callers for them
 	return g.processorsTaken(callersInLoops)
 }

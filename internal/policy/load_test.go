@@ -91,7 +91,7 @@ func TestAReadingCountsWaitingGoroutinesButNotThoseOfAHandover(t *testing.T) {
 	load.noteHandover(clock - 2*handoverTime)
 	load.noteHandover(clock)
 	load.noteHandover(clock)
-	assert.Equal(t, 5, withRunnable(t, 9, read))
+	assert.Equal(t, 7, withRunnable(t, 9, read))
 }
 
 func TestAnEstimateFromOneProcessorGoesStaleToo(t *testing.T) {

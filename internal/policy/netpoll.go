@@ -25,38 +25,44 @@ var polls struct {
 	_               [cpu.LineSize]byte
 	last            atomic.Int64
 	lastWithTraffic atomic.Int64
-	emptyGoroutines atomic.Int32 // those of wakeIdleProcessor that have yet to run
+	emptyGoroutines atomic.Int32 // those of wakeIdleProcessor and of witnesses that have yet to run
 	_               [cpu.LineSize]byte
 }
 
 func callerMustPoll(clock time.Duration) bool {
-	sinceLast := clock - time.Duration(polls.last.Load())
-	sinceTraffic := clock - time.Duration(polls.lastWithTraffic.Load())
-	return sinceLast >= callerPollsAfter || sinceTraffic < trafficMemory
+	return clock-time.Duration(polls.last.Load()) >= callerPollsAfter || hasTraffic(clock)
 }
 
-// pollOrYield polls until no goroutine is waiting to run. One that a poll has found runs during the next, and often
-// makes a further one ready, as a client and a server in one process do.
+func hasTraffic(clock time.Duration) bool {
+	return clock-time.Duration(polls.lastWithTraffic.Load()) < trafficMemory
+}
+
+// pollOrYield polls for as long as that finds goroutines to run. One that a poll has found runs during the next, and
+// often makes a further one ready, as a client and a server in one process do.
 func pollOrYield() {
-	start := Now()
+	start, waitingBefore := Now(), 0
 	polls.last.Store(int64(start))
+	if hasTraffic(start) { // some may be waiting for other processors, and no poll helps those
+		waitingBefore = countOthersWaiting()
+	}
 	for again := true; again; again = Now()-start < longestPolling {
 		if !pollNetwork() {
 			runtime.Gosched()
 			return
 		}
-		if !othersAreWaiting() {
+		if countOthersWaiting() <= waitingBefore {
 			return
 		}
 		polls.lastWithTraffic.Store(int64(start))
 	}
 }
 
-// othersAreWaiting reports whether a goroutine that is not one of the pools' own is waiting to run.
-func othersAreWaiting() bool {
+// countOthersWaiting counts the goroutines that are waiting to run, but for the pools' own.
+func countOthersWaiting() int {
 	own := countOwn()
 	runnable := load.countRunnable()
-	return runnable > max(own, countOwn()) // one may have come or gone meanwhile
+	own = max(own, countOwn()) // one may have come or gone meanwhile
+	return max(runnable-own, 0)
 }
 
 // countOwn counts the pools' goroutines that may be waiting to run. The calling one is giving way, and is left out.

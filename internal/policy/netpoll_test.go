@@ -33,7 +33,7 @@ func TestOnlyTheProgramsGoroutinesCountAsWaiting(t *testing.T) {
 	defer givingWay.callers.Add(-1)
 	await(t, func() bool {
 		wakeIdleProcessor()
-		return !othersAreWaiting() && polls.emptyGoroutines.Load() > 0
+		return countOthersWaiting() == 0 && polls.emptyGoroutines.Load() > 0
 	})
 
 	write := startReader(t, func() {})

@@ -58,7 +58,7 @@ func newLoop(s *Scheduler) *loop {
 	for place := 1; place < s.Threads; place++ {
 		l.vacant.add(place)
 	}
-	l.policy.Pool = &s.policy
+	l.policy.Init(&s.policy)
 	l.caller.wakeUp = make(chan struct{}, 1)
 	return l
 }
