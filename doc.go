@@ -71,10 +71,15 @@
 // loop. The next loop starts at once on its caller, and has their help about 100 µs later.
 //
 // No worker is woken where that would not pay: for a loop that keeps ending before one could come,
-// or while other goroutines keep every processor busy. A loop that then lasts longer gets its help
-// within about a millisecond, or after its first tile. If only its later tiles are slow, up to an
-// eighth of them may run first, and in a Range up to 500 indices or a quarter. Busy threads give
-// way to the program's timers and network reads every millisecond or two, between tiles.
+// or while other goroutines keep every processor busy. If such a loop lasts longer after all, it
+// calls for help after about a millisecond. One that has been quick does so between two calls of
+// its kernel, and first checks after one tile, or in a Range after at most 128 indices. If only
+// later ones are slow, an eighth of the tiles may run first. In a Range that is a quarter of the
+// indices or 512, whichever is more.
+//
+// Loops that keep every processor busy give way to the program's timers and network reads every
+// millisecond or two, between tiles. Where other goroutines are waiting for processors anyway,
+// timers and reads may be as late as beside serial code.
 //
 // Go allocates a kernel closure that captures variables: make it once, or pass an
 // argument to a Legacy function. A loop itself allocates only:

@@ -164,6 +164,10 @@ func TestEveryKindOfLoopGivesWayToOtherGoroutines(t *testing.T) {
 		for name, loop := range map[string]func(){
 			"short loops":  func() { pool.Compute1D(2, step) },
 			"Legacy loops": func() { pp.LegacyCompute1D(pool, func(_, i int) { step(i) }, 0, 2) },
+			"both in turn": func() {
+				pool.Compute1D(2, step)
+				pp.LegacyCompute1D(pool, func(_, i int) { step(i) }, 0, 2)
+			},
 			"few long tiles": func() {
 				pool.Compute1D(16, func(i int) {
 					for range 10 {

@@ -13,7 +13,7 @@ const (
 )
 
 const (
-	// HelpDelay is the longest that a loop goes without help.
+	// HelpDelay is how long a loop whose help is put off runs before a worker is woken.
 	HelpDelay = time.Millisecond
 
 	// shortTime is about how long a sleeping worker takes to come. A shorter loop would end before it had
@@ -52,9 +52,6 @@ func (c *Caller) Init(p *Pool) {
 	c.pool = p
 	c.witness.init()
 }
-
-// NoteNewGoroutine is called when another goroutine takes over the series.
-func (c *Caller) NoteNewGoroutine() { c.busySince = max(c.lastEnd, c.pool.clock.now()) }
 
 // BurstMayBeShort reports whether a loop must call BeginLoop although it has all its workers. Otherwise a short
 // burst that a worker is quick enough to join would never be seen to be short.

@@ -52,7 +52,7 @@ func GiveWayAsCaller() {
 	if g.callers.Add(1) > maxCallersAway {
 		return
 	}
-	if callerMustPoll(start) {
+	if callerMustPoll(start) && !pollWouldWait() {
 		pollOrYield()
 	} else {
 		runtime.Gosched()

@@ -132,10 +132,11 @@ func (l *loadEstimate) read(clock time.Duration, callersInLoops int) int {
 	if !known {
 		return callersInLoops
 	}
+	// A processor that seems to run may be in a handover. Like one outside Go, it counts only if a caller may have it.
 	handovers := l.recentHandovers(clock)
-	g.running = max(g.running-int(l.runningWorkers.Load())-handovers, 1) // a caller at least
+	g.running = max(g.running-int(l.runningWorkers.Load())-handovers, 1)
+	g.outsideGo += handovers
 	g.runnable -= handovers + int(polls.emptyGoroutines.Load())
-	g.outsideGo += handovers // so the processors that were taken off count again if there are callers for them
 	return g.processorsTaken(callersInLoops)
 }
 
@@ -163,11 +164,11 @@ func (l *loadEstimate) countGoroutines() (g goroutines, known bool) {
 	return goroutines{int(running.Value.Uint64()), int(runnable.Value.Uint64()), int(outsideGo.Value.Uint64())}, true
 }
 
-// processorsTaken counts runnable goroutines only beyond one for each that is running. That one usually has a few
-// microseconds of work, such as the goroutine that net/http starts for each request.
+// processorsTaken counts runnable goroutines only by half, and not on top of the running ones. A few are usual, and
+// have only microseconds of work: net/http starts one for each request, and the runtime has some of its own.
 //
 // Go counts goroutines that compute in C together with those that are blocked in a system call, which take no
 // CPU. So goroutines outside Go raise the result only up to the number of callers in loops.
 func (g goroutines) processorsTaken(callersInLoops int) int {
-	return max(g.running, g.runnable, min(g.running+g.outsideGo, callersInLoops))
+	return max(g.running, g.runnable/2, min(g.running+g.outsideGo, callersInLoops))
 }

@@ -34,9 +34,9 @@ func TestOnlyCallersCountAsComputingOutsideGo(t *testing.T) {
 	assert.Equal(t, 4, goroutines{running: 4}.processorsTaken(1), "three goroutines do other work")
 }
 
-func TestRunnableGoroutinesCountBeyondOneForEachThatRuns(t *testing.T) {
-	assert.Equal(t, 1, goroutines{running: 1, runnable: 1}.processorsTaken(1))
-	assert.Equal(t, 7, goroutines{running: 1, runnable: 7}.processorsTaken(1))
+func TestAFewRunnableGoroutinesTakeNoProcessor(t *testing.T) {
+	assert.Equal(t, 1, goroutines{running: 1, runnable: 3}.processorsTaken(1))
+	assert.Equal(t, 3, goroutines{running: 1, runnable: 7}.processorsTaken(1))
 }
 
 func TestAWokenWorkerReadsTheLoadSoonAndThenEverMoreSeldom(t *testing.T) {
@@ -68,7 +68,11 @@ func withRunnable(t *testing.T, goroutines int, read func() int) (lowest int) {
 	defer group.Wait()
 	defer done.Store(true)
 	for range goroutines {
-		group.Go(func() { await(t, done.Load) })
+		group.Go(func() {
+			for !done.Load() {
+				runtime.Gosched()
+			}
+		})
 	}
 	lowest = math.MaxInt
 	for range 100 {
@@ -87,11 +91,11 @@ func TestAReadingCountsWaitingGoroutinesButNotThoseOfAHandover(t *testing.T) {
 		load.update(clock, p)
 		return int(load.readings[0])
 	}
-	assert.Equal(t, 9, withRunnable(t, 9, read))
+	assert.Equal(t, 10, withRunnable(t, 20, read))
 	load.noteHandover(clock - 2*handoverTime)
 	load.noteHandover(clock)
 	load.noteHandover(clock)
-	assert.Equal(t, 7, withRunnable(t, 9, read))
+	assert.Equal(t, 9, withRunnable(t, 20, read))
 }
 
 func TestAnEstimateFromOneProcessorGoesStaleToo(t *testing.T) {

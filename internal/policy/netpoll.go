@@ -33,6 +33,10 @@ func callerMustPoll(clock time.Duration) bool {
 	return clock-time.Duration(polls.last.Load()) >= callerPollsAfter || hasTraffic(clock)
 }
 
+// pollWouldWait reports whether goroutines are waiting to run. Go polls only once none is, which among many callers is
+// never.
+func pollWouldWait() bool { return load.countRunnable() > int(polls.emptyGoroutines.Load()) }
+
 func hasTraffic(clock time.Duration) bool {
 	return clock-time.Duration(polls.lastWithTraffic.Load()) < trafficMemory
 }

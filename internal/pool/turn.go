@@ -1,9 +1,11 @@
 package pool
 
 import (
+	"runtime"
 	"time"
 
 	"github.com/pthreadpool/pthreadpool/internal/bubble"
+	"github.com/pthreadpool/pthreadpool/internal/cpu"
 	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
@@ -97,6 +99,15 @@ func (t Turn) End() {
 		t.leaveQueue()
 	}
 	if giveWay {
-		policy.GiveWayAsCaller()
+		giveWayAfterTurn()
 	}
+}
+
+// giveWayAfterTurn comes after the loop, so it must see to a floating-point mode itself; see cpu.FloatMode.
+func giveWayAfterTurn() {
+	if cpu.CurrentFloatMode() != 0 {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+	}
+	policy.GiveWayAsCaller()
 }

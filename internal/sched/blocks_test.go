@@ -1,12 +1,14 @@
 package sched
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
 func planOf(tiles, places int, kind Kind) *plan {
@@ -37,7 +39,9 @@ func TestAShareOfFastTilesTakesFewClaims(t *testing.T) {
 func TestSlowTilesAreClaimedOneAtATime(t *testing.T) {
 	run(t, newScheduler(2, 0), 100, func(block Block, _ int) {
 		assert.Equal(t, block.First+1, block.End)
-		time.Sleep(blockTime)
+		for start := policy.Now(); policy.Now()-start < blockTime; { // a sleep can be shorter where Go's own clock is coarse
+			runtime.Gosched()
+		}
 	})
 }
 

@@ -91,7 +91,6 @@ func (s *Scheduler) enterLoop() *loop {
 	mark.Loop = l
 	if l.mark != mark { // a needless write would take this cache line from the helpers
 		l.mark = mark
-		l.policy.NoteNewGoroutine()
 	}
 	if mark.Outer != nil {
 		l.linkToOuter()
