@@ -23,7 +23,7 @@ const (
 	keptReadings = 3
 
 	// For this long after a worker was woken, gave way or fell asleep, Go may count a processor as running
-	// although it is only switching to or from that worker. The worker may be runnable too.
+	// although it is only switching to or from that worker.
 	handoverTime = 250 * time.Microsecond
 
 	// An estimate that has had no reading for this long says nothing about the present.
@@ -43,7 +43,8 @@ type loadEstimate struct {
 	firstHandover  atomic.Int64 // the time of the first of those in handovers
 	lastHandover   atomic.Int64
 	handovers      atomic.Int32
-	runningWorkers atomic.Int32 // of all pools; not those that sleep, give way or have yet to come
+	awakeWorkers   atomic.Int32 // of all pools
+	runningWorkers atomic.Int32 // those of them that are neither giving way nor yet to come
 
 	mu       sync.Mutex // guards the rest
 	readings [keptReadings]int32
@@ -132,11 +133,13 @@ func (l *loadEstimate) read(clock time.Duration, callersInLoops int) int {
 	if !known {
 		return callersInLoops
 	}
+	onProcessors := min(int(l.runningWorkers.Load()), g.running)
+	waitingWorkers := int(l.awakeWorkers.Load()) - onProcessors
+	g.runnable -= waitingWorkers + int(polls.emptyGoroutines.Load())
 	// A processor that seems to run may be in a handover. Like one outside Go, it counts only if a caller may have it.
 	handovers := l.recentHandovers(clock)
-	g.running = max(g.running-int(l.runningWorkers.Load())-handovers, 1)
+	g.running = max(g.running-onProcessors-handovers, 1)
 	g.outsideGo += handovers
-	g.runnable -= handovers + int(polls.emptyGoroutines.Load())
 	return g.processorsTaken(callersInLoops)
 }
 

@@ -82,20 +82,30 @@ func withRunnable(t *testing.T, goroutines int, read func() int) (lowest int) {
 	return lowest
 }
 
-func TestAReadingCountsWaitingGoroutinesButNotThoseOfAHandover(t *testing.T) {
-	p, clock := newPool(t, 0), Now()+time.Hour
-	defer load.firstHandover.Store(0)
-	defer load.lastHandover.Store(0)
+func TestAReadingCountsWaitingGoroutinesButNotWaitingWorkers(t *testing.T) {
+	p := newPool(t, 0)
 	read := func() int {
 		load.nextReading.Store(0)
-		load.update(clock, p)
+		load.update(Now(), p)
 		return int(load.readings[0])
 	}
 	assert.Equal(t, 10, withRunnable(t, 20, read))
-	load.noteHandover(clock - 2*handoverTime)
-	load.noteHandover(clock)
-	load.noteHandover(clock)
-	assert.Equal(t, 9, withRunnable(t, 20, read))
+	for range 14 {
+		w := &Worker{Pool: p}
+		p.NoteWaking()
+		defer w.NoteStopping()
+		defer w.NoteRunning(0)
+	}
+	assert.Equal(t, 3, withRunnable(t, 20, read))
+}
+
+func TestOnlyRecentHandoversCount(t *testing.T) {
+	var l loadEstimate
+	for _, clock := range []time.Duration{ms, 2 * ms, 2*ms + us} {
+		l.noteHandover(clock)
+	}
+	assert.Equal(t, 2, l.recentHandovers(2*ms+handoverTime))
+	assert.Zero(t, l.recentHandovers(3*ms))
 }
 
 func TestAnEstimateFromOneProcessorGoesStaleToo(t *testing.T) {

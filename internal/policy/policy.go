@@ -50,6 +50,7 @@ func (p *Pool) NoteYieldWorkers(flag bool) {
 // NoteWaking is called when a worker arrives, or by the thread that wakes it.
 func (p *Pool) NoteWaking() {
 	p.awake.Add(1)
+	load.awakeWorkers.Add(1)
 	load.noteHandover(Now())
 	claimPermits(p.id)
 }

@@ -25,6 +25,7 @@ func (w *Worker) NoteRunning(clock time.Duration) {
 func (w *Worker) NoteStopping() {
 	load.noteHandover(Now())
 	load.runningWorkers.Add(-1)
+	load.awakeWorkers.Add(-1)
 	w.Pool.awake.Add(-1)
 }
 
