@@ -48,6 +48,17 @@ type Mark struct {
 	_     [cpu.LineSize]byte
 }
 
+// Busy is how long a goroutine has kept its processor, as package policy sees it. All the loops that a goroutine
+// nests share it. It usually lasts from one outermost mark to the next, but may then pass to another goroutine.
+type Busy struct {
+	Since    time.Duration
+	GaveWay  bool // the goroutine has given way, and Since is still to be set
+	IsWorker bool
+}
+
+// Busy returns that of the mark's goroutine.
+func (m *Mark) Busy() *Busy { return &m.stack.busy }
+
 // Enter marks the calling goroutine until it calls Leave on the result. It takes
 // one atomic operation if the goroutine had no mark, and otherwise none.
 func Enter(kind Kind, owner *Owner) *Mark {

@@ -17,6 +17,7 @@ type stack struct {
 	goroutine atomic.Uintptr // the id of the goroutine that uses the stack, or 0 if it is free
 	marks     []*Mark        // the first depth marks are in use, and the rest are kept for reuse
 	depth     int
+	busy      Busy
 	overflow  *bucket // the bucket whose overflow map holds the stack; nil for a kept stack
 	_         [cpu.LineSize]byte
 }

@@ -1,6 +1,10 @@
 package policy
 
-import "time"
+import (
+	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/marks"
+)
 
 // Help says when a loop that lacks a worker gets one.
 type Help uint8
@@ -29,21 +33,22 @@ const (
 //
 // A loop that has all its workers must cost next to nothing, so it is usually not timed.
 type Caller struct {
-	pool        *Pool
-	HoldsThread bool // the present loop's goroutine is known to be locked to its thread
+	pool *Pool
+
+	// These describe the present loop's goroutine.
+	Busy        *marks.Busy
+	HoldsThread bool // it is known to be locked to its thread
+	IsNested    bool // it is inside another loop
 
 	loop      uint32        // identifies the present loop, if it is timed
 	loopStart time.Duration // 0 unless the present loop is timed
 	lastEnd   time.Duration // of the latest loop that was timed
 	unread    time.Duration // the time in such loops since the caller last read the load
 
-	busySince time.Duration // when the burst began, or the caller last gave way
-	gaveWay   bool          // the caller has given way, and has not read the clock since
-	witness   witness
-
 	burst        uint32        // identifies the burst, by its first loop
 	burstWork    time.Duration // how long its timed loops would have taken alone, up to HelpDelay
 	burstIsShort bool          // history expects the present burst to be short
+	witness      witness
 	history      history
 }
 
@@ -81,7 +86,10 @@ func (c *Caller) BeginLoop(hash uint32) Help {
 func (c *Caller) beginBurst() {
 	load.forgetIfStale(c.loopStart)
 	c.history.note(c.burst, c.burstWork, false)
-	c.burst, c.burstWork, c.busySince = ^c.loop, 0, c.loopStart
+	c.burst, c.burstWork = ^c.loop, 0
+	if !c.IsNested { // a nested loop's pause was spent in the outer loop
+		c.Busy.Since = c.loopStart
+	}
 	c.burstIsShort = c.history.of(c.burst).work() < shortTime
 }
 
@@ -134,17 +142,17 @@ func (c *Caller) noteTime(took time.Duration, helpers int) {
 func (c *Caller) MustGiveWay(clock time.Duration) bool {
 	c.resume(clock)
 	limit := GiveWayAfter
-	if c.HoldsThread {
+	if c.HoldsThread || c.Busy.IsWorker {
 		limit = lockedGiveWayAfter
 	}
-	if clock-c.busySince < limit {
+	if clock-c.Busy.Since < limit {
 		return false
 	}
 	if c.witness.ran() {
 		c.beginBusyTime(clock)
 		return false
 	}
-	c.gaveWay = true
+	c.Busy.GaveWay = true
 	if load.hasIdleProcessor() { // the estimate may be stale, and nothing else updates it during a long loop
 		load.update(clock, c.pool)
 	}
@@ -153,13 +161,13 @@ func (c *Caller) MustGiveWay(clock time.Duration) bool {
 
 // resume keeps the time for which the caller gave way from counting as busy.
 func (c *Caller) resume(clock time.Duration) {
-	if c.gaveWay {
+	if c.Busy.GaveWay {
 		c.beginBusyTime(clock)
 	}
 }
 
 func (c *Caller) beginBusyTime(clock time.Duration) {
-	c.busySince, c.gaveWay = clock, false
+	c.Busy.Since, c.Busy.GaveWay = clock, false
 	if Saturated() { // otherwise a witness would cost loops on an empty machine more than it saves
 		c.witness.start()
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
 const (
@@ -16,7 +18,7 @@ const (
 )
 
 func newCaller(t *testing.T) *Caller {
-	c := new(Caller)
+	c := &Caller{Busy: new(marks.Busy)}
 	c.Init(newPool(t, 0))
 	return c
 }
@@ -176,4 +178,15 @@ func TestACallerThatHasBlockedNeedNotGiveWay(t *testing.T) {
 		return mustGiveWay()
 	})
 	await(t, func() bool { return polls.emptyGoroutines.Load() == 0 })
+}
+
+func TestAWorkerAndTheLoopsThatItNestsGiveWayOnlyOnceBetweenThem(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	outer, inner := newCaller(t), newCaller(t)
+	w := &Worker{Pool: outer.pool, Busy: outer.Busy, nextReading: time.Hour}
+	inner.Busy = outer.Busy
+	w.NoteRested(0)
+	assert.False(t, inner.MustGiveWay(ms))
+	assert.Equal(t, []bool{true, false, false}, []bool{inner.MustGiveWay(2 * ms), outer.MustGiveWay(2 * ms), w.MustGiveWay(2 * ms)})
+	assert.True(t, w.MustGiveWay(4*ms))
 }

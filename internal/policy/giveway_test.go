@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
 func TestCallersAreExcusedForLongerAfterEachDelayInARow(t *testing.T) {
@@ -44,7 +46,7 @@ func TestAWorkerThatGivesWayLeavesNoProcessorIdle(t *testing.T) {
 
 func TestGivingWayRunsOtherGoroutinesAndLeavesNoCountBehind(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	w := &Worker{Pool: newPool(t, 0)}
+	w := &Worker{Pool: newPool(t, 0), Busy: new(marks.Busy)}
 	for _, giveWay := range []func(){GiveWayAsCaller, w.GiveWay} {
 		var ran atomic.Bool
 		go ran.Store(true)

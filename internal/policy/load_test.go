@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
 func TestTheEstimateRisesAtOnceAndFallsAfterThreeReadings(t *testing.T) {
@@ -41,7 +43,7 @@ func TestAFewRunnableGoroutinesTakeNoProcessor(t *testing.T) {
 
 func TestAWokenWorkerReadsTheLoadSoonAndThenEverMoreSeldom(t *testing.T) {
 	p := newPool(t, 0)
-	w := &Worker{Pool: p}
+	w := &Worker{Pool: p, Busy: new(marks.Busy)}
 	p.NoteWaking()
 	w.NoteRunning(0)
 	defer w.NoteStopping()
@@ -91,7 +93,7 @@ func TestAReadingCountsWaitingGoroutinesButNotWaitingWorkers(t *testing.T) {
 	}
 	assert.Equal(t, 10, withRunnable(t, 20, read))
 	for range 14 {
-		w := &Worker{Pool: p}
+		w := &Worker{Pool: p, Busy: new(marks.Busy)}
 		p.NoteWaking()
 		defer w.NoteStopping()
 		defer w.NoteRunning(0)

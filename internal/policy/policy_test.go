@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
 // newPool also clears the state that all pools share.
@@ -54,7 +56,7 @@ func maySpinAfter(w *Worker, idle time.Duration) bool {
 func TestSectionsLengthenTheSpinUntilTheLastOneEnds(t *testing.T) {
 	needOneSpinner(t)
 	p := newPool(t, 0)
-	w := &Worker{Pool: p}
+	w := &Worker{Pool: p, Busy: new(marks.Busy)}
 	defer w.StopSpinning()
 	p.NoteYieldWorkers(true)
 	assert.False(t, maySpinAfter(w, 0))
@@ -69,7 +71,7 @@ func TestSectionsLengthenTheSpinUntilTheLastOneEnds(t *testing.T) {
 
 func TestNoWorkerSpinsOrIsWokenForASectionWhileTheProcessorsAreTaken(t *testing.T) {
 	needOneSpinner(t)
-	w := &Worker{Pool: newPool(t, time.Hour)}
+	w := &Worker{Pool: newPool(t, time.Hour), Busy: new(marks.Busy)}
 	defer w.StopSpinning()
 	assert.True(t, maySpinAfter(w, 0))
 	setLoad(2)
@@ -80,9 +82,10 @@ func TestNoWorkerSpinsOrIsWokenForASectionWhileTheProcessorsAreTaken(t *testing.
 
 func TestABusyWorkerGivesWayUnlessAProcessorIsIdle(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-	w := &Worker{Pool: newPool(t, 0)}
+	w := &Worker{Pool: newPool(t, 0), Busy: new(marks.Busy)}
 	w.Pool.NoteWaking()
 	w.NoteRunning(time.Second)
+	w.NoteRested(time.Second)
 	defer w.NoteStopping()
 	assert.False(t, w.MustGiveWay(time.Second+ms))
 	assert.True(t, w.MustGiveWay(time.Second+2*ms))

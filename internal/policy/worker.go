@@ -1,14 +1,18 @@
 package policy
 
-import "time"
+import (
+	"time"
+
+	"github.com/pthreadpool/pthreadpool/internal/marks"
+)
 
 // Worker is the policy's state for one worker. Only that worker uses it.
 type Worker struct {
 	Pool *Pool
+	Busy *marks.Busy // its goroutine's, which the loops that its tiles call update too
 
 	idle        spinTimer
 	permit      spinPermit
-	busySince   time.Duration // when it last woke or gave way
 	nextReading time.Duration // when it will read the load
 	readingGap  time.Duration // the time from the reading before until that one
 }
@@ -16,8 +20,12 @@ type Worker struct {
 // NoteRunning is called once the worker runs, after Pool.NoteWaking.
 func (w *Worker) NoteRunning(clock time.Duration) {
 	load.runningWorkers.Add(1)
-	w.busySince = clock
 	w.nextReading, w.readingGap = clock+readingInterval, readingInterval
+}
+
+// NoteRested is called as the worker begins to serve, and after each sleep.
+func (w *Worker) NoteRested(clock time.Duration) {
+	*w.Busy = marks.Busy{Since: clock, IsWorker: true}
 	w.idle.restart(clock)
 }
 
@@ -66,11 +74,14 @@ func (w *Worker) MustGiveWay(clock time.Duration) bool {
 	if clock >= w.nextReading {
 		w.readLoad(clock)
 	}
-	if clock-w.busySince < lockedGiveWayAfter {
+	if w.Busy.GaveWay {
+		w.Busy.Since, w.Busy.GaveWay = clock, false
+	}
+	if clock-w.Busy.Since < lockedGiveWayAfter {
 		return false
 	}
 	if load.hasIdleProcessor() {
-		w.busySince = clock
+		w.Busy.Since = clock
 		return false
 	}
 	return true
@@ -92,5 +103,5 @@ func (w *Worker) GiveWay() {
 	pollOrYield()
 	load.runningWorkers.Add(1)
 	givingWay.workers.Add(-1)
-	w.busySince = Now()
+	w.Busy.Since = Now()
 }

@@ -90,7 +90,7 @@ func (s *Scheduler) enterLoop() *loop {
 	l := s.records.take(&mark.Record)
 	mark.Loop = l
 	if l.mark != mark { // a needless write would take this cache line from the helpers
-		l.mark = mark
+		l.mark, l.policy.Busy = mark, mark.Busy()
 	}
 	if mark.Outer != nil {
 		l.linkToOuter()

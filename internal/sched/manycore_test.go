@@ -41,7 +41,8 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 			workers.Go(func() {
 				w.mark, w.deadline = marks.Enter(marks.Worker, s.Owner), Forever
 				defer w.mark.Leave()
-				w.policy.NoteRunning(Forever) // it would not come back from giving way
+				w.policy.NoteRunning(Forever / 2)
+				w.policy.Busy = &marks.Busy{Since: Forever} // it would not come back from giving way
 				defer w.policy.NoteStopping()
 				w.afterWakeUp()
 				w.poll()
@@ -52,9 +53,7 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 	}
 	run(t, s, tiles, func(block Block, _ int) {
 		if claims.Add(1) == 1 {
-			for range 2 { // a caller that gave way would fall out of step
-				firstRecord(s).policy.MustGiveWay(Forever)
-			}
+			firstRecord(s).policy.Busy = &marks.Busy{Since: Forever} // a caller that gave way would fall out of step
 			for wakeWave() > 0 {
 				c.waves++
 			}

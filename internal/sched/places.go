@@ -21,7 +21,7 @@ func (p position) abandon() {
 
 // askForHelp asks the policy when workers should come to the loop, unless every place has a helper already.
 func (l *loop) askForHelp(body Body, job *Job, places int) policy.Help {
-	l.policy.HoldsThread = job.HoldsThread
+	l.policy.HoldsThread, l.policy.IsNested = job.HoldsThread, l.outer.Load() != nil
 	if !l.vacant.anyBelow(places) && !l.policy.BurstMayBeShort() {
 		return policy.HelpNow
 	}

@@ -17,7 +17,9 @@ func playWorker(t *testing.T, s *Scheduler, id int) *worker {
 	w := &s.workers[id]
 	w.mark, w.deadline = marks.Enter(marks.Worker, s.Owner), Forever
 	t.Cleanup(w.mark.Leave)
-	w.policy.NoteRunning(Forever) // so that it never gives way
+	s.policy.NoteWaking()
+	w.policy.NoteRunning(Forever / 2)           // so that it never reads the load
+	w.policy.Busy = &marks.Busy{Since: Forever} // nor gives way
 	t.Cleanup(w.policy.NoteStopping)
 	return w
 }

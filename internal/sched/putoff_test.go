@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pthreadpool/pthreadpool/internal/marks"
 	"github.com/pthreadpool/pthreadpool/internal/policy"
 )
 
@@ -98,6 +99,7 @@ func TestBlocksThatRunAloneEndWhenHelpIsDue(t *testing.T) {
 func TestACLoopThatAContextCanStopNeverBeginsAlone(t *testing.T) {
 	s := newScheduler(2, 0)
 	*s.fixedHelp = policy.HelpIfSlow
+	firstRecord(s).policy.Busy = new(marks.Busy)
 	ask := func(job Job) policy.Help { return firstRecord(s).askForHelp(blockFunc(nil), &job, 2) }
 	assert.Equal(t, policy.HelpIfSlow, ask(Job{Kind: Foreign}))
 	assert.Equal(t, policy.HelpLater, ask(Job{Kind: Foreign, CanEnd: true}))

@@ -147,7 +147,8 @@ func (s *Scheduler) SectionWouldBridge(pause time.Duration) bool {
 }
 
 // mayNeedGOMAXPROCS reports whether a loop should read GOMAXPROCS. Most do not, since that takes the runtime's
-// lock. A lower value is still noticed, because the watchdog reads it, and so do workers as they try to sleep.
+// lock. A lower value is still noticed, because the watchdog reads it, and so do workers as they try to sleep
+// or give way.
 func (s *Scheduler) mayNeedGOMAXPROCS() bool {
 	isLowered := int(s.processors.Load()) < s.Threads
 	return isLowered || !policy.Saturated() && !s.awakeBelow(s.Threads)

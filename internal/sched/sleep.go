@@ -75,6 +75,7 @@ func (w *worker) giveWay() {
 	w.moveTo(position{})
 	w.policy.GiveWay()
 	w.clock = policy.Now()
+	s.readGOMAXPROCS() // with long tiles the worker gives way after each, and may never try to sleep
 	w.afterWakeUp()
 }
 

@@ -83,8 +83,10 @@ func (w *worker) serve() {
 	s := w.scheduler
 	w.mark = marks.Enter(marks.Worker, s.Owner)
 	defer w.mark.Leave()
+	w.policy.Busy = w.mark.Busy()
+	defer func() { w.policy.Busy.IsWorker = false }()
 	w.clock = policy.Now()
-	w.policy.NoteWork(w.clock)
+	w.policy.NoteRested(w.clock)
 	for !w.dismissed() && w.clock < w.deadline {
 		if w.poll() {
 			w.policy.NoteWork(w.clock)
@@ -104,7 +106,7 @@ func (w *worker) serve() {
 		} else {
 			w.sleep()
 			w.clock = policy.Now()
-			w.policy.NoteWork(w.clock)
+			w.policy.NoteRested(w.clock)
 		}
 	}
 }
