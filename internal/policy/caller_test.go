@@ -183,7 +183,7 @@ func TestACallerThatHasBlockedNeedNotGiveWay(t *testing.T) {
 func TestAWorkerAndTheLoopsThatItNestsGiveWayOnlyOnceBetweenThem(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	outer, inner := newCaller(t), newCaller(t)
-	w := &Worker{Pool: outer.pool, Busy: outer.Busy, nextReading: time.Hour}
+	w := &Worker{Pool: outer.pool, Busy: outer.Busy}
 	inner.Busy = outer.Busy
 	w.NoteRested(0)
 	assert.False(t, inner.MustGiveWay(ms))

@@ -11,11 +11,11 @@ import (
 	"github.com/pthreadpool/pthreadpool/internal/cpu"
 )
 
-// This file estimates how many of Go's processors the program uses or wants for anything but workers.
+// This file estimates how many of Go's processors the program uses for anything but workers.
 
 const (
-	// A caller takes a reading for each readingInterval that it has spent in loops that lacked a worker, and a
-	// worker takes its first that long after it wakes. A reading takes 0.2 µs, or 2 µs from a cold cache.
+	// A caller takes a reading for each readingInterval that it has spent in loops that lacked a worker.
+	// A reading takes 0.2 µs, or 2 µs from a cold cache.
 	readingInterval = 300 * time.Microsecond
 
 	// The estimate is the highest of this many readings. It must rise at once: a worker that holds a
@@ -43,8 +43,7 @@ type loadEstimate struct {
 	firstHandover  atomic.Int64 // the time of the first of those in handovers
 	lastHandover   atomic.Int64
 	handovers      atomic.Int32
-	awakeWorkers   atomic.Int32 // of all pools
-	runningWorkers atomic.Int32 // those of them that are neither giving way nor yet to come
+	runningWorkers atomic.Int32 // of all pools; not those that sleep, give way or have yet to come
 
 	mu       sync.Mutex // guards the rest
 	readings [keptReadings]int32
@@ -127,18 +126,16 @@ func (l *loadEstimate) publish() {
 	}
 }
 
-// read counts the processors that anything but a worker has, or is waiting for.
+// read counts the processors that run anything but a worker. It leaves out the goroutines that are only
+// runnable: most of those have a few microseconds of work, such as the one that net/http starts for each request.
 func (l *loadEstimate) read(clock time.Duration, callersInLoops int) int {
 	g, known := l.countGoroutines()
 	if !known {
 		return callersInLoops
 	}
-	onProcessors := min(int(l.runningWorkers.Load()), g.running)
-	waitingWorkers := int(l.awakeWorkers.Load()) - onProcessors
-	g.runnable -= waitingWorkers + int(polls.emptyGoroutines.Load())
 	// A processor that seems to run may be in a handover. Like one outside Go, it counts only if a caller may have it.
 	handovers := l.recentHandovers(clock)
-	g.running = max(g.running-onProcessors-handovers, 1)
+	g.running = max(g.running-int(l.runningWorkers.Load())-handovers, 1)
 	g.outsideGo += handovers
 	return g.processorsTaken(callersInLoops)
 }
@@ -167,11 +164,9 @@ func (l *loadEstimate) countGoroutines() (g goroutines, known bool) {
 	return goroutines{int(running.Value.Uint64()), int(runnable.Value.Uint64()), int(outsideGo.Value.Uint64())}, true
 }
 
-// processorsTaken counts runnable goroutines only by half, and not on top of the running ones. A few are usual, and
-// have only microseconds of work: net/http starts one for each request, and the runtime has some of its own.
-//
-// Go counts goroutines that compute in C together with those that are blocked in a system call, which take no
-// CPU. So goroutines outside Go raise the result only up to the number of callers in loops.
+// processorsTaken allows for goroutines that compute in C. Go counts them together with those that are blocked
+// in a system call, which take no CPU. So goroutines outside Go raise the result only up to the number of
+// callers in loops.
 func (g goroutines) processorsTaken(callersInLoops int) int {
-	return max(g.running, g.runnable/2, min(g.running+g.outsideGo, callersInLoops))
+	return max(g.running, min(g.running+g.outsideGo, callersInLoops))
 }

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -9,8 +8,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-
-	"github.com/pthreadpool/pthreadpool/internal/marks"
 )
 
 func TestTheEstimateRisesAtOnceAndFallsAfterThreeReadings(t *testing.T) {
@@ -36,69 +33,22 @@ func TestOnlyCallersCountAsComputingOutsideGo(t *testing.T) {
 	assert.Equal(t, 4, goroutines{running: 4}.processorsTaken(1), "three goroutines do other work")
 }
 
-func TestAFewRunnableGoroutinesTakeNoProcessor(t *testing.T) {
-	assert.Equal(t, 1, goroutines{running: 1, runnable: 3}.processorsTaken(1))
-	assert.Equal(t, 3, goroutines{running: 1, runnable: 7}.processorsTaken(1))
-}
-
-func TestAWokenWorkerReadsTheLoadSoonAndThenEverMoreSeldom(t *testing.T) {
-	p := newPool(t, 0)
-	w := &Worker{Pool: p, Busy: new(marks.Busy)}
-	p.NoteWaking()
-	w.NoteRunning(0)
-	defer w.NoteStopping()
-	var clock time.Duration
-	var readings []time.Duration
-	p.countCallers = func() int {
-		readings = append(readings, clock)
-		return 1
-	}
-	for ; clock < 5*ms; clock += 100 * us {
-		load.nextReading.Store(0)
-		w.MustGiveWay(clock)
-	}
-	assert.Equal(t, []time.Duration{300 * us, 900 * us, 2100 * us, 4500 * us}, readings)
-}
-
-// withRunnable has that many goroutines wait for the test's one processor, and returns the lowest of some readings.
-// The runtime's own goroutines may add to any one of them.
-func withRunnable(t *testing.T, goroutines int, read func() int) (lowest int) {
+func TestAReadingCountsTheGoroutinesThatRunButNoWorkerOrHandover(t *testing.T) {
 	needMetrics(t)
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	var l loadEstimate
 	var done atomic.Bool
 	var group sync.WaitGroup
 	defer group.Wait()
 	defer done.Store(true)
-	for range goroutines {
-		group.Go(func() {
-			for !done.Load() {
-				runtime.Gosched()
-			}
-		})
+	for range 2 {
+		group.Go(func() { SpinWhile(func() bool { return !done.Load() }, time.Hour) })
 	}
-	lowest = math.MaxInt
-	for range 100 {
-		runtime.Gosched()
-		lowest = min(lowest, read())
-	}
-	return lowest
-}
-
-func TestAReadingCountsWaitingGoroutinesButNotWaitingWorkers(t *testing.T) {
-	p := newPool(t, 0)
-	read := func() int {
-		load.nextReading.Store(0)
-		load.update(Now(), p)
-		return int(load.readings[0])
-	}
-	assert.Equal(t, 10, withRunnable(t, 20, read))
-	for range 14 {
-		w := &Worker{Pool: p, Busy: new(marks.Busy)}
-		p.NoteWaking()
-		defer w.NoteStopping()
-		defer w.NoteRunning(0)
-	}
-	assert.Equal(t, 3, withRunnable(t, 20, read))
+	await(t, func() bool { return l.read(time.Hour, 1) == 3 })
+	l.runningWorkers.Add(1)
+	assert.LessOrEqual(t, l.read(time.Hour, 1), 2)
+	l.noteHandover(time.Hour)
+	assert.Equal(t, 1, l.read(time.Hour, 1))
 }
 
 func TestOnlyRecentHandoversCount(t *testing.T) {

@@ -25,7 +25,7 @@ var polls struct {
 	_               [cpu.LineSize]byte
 	last            atomic.Int64
 	lastWithTraffic atomic.Int64
-	emptyGoroutines atomic.Int32 // those of wakeIdleProcessor and of witnesses that have yet to run
+	emptyGoroutines atomic.Int32 // those of WakeIdleProcessor and of witnesses that have yet to run
 	_               [cpu.LineSize]byte
 }
 

@@ -32,7 +32,7 @@ func TestOnlyTheProgramsGoroutinesCountAsWaiting(t *testing.T) {
 	givingWay.callers.Add(1)
 	defer givingWay.callers.Add(-1)
 	await(t, func() bool {
-		wakeIdleProcessor()
+		WakeIdleProcessor()
 		return countOthersWaiting() == 0 && polls.emptyGoroutines.Load() > 0
 	})
 

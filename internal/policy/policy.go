@@ -50,21 +50,14 @@ func (p *Pool) NoteYieldWorkers(flag bool) {
 // NoteWaking is called when a worker arrives, or by the thread that wakes it.
 func (p *Pool) NoteWaking() {
 	p.awake.Add(1)
-	load.awakeWorkers.Add(1)
 	load.noteHandover(Now())
 	claimPermits(p.id)
 }
 
-// HastenWakeUp is called after workers have been woken, to get them running sooner.
-func HastenWakeUp() {
-	wakeIdleProcessor()
-	yieldCPU() // the system may have queued the woken thread behind this one
-}
-
-// wakeIdleProcessor gets a goroutine that was just woken onto an idle processor. Go reserves the
+// WakeIdleProcessor gets a goroutine that was just woken onto an idle processor. Go reserves the
 // goroutine that was woken last for the waker's own processor, and lets an idle processor take it only
 // after 60 µs or more. So this starts an empty goroutine, which takes over that reservation.
-func wakeIdleProcessor() {
+func WakeIdleProcessor() {
 	polls.emptyGoroutines.Add(1)
 	go func() { polls.emptyGoroutines.Add(-1) }()
 }

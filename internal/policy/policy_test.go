@@ -84,7 +84,7 @@ func TestABusyWorkerGivesWayUnlessAProcessorIsIdle(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	w := &Worker{Pool: newPool(t, 0), Busy: new(marks.Busy)}
 	w.Pool.NoteWaking()
-	w.NoteRunning(time.Second)
+	w.NoteRunning()
 	w.NoteRested(time.Second)
 	defer w.NoteStopping()
 	assert.False(t, w.MustGiveWay(time.Second+ms))

@@ -61,7 +61,7 @@ func (p *selfPipe) open() (err error) {
 func (p *selfPipe) awaitOwnWrite() error {
 	// When a goroutine that is locked to its thread blocks, Go may leave its processor idle without
 	// polling. If the processor has a goroutine to run, Go finds it a thread, which then polls.
-	wakeIdleProcessor()
+	WakeIdleProcessor()
 	p.written = false
 	err := p.raw.Read(p.onReadable)
 	if p.written { // empty the pipe, since the poller may not report a write to one that has data

@@ -11,17 +11,12 @@ type Worker struct {
 	Pool *Pool
 	Busy *marks.Busy // its goroutine's, which the loops that its tiles call update too
 
-	idle        spinTimer
-	permit      spinPermit
-	nextReading time.Duration // when it will read the load
-	readingGap  time.Duration // the time from the reading before until that one
+	idle   spinTimer
+	permit spinPermit
 }
 
 // NoteRunning is called once the worker runs, after Pool.NoteWaking.
-func (w *Worker) NoteRunning(clock time.Duration) {
-	load.runningWorkers.Add(1)
-	w.nextReading, w.readingGap = clock+readingInterval, readingInterval
-}
+func (w *Worker) NoteRunning() { load.runningWorkers.Add(1) }
 
 // NoteRested is called as the worker begins to serve, and after each sleep.
 func (w *Worker) NoteRested(clock time.Duration) {
@@ -33,7 +28,6 @@ func (w *Worker) NoteRested(clock time.Duration) {
 func (w *Worker) NoteStopping() {
 	load.noteHandover(Now())
 	load.runningWorkers.Add(-1)
-	load.awakeWorkers.Add(-1)
 	w.Pool.awake.Add(-1)
 }
 
@@ -71,10 +65,7 @@ func (w *Worker) StopSpinning() { w.permit.release() }
 // MustGiveWay reports whether the worker should leave any loop that it is in, and call GiveWay.
 func (w *Worker) MustGiveWay(clock time.Duration) bool {
 	w.Pool.clock.update(clock)
-	if clock >= w.nextReading {
-		w.readLoad(clock)
-	}
-	if w.Busy.GaveWay {
+	if w.Busy.GaveWay { // in a loop that one of its tiles called
 		w.Busy.Since, w.Busy.GaveWay = clock, false
 	}
 	if clock-w.Busy.Since < lockedGiveWayAfter {
@@ -85,14 +76,6 @@ func (w *Worker) MustGiveWay(clock time.Duration) bool {
 		return false
 	}
 	return true
-}
-
-// readLoad looks for goroutines that want the worker's processor. A worker is often woken in a short lull, so it
-// looks soon after that, and then ever more seldom.
-func (w *Worker) readLoad(clock time.Duration) {
-	load.update(clock, w.Pool)
-	w.readingGap *= 2
-	w.nextReading = clock + w.readingGap
 }
 
 // GiveWay lets the rest of the program use the worker's processor for a moment.

@@ -41,7 +41,7 @@ func countSteps(t *testing.T, threads, tiles, heaviness int) (c counts) {
 			workers.Go(func() {
 				w.mark, w.deadline = marks.Enter(marks.Worker, s.Owner), Forever
 				defer w.mark.Leave()
-				w.policy.NoteRunning(Forever / 2)
+				w.policy.NoteRunning()
 				w.policy.Busy = &marks.Busy{Since: Forever} // it would not come back from giving way
 				defer w.policy.NoteStopping()
 				w.afterWakeUp()

@@ -18,8 +18,8 @@ func playWorker(t *testing.T, s *Scheduler, id int) *worker {
 	w.mark, w.deadline = marks.Enter(marks.Worker, s.Owner), Forever
 	t.Cleanup(w.mark.Leave)
 	s.policy.NoteWaking()
-	w.policy.NoteRunning(Forever / 2)           // so that it never reads the load
-	w.policy.Busy = &marks.Busy{Since: Forever} // nor gives way
+	w.policy.NoteRunning()
+	w.policy.Busy = &marks.Busy{Since: Forever} // so that it never gives way
 	t.Cleanup(w.policy.NoteStopping)
 	return w
 }

@@ -31,9 +31,8 @@ func (w *worker) sleep() {
 	}
 	w.sleeping.start(policy.Now())
 	<-w.wakeUp
-	clock := policy.Now()
-	w.sleeping.stop(clock)
-	w.policy.NoteRunning(clock)
+	w.sleeping.stop(policy.Now())
+	w.policy.NoteRunning()
 	w.afterWakeUp()
 }
 
@@ -146,7 +145,7 @@ func (s *Scheduler) unlockAndWake() {
 		next = w.nextToWake
 		w.wakeUp <- struct{}{}
 	}
-	policy.HastenWakeUp()
+	policy.WakeIdleProcessor()
 }
 
 // Section keeps idle workers awake while body runs. It first wakes as many as may spin, so that

@@ -65,7 +65,7 @@ func (s *Scheduler) Serve(id int, dismissals uint64, length time.Duration) {
 	w.serving.start(start)
 	s.serving.Add(1)
 	s.policy.NoteWaking()
-	w.policy.NoteRunning(start)
+	w.policy.NoteRunning()
 	clearLabels() // the thread inherited the profiler labels of whoever made the pool
 	// The worker serves again after a kernel has called runtime.Goexit.
 	for goexited := true; goexited; {
